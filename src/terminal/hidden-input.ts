@@ -74,6 +74,8 @@ export function isHiddenInput({ mode, tty, rootPid, beforeCursor, ...context }: 
   if (mode.canonical) return true;
 
   const processes = processTree(rootPid);
+  // With no process to look at, a mode that a shell's `read` would set has to count.
+  if (processes.length === 0 && !mode.rawEnter) return true;
   const inEditor = processes.some((one) => one.tty === tty && one.group === one.foregroundGroup && isEditing(one));
   if (!inEditor && asksForSecret(beforeCursor)) return true;
   // A multiplexer's panes hang from its server, which holds the client's terminal open.

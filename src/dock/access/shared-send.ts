@@ -24,7 +24,9 @@ function objectToReceiver(terminal: Terminal): Refusal | undefined {
   const inner = findInnerShell(layer, foreground);
   if (inner && !inner.destination) return { kind: "inner-shell", program: inner.program };
   const program = programOf(terminal);
-  return RELAY.test(program) || foreground.usurper ? { kind: "relay", program } : undefined;
+  // Windows never shows processes. Elsewhere, seeing none means that the lookup has failed.
+  const isUnseen = process.platform !== "win32" && foreground.everyProcess.length === 0;
+  return RELAY.test(program) || foreground.usurper || isUnseen ? { kind: "relay", program } : undefined;
 }
 
 /**

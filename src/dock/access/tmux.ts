@@ -4,6 +4,7 @@ import { basename, join } from "node:path";
 import { promisify } from "node:util";
 import { isHiddenInput } from "../../terminal/hidden-input.ts";
 import { lineModeAt } from "../../terminal/posix.ts";
+import { describeProcess } from "../../terminal/processes.ts";
 
 export const TMUX_PREFIX = "tmux:";
 const TIMEOUT_MS = 3000;
@@ -80,10 +81,11 @@ export class Tmux {
       PANE_FORMAT,
     ]);
     const fields = lines.map((line) => line.split(" "));
-    // A session that shows in one of Tandem's tabs follows that tab's sharing.
+    // A session that shows in one of Tandem's tabs follows that tab's sharing. A client that cannot be seen may be in one.
     const pids = this.ownPids();
+    const mayBeInside = (pid: number): boolean => pids.includes(pid) || !describeProcess(pid);
     const inside = new Set(
-      fields.flatMap(([kind, pid, session]) => (kind === "client" && pids.includes(Number(pid)) ? [session] : [])),
+      fields.flatMap(([kind, pid, session]) => (kind === "client" && mayBeInside(Number(pid)) ? [session] : [])),
     );
     const passedOver = new Set(fields.flatMap(([paneId, session]) => (inside.has(session) ? [paneId] : [])));
     return lines.flatMap((line) => {

@@ -1,0 +1,39 @@
+export interface ProcessStatus {
+  pid: number;
+  /** As the process gives it, which may be anything. */
+  name: string;
+  group: number;
+  session: number;
+  /** Its controlling pseudo-terminal, and the group that has the foreground there. */
+  tty: string | undefined;
+  foregroundGroup: number;
+}
+
+/** Its folder, its program's file, or a file that it has open. */
+export type ProcessLink = "cwd" | "exe" | `fd/${number}`;
+
+/**
+ * One platform's view of its processes. Nothing here throws: of a process that has ended,
+ * or that the system does not show, the answer is undefined or empty.
+ */
+export interface ProcessTable {
+  statusOf(pid: number): ProcessStatus | undefined;
+  everyProcess(): ProcessStatus[];
+  pidsNamed(name: RegExp): number[];
+  childrenOf(pid: number): number[];
+  argumentsOf(process: ProcessStatus): string[];
+  descriptorsOf(pid: number): number[] | undefined;
+  pathOf(pid: number, link: ProcessLink): string | undefined;
+  isSurelyNotReading(pid: number): boolean;
+  mayAwaitInput(pid: number): boolean;
+  isReadingTerminal(pid: number): boolean;
+}
+
+/** A process can end between any two looks at it. */
+export function attempt<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
