@@ -81,8 +81,10 @@ export class ConversationStore {
     const indexed = words.filter((word) => [...word].length >= MIN_INDEXED_CHARS);
     const short = words.filter((word) => !indexed.includes(word));
     const match = indexed.map((word) => `"${word.replaceAll('"', '""')}"`).join(" ");
-    const rows = this.statements.read<{ conversationId: string; itemId: string; text: string }>(
-      `SELECT conversation_id AS conversationId, id AS itemId, text FROM searchable_items WHERE position IN (
+    // As bytes: SQLite makes invalid UTF-8 of half a surrogate pair, and the driver aborts the process on such a text.
+    const rows = this.statements.read<{ conversationId: string; itemId: string; bytes: ArrayBuffer }>(
+      `SELECT conversation_id AS conversationId, id AS itemId, CAST(text AS BLOB) AS bytes
+       FROM searchable_items WHERE position IN (
          SELECT max(position) FROM item_search JOIN items ON position = item_search.rowid
          WHERE ${match ? "item_search MATCH ?" : "? = ''"}
            AND NOT EXISTS (SELECT 1 FROM json_each(?) WHERE instr(lower(item_search.text), value) = 0)
@@ -90,6 +92,9 @@ export class ConversationStore {
        ) ORDER BY position DESC`,
       [match, JSON.stringify(short), limit],
     );
-    return rows.map(({ text, ...where }) => ({ ...where, excerpt: excerptOf(text, words[0] ?? "") }));
+    return rows.map(({ bytes, ...where }) => ({
+      ...where,
+      excerpt: excerptOf(Buffer.from(bytes).toString(), words[0] ?? ""),
+    }));
   }
 }

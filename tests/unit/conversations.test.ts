@@ -38,6 +38,12 @@ test("search finds every word in a title, a message or a command, in any case an
     expect(found(query), query).toEqual([]);
 });
 
+test("half of a surrogate pair in a message, a title or a query does not end the process", () => {
+  const { conversations, found } = open([{ title: "Cut \ud83d", items: ["before \ud83d after"] }]);
+  expect(conversations.search("before")).toMatchObject([{ excerpt: expect.stringMatching(/^before \ufffd+ after$/) }]);
+  expect(found("absent \ud83d")).toEqual([]);
+});
+
 test("search follows a streamed reply, and forgets a deleted conversation", () => {
   const { conversations, found } = open([{ title: "One", items: [] }]);
   const reply = { kind: "assistant", id: "a", step: "s", text: "" } as const;
