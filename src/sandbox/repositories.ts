@@ -70,6 +70,13 @@ function submodulesIn(folder: string, depth = 0): string[] {
   );
 }
 
+/** Any project may have a folder named "modules". Only one inside a git directory holds submodules. */
+function isSubmodule(directory: string): boolean {
+  return ancestorsOf(directory).some(
+    (folder) => basename(folder) === "modules" && entryAt(join(dirname(folder), "HEAD")),
+  );
+}
+
 /** The files that a repository's configuration includes, and the folder that it takes hooks from. */
 async function pathsNamedBy(config: string, top: string, env: Record<string, string>): Promise<string[]> {
   if (!/hookspath|include/i.test(readText(config))) return [];
@@ -111,8 +118,7 @@ async function guardDirectory(directory: string, top: string, env: Record<string
     .map(realPath)
     .filter((path) => !isWithin(top, path));
   // With a commondir file git ignores these two settings. A submodule does not depend on its own.
-  const isSubmodule = /\/modules\//.test(directory);
-  const takesPlaceholder = isSubmodule || !/^\s*(bare\s*=\s*true|worktree\s*=)/im.test(readText(config));
+  const takesPlaceholder = isSubmodule(directory) || !/^\s*(bare\s*=\s*true|worktree\s*=)/im.test(readText(config));
   const linkedHooks = [hooks, ...named].flatMap((folder) =>
     namesIn(folder).map((name) => realPath(join(folder, name))),
   );

@@ -81,6 +81,12 @@ describe.each(USERS)("as %s", (user) => {
     expect(outside("git -C api rev-parse --is-bare-repository")).toBe("true");
   });
 
+  test('a bare repository below a folder named "modules" is not taken for a submodule', async () => {
+    const { succeeds, outside } = await openSandbox(user, { prepare: "git init -q --bare api/modules/lib/.git" });
+    await succeeds("true");
+    expect(outside("git -C api/modules/lib rev-parse --is-bare-repository")).toBe("true");
+  });
+
   test("missing hooks cannot be made, and symlinked ones cannot be replaced", async () => {
     const prepare = `${repository("api")}; rm -r api/.git/hooks; ${repository("api/b")}; mv api/b/.git/hooks api/hooks; ln -s ../../hooks api/b/.git/hooks`;
     const { fails } = await openSandbox(user, { prepare });
