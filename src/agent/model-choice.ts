@@ -23,7 +23,7 @@ const OLLAMA_PORT = "11434";
 /** People give a server's address with or without its scheme and its /v1. */
 function normaliseUrl(provider: ProviderId, address: string): string {
   const hasScheme = /^[a-z]+:\/\//i.test(address);
-  const isLocal = provider === "ollama" || /^(localhost|\[|\d+\.\d+\.\d+\.\d+)/.test(address);
+  const isLocal = provider === "ollama" || /^(localhost|\[.*\]|\d+\.\d+\.\d+\.\d+)([:/]|$)/.test(address);
   const url = URL.parse(hasScheme ? address : `${isLocal ? "http" : "https"}://${address}`);
   if (!url || !/^https?:$/.test(url.protocol) || url.username) {
     throw new Problem(

@@ -19,6 +19,8 @@ test.each([
     { OPENAI_BASE_URL: "localhost:8080", TANDEM_MODEL: "openai/local" },
     { url: "http://localhost:8080/v1", key: undefined, model: "local" },
   ],
+  [{ OPENAI_API_KEY: "k", OPENAI_BASE_URL: "[::1]:8080" }, { url: "http://[::1]:8080/v1" }],
+  [{ OPENAI_API_KEY: "k", OPENAI_BASE_URL: "localhost-proxy.test" }, { url: "https://localhost-proxy.test/v1" }],
   [{ GEMINI_API_KEY: "k" }, { provider: "google" }],
   [
     { OPENROUTER_API_KEY: "k", TANDEM_MODEL: "openrouter/maker/name" },
