@@ -6,8 +6,13 @@ import type { Endpoint } from "./model-choice.ts";
 export interface Failure {
   cause: FailureCause;
   text: string;
-  /** Present if the same request may work later. `afterMs` is the wait that the server asked for. */
-  retry?: { afterMs?: number };
+  /** Present if the same request may work later. */
+  retry?: {
+    /** The fault without the advice, which would mislead while Tandem tries again by itself. */
+    reason: string;
+    /** The wait that the server asked for. */
+    afterMs?: number;
+  };
 }
 
 /** No status or code that the providers share tells these from other refusals. */
@@ -46,7 +51,7 @@ export function describeFailure(error: unknown, endpoint: Endpoint, midStream: b
   const Server = server.charAt(0).toUpperCase() + server.slice(1);
   const answer = chain.find(statusOf);
   const status = answer && statusOf(answer);
-  const retry = { afterMs: askedWaitMs(answer) };
+  const afterMs = askedWaitMs(answer);
   const detail = detailOf(answer ?? chain[0] ?? { message: error }, endpoint.key);
   const said = detail ? ` It said: ${detail}` : "";
   const body = `${answer?.responseBody ?? ""} ${chain[0]?.code ?? ""} ${chain[0]?.metadata?.error_type ?? ""} ${detail}`;
@@ -58,16 +63,13 @@ export function describeFailure(error: unknown, endpoint: Endpoint, midStream: b
   if (status === 403)
     return { cause: "key", text: `${Server} does not allow this request with this API key (HTTP 403).${said}` };
   // OpenAI answers an empty account with 429, which no waiting mends. OpenRouter's 402 with a delay is a passing limit.
-  if ((status === 402 && retry.afterMs === undefined) || NO_CREDIT.test(body))
+  if ((status === 402 && afterMs === undefined) || NO_CREDIT.test(body))
     return { cause: "provider", text: `${Server} refused the request: the account is out of credit.${said}` };
   if (status === 429 || status === 402) {
-    const seconds = Number(answer?.responseHeaders?.["retry-after"]) || (retry.afterMs ?? 0) / 1000;
+    const seconds = Number(answer?.responseHeaders?.["retry-after"]) || (afterMs ?? 0) / 1000;
     const when = seconds > 0 ? `in ${Math.ceil(seconds)} s` : "in a moment";
-    return {
-      cause: "rate-limit",
-      text: `${Server} refused the request: rate limit reached. Try again ${when}.${said}`,
-      retry,
-    };
+    const reason = `${Server} refused the request: rate limit reached.`;
+    return { cause: "rate-limit", text: `${reason} Try again ${when}.${said}`, retry: { reason, afterMs } };
   }
   if (status === 413 || TOO_LONG.test(body)) {
     return {
@@ -77,8 +79,9 @@ export function describeFailure(error: unknown, endpoint: Endpoint, midStream: b
   }
   if (status === 404) return { cause: "provider", text: `${Server} has no such model or address (HTTP 404).${said}` };
   if (status) {
-    const text = `${Server} answered with an error (HTTP ${status}).${said}`;
-    return { cause: "provider", text, ...((status >= 500 || status === 408 || status === 409) && { retry }) };
+    const reason = `${Server} answered with an error (HTTP ${status}).`;
+    const mayPass = status >= 500 || status === 408 || status === 409;
+    return { cause: "provider", text: reason + said, ...(mayPass && { retry: { reason, afterMs } }) };
   }
 
   const last = chain.at(-1);
@@ -90,9 +93,6 @@ export function describeFailure(error: unknown, endpoint: Endpoint, midStream: b
   if ((isNetworkFault && hadAnswered) || last?.name === "AI_InvalidResponseDataError") return cutOff(endpoint);
   if (!isNetworkFault) return { cause: "provider", text: `${Server} reported an error.${said}` };
   const why = NETWORK_FAULTS[String(last?.code)] ?? detailOf(last, endpoint.key);
-  return {
-    cause: "unreachable",
-    text: `Could not reach ${server}: ${why}. Check the address and your connection.`,
-    retry,
-  };
+  const reason = `Could not reach ${server}: ${why}.`;
+  return { cause: "unreachable", text: `${reason} Check the address and your connection.`, retry: { reason } };
 }

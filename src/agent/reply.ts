@@ -11,6 +11,7 @@ export interface ReplyTarget {
   readonly items: readonly Item[];
   put(item: Item): void;
   append(item: TextItem, text: string): void;
+  showWhile(notice: NoticeItem, work: Promise<unknown>): Promise<void>;
 }
 
 export interface ReplyRequest {

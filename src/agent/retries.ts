@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import type { ToolItem } from "../protocol/conversations.ts";
 import { type Ending, type ReplyRequest, type ReplyTarget, streamReply } from "./reply.ts";
@@ -21,7 +22,12 @@ export async function streamWithRetries(request: ReplyRequest, transcript: Reply
       .slice(before)
       .some((item) => "step" in item && "text" in item && item.text !== "");
     if (!retry || backoff === undefined || hasBegun || (retry.afterMs ?? 0) > MAX_WAIT_MS) return ending;
-    await delay(retry.afterMs ?? backoff, undefined, { signal: request.signal }).catch(() => undefined);
+    const waitMs = retry.afterMs ?? backoff;
+    const text = `${retry.reason} Waiting ${Math.ceil(waitMs / 1000)} s before try ${attempt + 2} of ${BACKOFF_MS.length + 1}.`;
+    await transcript.showWhile(
+      { kind: "notice", id: randomUUID(), cause: "retrying", text },
+      delay(waitMs, undefined, { signal: request.signal }).catch(() => undefined),
+    );
     if (request.signal.aborted) return ending;
   }
 }

@@ -1,4 +1,4 @@
-import type { Item, TextItem, TranscriptChange, UserItem } from "../protocol/conversations.ts";
+import type { Item, NoticeItem, TextItem, TranscriptChange, UserItem } from "../protocol/conversations.ts";
 import type { ConversationStore } from "../store/conversation-store.ts";
 
 /** How much of a streaming reply a crash can lose. */
@@ -34,6 +34,18 @@ export class Transcript {
     const index = this.items.findLastIndex(({ id }) => id === item.id);
     this.items[index < 0 ? this.items.length : index] = item;
     this.announce({ type: "put", item });
+  }
+
+  /** For a notice that holds only during `work`. It is never stored. */
+  async showWhile(notice: NoticeItem, work: Promise<unknown>): Promise<void> {
+    this.show(notice);
+    try {
+      await work;
+    } finally {
+      this.items.splice(this.items.lastIndexOf(notice), 1);
+      // A window draws no item that is without text.
+      this.announce({ type: "put", item: { ...notice, text: "" } });
+    }
   }
 
   append(item: TextItem, text: string): void {

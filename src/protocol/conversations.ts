@@ -80,11 +80,11 @@ export interface ToolItem extends ModelPart {
 
 export type FailureCause = "no-model" | "key" | "rate-limit" | "unreachable" | "cut" | "context" | "provider";
 
-/** Why a turn ended before the agent had finished. */
+/** Why a turn ended before the agent had finished or, with "retrying", why it is waiting. */
 export interface NoticeItem {
   kind: "notice";
   id: string;
-  cause: FailureCause | "stopped" | "interrupted" | "step-limit" | "length";
+  cause: FailureCause | "stopped" | "interrupted" | "step-limit" | "length" | "retrying";
   text: string;
 }
 

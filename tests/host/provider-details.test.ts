@@ -148,14 +148,19 @@ describe("an error", () => {
     expect(model.requests).toHaveLength(1);
   });
 
-  test("that asks for a wait can be stopped meanwhile", async () => {
+  test("that asks for a wait is shown meanwhile, and can be stopped", async () => {
     const { model, send, calls, conversationId, idle, transcript } = await start("openai");
     model.play({ fail: { status: 429, message: "Wait", headers: { "retry-after": "60" } } });
     await send("go");
-    await expect.poll(() => model.requests).toHaveLength(1);
+    await expect
+      .poll(transcript)
+      .toMatchObject([
+        { text: "go" },
+        { cause: "retrying", text: matching(/rate limit reached\. Waiting 60 s before try 2 of 3\.$/) },
+      ]);
     await calls.stopTurn({ conversationId });
     await idle();
-    expect([(await transcript()).at(-1), model.requests.length]).toMatchObject([{ cause: "stopped" }, 1]);
+    expect([await transcript(), model.requests.length]).toMatchObject([[{ text: "go" }, { cause: "stopped" }], 1]);
   });
 
   test("is shown for a wrong OpenRouter key on connecting, though its list is public", async () => {

@@ -1,4 +1,4 @@
-import { CircleAlert, CircleStop } from "lucide-react";
+import { CircleAlert, CircleStop, Hourglass } from "lucide-react";
 import type { ReactNode } from "react";
 import type { NoticeItem } from "../../protocol/conversations.ts";
 import { act } from "../connection.ts";
@@ -14,6 +14,14 @@ interface NoticeProps {
 }
 
 export function Notice({ notice: { cause, text }, conversationId, canResume }: NoticeProps): ReactNode {
+  if (cause === "retrying") {
+    return (
+      <div className="notice" role="status">
+        <Hourglass />
+        <span>{text}</span>
+      </div>
+    );
+  }
   const isPause = PAUSES.has(cause);
   return (
     <div className="notice" data-fault={!isPause} role={isPause ? "status" : "alert"}>
