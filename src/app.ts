@@ -1,13 +1,13 @@
 import { rmSync } from "node:fs";
-import { setTimeout as delay } from "node:timers/promises";
 import { resolveFolder } from "./chat/folder-choice.ts";
 import type { Host } from "./host.ts";
-import { Problem } from "./protocol/problem.ts";
+import { claimOrHandOver } from "./running-app.ts";
 import { Entrance } from "./server/entrance.ts";
-import { claimInstance, readInstanceAddress } from "./store/instance.ts";
+import type { InstanceLock } from "./store/instance.ts";
 import type { Paths } from "./store/paths.ts";
 import { makeRunFolder } from "./store/run-folder.ts";
 import { AppWindow } from "./window/app-window.ts";
+import { hasDisplay } from "./window/browsers.ts";
 
 export interface AppOptions {
   folder: string | undefined;
@@ -15,47 +15,9 @@ export interface AppOptions {
   port: number;
 }
 
-type Lock = NonNullable<ReturnType<typeof claimInstance>>;
-
-const ANSWER_TIMEOUT_MS = 10_000;
-const QUIT_TIMEOUT_MS = 4000;
-const NO_ANSWER = "Tandem is already running, but does not answer. End that process and start again.";
 /** How long a window may take to show before the link is printed as well. */
 const WINDOW_TIMEOUT_MS = 15_000;
-
-/** Has the running app do it, and prints the link if that is the answer. False if it does not answer. */
-async function askRunningApp(paths: Paths, folder: string | undefined, window: boolean): Promise<boolean> {
-  const signal = AbortSignal.timeout(ANSWER_TIMEOUT_MS);
-  // The app may still be starting.
-  while (!readInstanceAddress(paths) && !signal.aborted) await delay(50);
-  const address = readInstanceAddress(paths);
-  const query = new URLSearchParams({ ...(folder && { folder }), ...(window && { window: "" }) });
-  const request = { method: "POST", headers: { authorization: `Bearer ${address?.controlSecret}` }, signal };
-  const response =
-    address && (await fetch(`http://127.0.0.1:${address.port}/api/open?${query}`, request).catch(() => undefined));
-  if (!response) return false;
-  const text = await response.text();
-  if (!response.ok) throw new Problem(text);
-  if (text) console.log(text);
-  return true;
-}
-
-/** An app that does not answer may be quitting: its port closes before its shells have ended. */
-async function claimOnceFree(paths: Paths): Promise<Lock> {
-  const deadline = performance.now() + QUIT_TIMEOUT_MS;
-  for (; performance.now() < deadline; await delay(50)) {
-    const lock = claimInstance(paths);
-    if (lock) return lock;
-  }
-  throw new Problem(NO_ANSWER);
-}
-
-export async function printLink(paths: Paths): Promise<void> {
-  const lock = claimInstance(paths);
-  lock?.release();
-  if (lock) throw new Problem('Tandem is not running. Start it with "tandem" or "tandem --no-open".');
-  if (!(await askRunningApp(paths, undefined, false))) throw new Problem(NO_ANSWER);
-}
+const BROWSER_FAILED = "The browser could not open the window.";
 
 /** Resolves when the person closes the window, and never if Tandem is only in a browser tab. */
 function followWindow(
@@ -69,13 +31,13 @@ function followWindow(
     console.log(entrance.newLink());
   };
   return new Promise((resolve) => {
-    if (!how) return offerLink("There is no display for a window.");
+    if (!how) return offerLink(hasDisplay(process.env) ? BROWSER_FAILED : "There is no display for a window.");
     const timer = setTimeout(() => server.hasHadWindow || offerLink("No window has appeared."), WINDOW_TIMEOUT_MS);
     const onClosed = (): void => {
       clearTimeout(timer);
       // A browser that ends before its page has connected has failed, and was not closed.
       if (server.hasHadWindow) resolve();
-      else offerLink("The browser could not open the window.");
+      else offerLink(BROWSER_FAILED);
     };
     window.on("closed", onClosed);
     if (how === "tab") console.error("Tandem is open in your browser. Ctrl+C quits.");
@@ -84,7 +46,7 @@ function followWindow(
   });
 }
 
-async function serve(paths: Paths, options: AppOptions, lock: Lock, quit: Promise<unknown>): Promise<void> {
+async function serve(paths: Paths, options: AppOptions, lock: InstanceLock, quit: Promise<unknown>): Promise<void> {
   const entrance = await Entrance.open(options.port);
   const runFolder = makeRunFolder(paths.run);
   const window = new AppWindow(paths.browserProfile, runFolder);
@@ -111,12 +73,8 @@ export async function runApp(paths: Paths, options: AppOptions, quit: Promise<un
   // npm runs a script in the package's folder, not where the person is.
   const here = (process.env.npm_lifecycle_event === "start" && process.env.INIT_CWD) || process.cwd();
   const folder = options.folder === undefined ? undefined : resolveFolder(here, options.folder);
-  let lock = claimInstance(paths);
-  if (!lock) {
-    console.error("Tandem is already running, so that one is used.");
-    if (await askRunningApp(paths, folder, options.open)) return;
-    lock = await claimOnceFree(paths);
-  }
+  const lock = await claimOrHandOver(paths, folder, options.open);
+  if (!lock) return;
   try {
     await serve(paths, { ...options, folder }, lock, quit);
   } finally {

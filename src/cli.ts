@@ -37,7 +37,7 @@ program
   .command("link")
   .description("print a new one-time link to the running app")
   .action(async () => {
-    const { printLink } = await import("./app.ts");
+    const { printLink } = await import("./running-app.ts");
     await printLink(paths());
   });
 

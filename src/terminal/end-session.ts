@@ -1,4 +1,4 @@
-import { setTimeout as delay } from "node:timers/promises";
+import { poll } from "../protocol/poll.ts";
 import type { Owner } from "../protocol/terminals.ts";
 import { describeProcess, sessionMembers, signal } from "./processes.ts";
 import type { Pty } from "./pty.ts";
@@ -43,10 +43,8 @@ export async function finishSession(ending: Ending, isShellLeft = (): boolean =>
       signal(pid, "SIGCONT");
     }
   };
-  const awaitEnd = async (): Promise<void> => {
-    const deadline = performance.now() + GRACE_MS;
-    while (doomed().length > 0 && performance.now() < deadline) await delay(LOOK_MS);
-  };
+  const awaitEnd = (): Promise<unknown> =>
+    poll(() => doomed().length === 0, { timeoutMs: GRACE_MS, intervalMs: LOOK_MS });
   hangUp(!leftToShell);
   await awaitEnd();
   const left = doomed();

@@ -1,6 +1,6 @@
 import { readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
+import { poll } from "../protocol/poll.ts";
 
 const END_TIMEOUT_MS = 3000;
 const LOOK_MS = 20;
@@ -26,7 +26,6 @@ export async function endStrayBrowser(profile: string): Promise<void> {
     } catch {
       return;
     }
-    const deadline = performance.now() + END_TIMEOUT_MS;
-    while (browserUsing(profile) && performance.now() < deadline) await delay(LOOK_MS);
+    await poll(() => !browserUsing(profile), { timeoutMs: END_TIMEOUT_MS, intervalMs: LOOK_MS });
   }
 }

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { chmodSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startApp, tandem } from "../support/app.ts";
@@ -11,6 +11,14 @@ test("with no display, tandem prints the link", async () => {
   const app = await startApp(makeHome(), []);
   expect(app.output.stderr).toMatch(/no display/);
   expect((await connectWindow(app.link)).state.conversations).toHaveLength(1);
+});
+
+test("a browser that cannot be started is named as the cause, and tandem prints the link", async () => {
+  const home = makeHome({ files: { "bin/google-chrome": "#!/absent/interpreter" }, env: { DISPLAY: "unused" } });
+  chmodSync(join(home.path, "bin/google-chrome"), 0o755);
+  home.env.PATH = join(home.path, "bin");
+  const { output } = await startApp(home, []);
+  await expect.poll(() => output.stderr).toMatch(/^The browser could not open the window/);
 });
 
 test.each(["SIGINT", "SIGTERM"] as const)("%s ends the shells and their jobs, and leaves no files", async (signal) => {

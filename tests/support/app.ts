@@ -54,5 +54,3 @@ export async function startApp(home: Place, args = ["--no-open", home.project]) 
   const link = app.output.stdout.trim();
   return { ...app, link, origin: new URL(link).origin };
 }
-
-export type App = Awaited<ReturnType<typeof startApp>>;
