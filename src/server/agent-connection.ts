@@ -1,5 +1,5 @@
 import type { WebSocket } from "ws";
-import { Guest } from "../chat/guest.ts";
+import { OutsideAgent } from "../chat/outside-agent.ts";
 import { AGENT_REQUEST, type AgentReply, type AgentRequest } from "../protocol/agent-calls.ts";
 import { MAX_BACKLOG_BYTES } from "../protocol/limits.ts";
 import { Problem } from "../protocol/problem.ts";
@@ -34,7 +34,7 @@ function objectionTo(input: unknown, pendingCalls: number): string | undefined {
 
 /** Serves one `tandem mcp`. It gets the tools, and none of a window's calls or events. */
 export function serveAgent(socket: WebSocket, parts: Parts): void {
-  const guest = new Guest(parts);
+  const agent = new OutsideAgent(parts);
   const calls = new Map<number, AbortController>();
   const reply = (message: AgentReply): void =>
     socket.bufferedAmount > MAX_BACKLOG_BYTES ? socket.terminate() : socket.send(JSON.stringify(message));
@@ -51,7 +51,7 @@ export function serveAgent(socket: WebSocket, parts: Parts): void {
     const cancel = new AbortController();
     calls.set(id, cancel);
     try {
-      reply({ id, outcome: await guest.call(request, cancel.signal) });
+      reply({ id, outcome: await agent.call(request, cancel.signal) });
     } catch (error) {
       if (error instanceof Problem) reply({ id, outcome: refuseCall(request.name, error.message) });
       else {
@@ -64,6 +64,6 @@ export function serveAgent(socket: WebSocket, parts: Parts): void {
   socket.on("error", () => socket.terminate());
   socket.on("close", () => {
     for (const cancel of calls.values()) cancel.abort();
-    void guest.leave();
+    void agent.leave();
   });
 }

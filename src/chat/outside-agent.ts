@@ -6,20 +6,20 @@ import type { Conversations } from "./conversations.ts";
 import { recordToolCall } from "./tool-calls.ts";
 import type { Turns } from "./turns.ts";
 
-export interface GuestCall {
+export interface OutsideCall {
   client: string;
   folder: string;
   name: string;
   input?: unknown;
 }
 
-/** An outside agent. Its calls are the rows of a conversation of its own, which starts with the first of them. */
-export class Guest {
+/** An MCP client. Its calls are the rows of a conversation of its own, which starts with the first of them. */
+export class OutsideAgent {
   private conversation: Conversation | undefined;
 
   constructor(private readonly parts: { conversations: Conversations; turns: Turns; dock: Dock }) {}
 
-  call({ client, folder, name, input = {} }: GuestCall, cancelled: AbortSignal): Promise<ToolOutcome> {
+  call({ client, folder, name, input = {} }: OutsideCall, cancelled: AbortSignal): Promise<ToolOutcome> {
     const { conversations, turns, dock } = this.parts;
     if (!this.conversation || !conversations.has(this.conversation.id)) {
       this.conversation = conversations.create(folder, `${client} (MCP)`);
