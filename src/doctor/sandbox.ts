@@ -39,7 +39,7 @@ async function trySandbox({ dock, workplace, runFolder }: Trial, signal: AbortSi
     ok(
       `A command could write its project folder, but not beside it, nor read Tandem's data. The network is ${network}.`,
     ),
-    ...(confinement.caveat ? [note(confinement.caveat, "docs/sandbox.md says what this leaves open.")] : []),
+    ...(confinement.caveat ? [note(confinement.caveat, "docs/security.md says what this leaves open.")] : []),
   ];
 }
 
