@@ -77,6 +77,12 @@ export class AgentShells {
     return started;
   }
 
+  /** Whether the conversation's shell is sandboxed, if it has one, and its next shell would be too. */
+  async isSandboxed(conversationId: string): Promise<boolean> {
+    const next = await this.confiner.wouldSandbox(sandboxRules(this.settings.values));
+    return next && this.shells.get(conversationId)?.confinement.sandboxed !== false;
+  }
+
   /** Whether a program or the person is using the conversation's shell or one of its background tabs. */
   private isInUse(conversationId: string): boolean {
     const terminal = this.shells.get(conversationId)?.terminal;

@@ -90,6 +90,11 @@ export class Confiner {
     this.sandboxes = new Sandboxes(hostEnv);
   }
 
+  /** Whether a shell that started under these rules would be sandboxed. */
+  async wouldSandbox(rules: SandboxRules): Promise<boolean> {
+    return rules !== null && this.sandboxes.areAvailable(rules.network);
+  }
+
   async confine(
     workplace: { id: string; folder: string | null },
     folder: string,

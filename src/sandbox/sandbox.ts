@@ -42,6 +42,11 @@ export class Sandboxes {
     };
   }
 
+  /** Whether `prepare` would give one. */
+  async areAvailable(network: boolean): Promise<boolean> {
+    return typeof (await this.findEncloser(network)) !== "string";
+  }
+
   private async findEncloser(network: boolean): Promise<Encloser | string> {
     if (process.platform === "darwin") return (await probeSeatbelt()) ?? macEnclosure;
     if (process.platform !== "linux")

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, renameSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readPinned, writePinned } from "../../src/dock/access/pinned-file.ts";
@@ -116,6 +116,19 @@ test.each([
     expect(await result).toMatchObject({ status: approved ? "ok" : "denied" });
   }
   expect(home.read("api/new/a")).toBe("text\n");
+});
+
+test("where the sandbox does not work, a write asks before any shell has started", async () => {
+  const bin = join(makeHome({ files: { "bin/bwrap": "#!/bin/sh\nexit 1" } }).path, "bin");
+  chmodSync(join(bin, "bwrap"), 0o755);
+  const { call, card, dock, home } = openDock("bash", {
+    env: { PATH: `${bin}:/usr/bin:/bin` },
+    settings: { codeExecution: { approvalMode: "auto-sandboxed", sandbox: true } },
+  });
+  const result = call("file_write", { path: "a", content: "text" });
+  (await card()).answer(false);
+  expect(await result).toMatchObject({ status: "denied" });
+  expect([readdirSync(home.project), dock.shells.all.size]).toEqual([[], 0]);
 });
 
 test("an approved write is dropped if its file or its path changed while the card waited", async () => {

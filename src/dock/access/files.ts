@@ -69,7 +69,7 @@ export class Files {
   }
 
   private async change(caller: Caller, absolute: string, rewrite: Rewrite): Promise<FileResult> {
-    const { fileRules } = this.parts;
+    const { fileRules, shells } = this.parts;
     const verdict = await fileRules.judge(caller.conversation, absolute, "write");
     if ("barred" in verdict) return refuseFile(verdict, absolute);
     const { path } = verdict;
@@ -85,7 +85,8 @@ export class Files {
 
     const change = await describeChange(path, before?.text, after);
     const shown = shortenChange(this.masks ? await maskChange(change, before?.text ?? "", after) : change);
-    if (this.needsApproval(caller.conversation)) {
+    // Where commands ask, so do writes: what is written there can run unconfined with the next approved command.
+    if (mustAsk(this.parts, await shells.isSandboxed(caller.conversation.id))) {
       const answer = await this.ask(caller, change);
       if (answer !== "approved") return refuseFile({ barred: answer }, path);
       const again = await fileRules.judge(caller.conversation, absolute, "write");
@@ -119,13 +120,6 @@ export class Files {
       await writePinned(path, bytes, now);
       return undefined;
     });
-  }
-
-  /** Where commands ask, so do writes: what is written there can run unconfined with the next approved command. */
-  private needsApproval({ id }: Workplace): boolean {
-    const { settings, shells } = this.parts;
-    const isSandboxed = settings.values["codeExecution.sandbox"] && shells.all.get(id)?.confinement.sandboxed !== false;
-    return mustAsk(this.parts, isSandboxed);
   }
 
   private ask({ conversation, itemId, signal }: Caller, change: FileChange): Promise<Verdict> {
