@@ -1,38 +1,28 @@
 import { statSync } from "node:fs";
 import { Problem } from "../protocol/problem.ts";
-import type { Confinement, TerminalSize } from "../protocol/terminals.ts";
+import type { TerminalSize } from "../protocol/terminals.ts";
 import { readLoginEnvironment } from "../terminal/login-environment.ts";
 import { awaitFreePrompt } from "../terminal/run-command.ts";
 import type { Terminal } from "../terminal/terminal.ts";
+import type { AgentShell, Workplace } from "./agent-shell.ts";
 import { BackgroundTabs, isSpare } from "./background-tabs.ts";
-import { type Confined, type Confiner, type SandboxRules, sandboxRules } from "./confiner.ts";
+import { type Confiner, sandboxRules } from "./confiner.ts";
 import { chooseFolder } from "./folders.ts";
 import type { CurrentSettings, Launcher } from "./launcher.ts";
 import { agentShell, loginShell } from "./shell-choice.ts";
-import { describeSuccession, inheritedVariables, type Legacy, legacyOf } from "./succession.ts";
+import { describeSetAside, describeSuccession, inheritedVariables, type Legacy, legacyOf } from "./succession.ts";
 import { Uses } from "./uses.ts";
 
 /** Each keeps a process, a sandbox and a scrollback. */
 export const MAX_IDLE_SHELLS = 8;
 
-/** A conversation, as far as its shell is concerned. */
-export interface Workplace {
-  readonly id: string;
-  readonly folder: string | null;
-}
-
-export interface AgentShell {
-  terminal: Terminal;
-  confinement: Confinement;
-  /** What the shell was started under. When that changes, the next command gets a new one. */
-  rules: { folder: string; identity: number | undefined; shell: string; sandbox: SandboxRules };
+/** What a new shell is started with. */
+interface Plan {
   workplace: Workplace;
-  /** Resolves to false if a guard on git's files has gone for good. */
-  checkGuards(): Promise<boolean>;
-  guardsLost?: boolean;
-  beside: Confined["beside"];
-  /** Things that the agent has yet to be told about this shell. */
-  notices: string[];
+  rules: AgentShell["rules"];
+  program: string;
+  env: Record<string, string>;
+  size: TerminalSize | undefined;
 }
 
 /** The one shell of each conversation, which the agent and the person share. */
@@ -69,7 +59,7 @@ export class AgentShells {
     return chooseFolder([folder, this.settings.values["codeExecution.workspace"]]).folder;
   }
 
-  /** The conversation's live shell. One that has ended or is out of date is replaced, unless it is in use. */
+  /** The conversation's live shell. One that has ended or is out of date is replaced, unless somebody has its prompt. */
   ensure(workplace: Workplace, size?: TerminalSize): Promise<AgentShell> {
     const { id } = workplace;
     const started = this.starting.get(id) ?? this.renew(workplace, size).finally(() => this.starting.delete(id));
@@ -89,8 +79,8 @@ export class AgentShells {
     return (terminal !== undefined && !isSpare(terminal)) || this.background.isInUse(conversationId);
   }
 
-  isOutOfDate({ rules, workplace, guardsLost }: AgentShell): boolean {
-    return guardsLost === true || JSON.stringify(rules) !== JSON.stringify(this.rulesFor(workplace));
+  isOutOfDate({ rules, workplace, guardsLost, isSetAside }: AgentShell): boolean {
+    return guardsLost || isSetAside || JSON.stringify(rules) !== JSON.stringify(this.rulesFor(workplace));
   }
 
   async close(conversationId: string): Promise<void> {
@@ -125,12 +115,14 @@ export class AgentShells {
     };
   }
 
-  private needsReplacing(shell: AgentShell): boolean {
-    const { activity, foreground } = shell.terminal;
-    if (activity.kind === "exited") return true;
-    if (!this.isOutOfDate(shell) || activity.kind === "running" || activity.kind === "typing") return false;
-    // Background tabs end with the sandbox that they are in.
-    return !foreground.hasJobs && !(shell.confinement.sandboxed && this.background.isInUse(shell.workplace.id));
+  /** What becomes of a shell before the next command. A program is never ended for the sake of new rules. */
+  private fateOf(shell: AgentShell): "stays" | "closed" | "set-aside" {
+    const { kind } = shell.terminal.activity;
+    if (kind === "exited") return "closed";
+    if (!this.isOutOfDate(shell) || kind === "running" || kind === "typing") return "stays";
+    if (this.background.workKeptBy(shell) === undefined) return "closed";
+    // A sandbox that has lost a guard must not linger out of sight.
+    return kind === "idle" && !shell.guardsLost && this.background.hasRoom(shell.workplace.id) ? "set-aside" : "stays";
   }
 
   private async renew(workplace: Workplace, size?: TerminalSize): Promise<AgentShell> {
@@ -139,24 +131,52 @@ export class AgentShells {
     // At its prompt, the old shell has saved its variables.
     if (previous && this.isOutOfDate(previous))
       await awaitFreePrompt(previous.terminal, { signal: this.disposal.signal });
-    if (previous && !this.needsReplacing(previous)) return previous;
+    if (previous && this.fateOf(previous) === "stays") return previous;
 
     const env = await this.environment();
     const rules = this.rulesFor(workplace);
-    const program = await agentShell(rules.shell, env);
-    if (previous && !this.needsReplacing(previous)) return previous;
-    const old = previous?.terminal;
-    const cause = old?.hasExited ? "ended" : "changed";
-    if (old) await this.launcher.close(old);
-    const legacy = previous ? legacyOf(previous, cause) : await this.retired.get(workplace.id);
-    if (this.disposal.signal.aborted) throw new Problem("Tandem is quitting.");
+    const plan = { workplace, rules, env, size, program: await agentShell(rules.shell, env) };
+    if (!previous) return this.start(plan, await this.retired.get(workplace.id));
+    switch (this.fateOf(previous)) {
+      case "stays":
+        return previous;
+      case "closed":
+        return this.startInPlaceOf(previous, plan);
+      case "set-aside":
+        return this.startBeside(previous, plan);
+    }
+  }
 
+  /** The new shell goes on below the old one, on the same screen. */
+  private async startInPlaceOf(previous: AgentShell, plan: Plan): Promise<AgentShell> {
+    const cause = previous.terminal.hasExited ? "ended" : "changed";
+    await this.launcher.close(previous.terminal);
+    return this.start(plan, legacyOf(previous, cause), previous.terminal);
+  }
+
+  private async startBeside(previous: AgentShell, plan: Plan): Promise<AgentShell> {
+    if (previous.confinement.sandboxed) this.confiner.leaveScratch(plan.workplace.id);
+    const size = plan.size ?? previous.terminal.screen.size;
+    const shell = await this.start({ ...plan, size }, legacyOf(previous, "changed"));
+    previous.isSetAside = true;
+    this.background.adopt(previous);
+    shell.notices.push(describeSetAside(previous));
+    return shell;
+  }
+
+  private async start(plan: Plan, legacy: Legacy | undefined, predecessor?: Terminal): Promise<AgentShell> {
+    const { workplace, rules, program, env, size } = plan;
+    if (this.disposal.signal.aborted) throw new Problem("Tandem is quitting.");
     const confined = await this.confiner.confine(workplace, rules.folder, rules.sandbox, env);
     const { confinement, spec, notices, guard, beside } = confined;
     const lastFolder = legacy?.startFolder === rules.folder ? legacy.cwd : undefined;
     const { folder, notice } = chooseFolder([lastFolder, workplace.folder, rules.folder]);
     const restore = legacy ? inheritedVariables(legacy, program, confinement) : "";
-    const terminal = this.launcher.open({ ...spec, program, cwd: folder, env, role: "agent", restore }, size, old);
+    const terminal = this.launcher.open(
+      { ...spec, program, cwd: folder, env, role: "agent", restore },
+      size,
+      predecessor,
+    );
     if (notice) notices.unshift(notice);
     if (legacy) notices.unshift(describeSuccession(legacy, folder, restore !== ""));
     const shell = { terminal, rules, workplace, confinement, notices, beside, checkGuards: guard(terminal) };

@@ -82,6 +82,8 @@ function keepGuards({ enclosure, policy }: Sandbox, terminal: Terminal): () => P
 /** Decides how each conversation's shell is confined, and owns the conversations' temporary folders. */
 export class Confiner {
   private readonly sandboxes: Sandboxes;
+  /** By conversation: how many temporary folders it has left to earlier sandboxes. */
+  private readonly scratchesLeft = new Map<string, number>();
 
   constructor(
     private readonly places: Places,
@@ -102,7 +104,7 @@ export class Confiner {
     env: Record<string, string>,
   ): Promise<Confined> {
     if (!rules) return unconfined('The sandbox is turned off. Turn on "Sandbox" in Settings, under Code Execution.');
-    const root = this.scratchOf(workplace.id);
+    const root = join(this.scratchOf(workplace.id), String(this.scratchesLeft.get(workplace.id) ?? 0));
     const scratch = { temporary: join(root, "tmp"), files: join(root, "files") };
     const sandbox = await this.sandboxes.prepare(
       { ...rules, ...this.places, folder, wasReal: folder === workplace.folder, env },
@@ -129,8 +131,17 @@ export class Confiner {
     };
   }
 
-  /** Call once the conversation's shell has ended. */
+  /**
+   * Gives the conversation's next sandbox a temporary folder of its own. In a shared one, the sandbox
+   * that runs on could lend it the network through a socket, or plant a symlink at a mount point.
+   */
+  leaveScratch(conversationId: string): void {
+    this.scratchesLeft.set(conversationId, (this.scratchesLeft.get(conversationId) ?? 0) + 1);
+  }
+
+  /** Call once the conversation's shells have ended. */
   async discardScratch(conversationId: string): Promise<void> {
+    this.scratchesLeft.delete(conversationId);
     const root = this.scratchOf(conversationId);
     const remove = (): Promise<void> => rm(root, { recursive: true, force: true, maxRetries: 3 });
     // Go, for one, leaves folders that even their owner cannot write.

@@ -65,9 +65,10 @@ export class Dock extends EventEmitter<{ change: [] }> {
       backgroundTabs: this.shells.background.all.map(({ terminal, shell, command }) => ({
         ...this.describe(terminal),
         conversationId: shell.workplace.id,
-        command: command.slice(0, STATUS_COMMAND_CHARS),
-        exitCode: terminal.session.commands.latest?.exitCode ?? null,
+        command: command?.slice(0, STATUS_COMMAND_CHARS) ?? null,
+        exitCode: command === null ? null : (terminal.session.commands.latest?.exitCode ?? null),
         confinement: shell.confinement,
+        outOfDate: this.shells.isOutOfDate(shell),
       })),
       agentShells: [...this.shells.all].map(([conversationId, shell]) => ({
         ...this.describe(shell.terminal),

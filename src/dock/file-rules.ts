@@ -1,6 +1,7 @@
 import { isWithin, realPath } from "../sandbox/paths.ts";
 import { KERNEL_PLACES, planPolicy } from "../sandbox/policy.ts";
-import type { AgentShells, Workplace } from "./agent-shells.ts";
+import type { Workplace } from "./agent-shell.ts";
+import type { AgentShells } from "./agent-shells.ts";
 import type { Places } from "./confiner.ts";
 
 export type PathVerdict = { path: string } | { barred: "outside" | "private" | "git" | "no-project"; folder: string };

@@ -1,6 +1,6 @@
 import type { Confinement } from "../protocol/terminals.ts";
 import { type ShellKind, shellKind } from "../terminal/launch.ts";
-import type { AgentShell } from "./agent-shells.ts";
+import type { AgentShell } from "./agent-shell.ts";
 
 const CAUSES = {
   ended: "The previous shell had ended",
@@ -19,16 +19,16 @@ export interface Legacy {
   leftInOrder: boolean;
 }
 
-/** Call once the shell has been closed. */
+/** Call once the shell has been closed, or while it is at its prompt. */
 export function legacyOf({ terminal, rules, confinement }: AgentShell, cause: Legacy["cause"]): Legacy {
-  const { session, exports, layer } = terminal;
+  const { session, currentExports, layer } = terminal;
   return {
     cause,
     startFolder: rules.folder,
     cwd: session.cwd,
     kind: layer.kind,
     wasSandboxed: confinement.sandboxed,
-    exports,
+    exports: currentExports,
     leftInOrder: session.leftInOrder,
   };
 }
@@ -41,7 +41,12 @@ export function inheritedVariables(legacy: Legacy, program: string, confinement:
 export function describeSuccession({ cause, leftInOrder }: Legacy, folder: string, restored: boolean): string {
   const variables = leftInOrder ? "the same exported variables" : "the exported variables of the old one's last prompt";
   const kept = restored
-    ? `It has ${variables}; other variables, functions and jobs are gone.`
+    ? `It has ${variables}; other variables, functions and jobs do not carry over.`
     : "Nothing carries over from the old one.";
   return `${CAUSES[cause]}, so this is a new shell in ${folder}. ${kept}`;
+}
+
+export function describeSetAside({ terminal, confinement }: AgentShell): string {
+  const apart = confinement.sandboxed ? " This shell shares no sandbox or temporary files with them." : "";
+  return `The old one is now the background tab "${terminal.id}", so its jobs and background tabs run on, under the old rules.${apart} The person can end its jobs by closing that tab.`;
 }

@@ -67,10 +67,13 @@ export interface TabInfo extends TerminalInfo {
 /** A tab of the agent's own, for a server or a watcher. */
 export interface BackgroundTabInfo extends TerminalInfo {
   conversationId: string;
-  command: string;
+  /** Null for an earlier shell of the Agent tab, kept for the sake of its jobs. */
+  command: string | null;
   /** Of that command, once it has ended. */
   exitCode: number | null;
   confinement: Confinement;
+  /** It was started before the folder or the settings changed. */
+  outOfDate: boolean;
 }
 
 export type Confinement =

@@ -49,6 +49,26 @@ test("the label tells the truth about the running shell, until the next command 
   await textOf(agentTab).toBe("Agent idle not sandboxed");
 });
 
+test("a shell with a job moves to a tab that shows its old rules, and asks before it is closed", async () => {
+  const { page, model, tabs, agentTab, button, transcript, screen, ask } = await openTandem({
+    ...DEFAULTS,
+    files: { "web/.keep": "" },
+  });
+  model.play(run("sleep 600 &"), say("Started."));
+  await ask("go");
+  await textOf(transcript).toMatch(/Started\.$/);
+  await ask("/cd ~/web");
+  await button("Show in terminal").click();
+  await textOf(tabs.nth(1)).toBe("Previous shell sandboxed");
+  await tabs.nth(1).click();
+  await expect.poll(screen).toContain("sleep 600 &");
+  await textOf(agentTab).toBe("Agent idle sandboxed");
+  await tabs.nth(1).getByText("sandboxed").hover();
+  await textOf(page.getByRole("tooltip")).toMatch(/can write \S+\/api .* keeps the old ones/);
+  await button("Close terminal", tabs.nth(1)).click();
+  await page.getByText("sleep is still running in it").waitFor();
+});
+
 test.each([
   ["missing", /bwrap\) is not installed\. Install it.*apt install bubblewrap/],
   ["refused by the system", /system refused bubblewrap \(bwrap: .*namespace.*\)\..*user.namespaces/i],

@@ -54,6 +54,17 @@ test("a server that fails at once does so in the result", async () => {
   expect(await start("echo port in use; (exit 98)")).toMatchObject(finished("port in use", 98));
 });
 
+test("in the background the wait is short unless one is given", async () => {
+  const { start, callAs, home } = withBackground("bash");
+  const command = `echo up; ${AWAIT_GO}`;
+  const patient = start(command, 60);
+  // Two default waits in a row outlast one that began with the first.
+  for (let round = 0; round < 2; round++)
+    expect(await callAs("other", "shell_execute", { command, background: true })).toMatchObject({ status: "running" });
+  home.write("go", "");
+  expect(await patient).toMatchObject(finished("up"));
+});
+
 test("a background command follows the approval mode, and a denial opens no tab", async () => {
   const { start, card, dock } = withBackground("bash", { settings: { codeExecution: { approvalMode: "ask" } } });
   const result = start("sleep 100");
@@ -93,19 +104,6 @@ test("a command is not run in another folder when the shell's has gone", async (
   rmSync(`${home.project}/gone`, { recursive: true });
   expect(await start("touch planted")).toMatchObject({ status: "refused", message: matching(/gone/) });
   expect(dock.state.backgroundTabs).toEqual([]);
-});
-
-test("new sandbox rules wait for a running background tab", async () => {
-  const { start, run, call, conversation, home } = withBackground("bash", {
-    files: { "web/file": "" },
-    settings: { codeExecution: { sandbox: true } },
-  });
-  const { terminal } = await start("echo up; sleep 100");
-  await call("terminal_wait", { terminal, until: "up" });
-  conversation.folder = `${home.path}/web`;
-  expect(await run("pwd")).toMatchObject({ status: "busy", message: matching(/background tabs/) });
-  await call("terminal_send", { terminal, keys: ["Ctrl+C"], wait_seconds: 30 });
-  await expect.poll(() => run("pwd")).toMatchObject(finished(`${home.path}/web`));
 });
 
 test("an unattended command's question and its end are each news once, with secrets masked", async () => {

@@ -144,16 +144,6 @@ test("a new folder gets a new shell, but never at the cost of a running program"
   });
 });
 
-test("a new folder does not cost a background job either", async () => {
-  const { run, home, conversation, agentTab } = openDock("bash");
-  await run("sleep 601 &");
-  const tab = await agentTab();
-  conversation.folder = home.path;
-  expect(await run("pwd")).toMatchObject({ status: "busy", message: matching(/background jobs/) });
-  await tab.run("kill %1; wait");
-  expect(await run("pwd")).toMatchObject(finished(home.path));
-});
-
 test("closing ends the agent's jobs, even those that ignore a hang-up", async () => {
   const { run, dock, home } = openDock("bash");
   await run("nohup sleep 601 >/dev/null 2>&1 & (trap '' HUP; sleep 602) &");

@@ -11,8 +11,9 @@ import type { OwnShell } from "./target.ts";
 /** Long enough to see a typo or a port in use. A server never ends, so the usual wait would be spent in full. */
 export const FAILED_START_SECONDS = 2;
 
-export function backgroundTarget({ terminal, shell }: BackgroundTab): OwnShell {
-  return { terminal, id: terminal.id, name: `${labelOf(terminal)} (background)`, shell };
+export function backgroundTarget({ terminal, shell, command }: BackgroundTab): OwnShell {
+  const name = `${labelOf(terminal)} (${command === null ? "previous shell" : "background"})`;
+  return { terminal, id: terminal.id, name, shell };
 }
 
 async function openTab(parts: AccessParts, caller: Caller, text: string): Promise<BackgroundTab | Refusal> {

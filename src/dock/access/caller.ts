@@ -1,5 +1,5 @@
 import type { CommandProgress } from "../../protocol/results.ts";
-import type { Workplace } from "../agent-shells.ts";
+import type { Workplace } from "../agent-shell.ts";
 
 /** The id by which an agent names its own shell. */
 export const AGENT_TERMINAL = "agent";

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { FileChange, FileResult } from "../../protocol/files.ts";
 import { MAX_FILE_BYTES } from "../../protocol/limits.ts";
 import { Problem } from "../../protocol/problem.ts";
-import type { Workplace } from "../agent-shells.ts";
+import type { Workplace } from "../agent-shell.ts";
 import type { Verdict } from "../approvals.ts";
 import { expandHome } from "../folders.ts";
 import { decodeText, encodeText } from "../text-encoding.ts";

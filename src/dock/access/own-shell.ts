@@ -2,7 +2,7 @@ import type { Approval } from "../../protocol/conversations.ts";
 import { Problem } from "../../protocol/problem.ts";
 import { AgentCommand } from "../../terminal/agent-command.ts";
 import { startCommand } from "../../terminal/run-command.ts";
-import type { AgentShell } from "../agent-shells.ts";
+import type { AgentShell } from "../agent-shell.ts";
 import { programOf } from "../labels.ts";
 import { AGENT_TERMINAL, type Caller } from "./caller.ts";
 import { type AccessParts, mayExecute, mustAsk } from "./parts.ts";
@@ -83,6 +83,11 @@ export async function startInOwnShell(parts: AccessParts, caller: Caller, text: 
   return { target, command };
 }
 
+/** Input could have a tab from before the rules changed, with a REPL in it, do what the sandbox now forbids. */
+function escapesRules({ shells, settings }: AccessParts, { id, shell }: OwnShell): boolean {
+  return id !== AGENT_TERMINAL && settings.values["codeExecution.sandbox"] && shells.isOutOfDate(shell);
+}
+
 /** Sends input to the agent's running command in a tab of its own, and returns that command. */
 export async function sendToOwnCommand(
   parts: AccessParts,
@@ -96,8 +101,10 @@ export async function sendToOwnCommand(
   const objection = (): Refusal | undefined => {
     if (caller.signal.aborted) return { kind: "withdrawn" };
     if (command.isFinished) return { kind: "not-own-command" };
-    // Cancelling is the agent's only way out of a password prompt.
-    return !isCancel(input) && terminal.foreground.isAtHiddenInput ? { kind: "password-prompt" } : undefined;
+    // Cancelling enters nothing, and is the agent's only way out of a password prompt.
+    if (isCancel(input)) return undefined;
+    if (terminal.foreground.isAtHiddenInput) return { kind: "password-prompt" };
+    return escapesRules(parts, target) ? { kind: "earlier-rules" } : undefined;
   };
   const request = { action: "send", text: input.text, keys: input.keys, program: programOf(terminal) } as const;
   const refusal =

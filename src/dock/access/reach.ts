@@ -1,5 +1,5 @@
 import type { ListResult } from "../../protocol/results.ts";
-import type { Workplace } from "../agent-shells.ts";
+import type { Workplace } from "../agent-shell.ts";
 import { discreetFolderOf, discreetLabelOf, folderOf, fullLabelOf } from "../labels.ts";
 import { backgroundTarget } from "./background.ts";
 import { AGENT_TERMINAL } from "./caller.ts";

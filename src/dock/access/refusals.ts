@@ -12,6 +12,7 @@ export type Refusal =
       kind:
         | "no-program"
         | "too-many-tabs"
+        | "earlier-rules"
         | "background-run"
         | "password-prompt"
         | "contains-mask"
@@ -69,7 +70,12 @@ function word(refusal: Refusal): [CommandResult["status"], string] {
     case "out-of-date":
       return [
         "busy",
-        `The folder or the shell's settings changed, but the old shell still has a program, background jobs or background tabs. Stop those of yours; the person can end the rest, or exit that shell. ${retry}`,
+        `The folder or the shell's settings changed, and the old shell has not been replaced yet. If that lasts, its jobs or background tabs are in the way: stop those of yours, and the person can end the rest or exit that shell. ${retry}`,
+      ];
+    case "earlier-rules":
+      return [
+        "refused",
+        "That tab was started before the folder or the sandbox's settings changed, so it takes only Ctrl+C. Nothing was sent. Stop its command and start it again.",
       ];
     case "exited":
       return ["refused", "The shell ended before anything was typed. terminal_read shows its last output."];

@@ -1,5 +1,5 @@
 import type { Terminal } from "../../terminal/terminal.ts";
-import type { AgentShell } from "../agent-shells.ts";
+import type { AgentShell } from "../agent-shell.ts";
 import type { Grant } from "../sharing.ts";
 
 interface Reached {

@@ -1,0 +1,26 @@
+import type { ReactNode } from "react";
+import type { Confinement } from "../../protocol/terminals.ts";
+import { Tip } from "../kit/tip.tsx";
+
+export function confinementLabel(confinement: Confinement): string {
+  if (!confinement.sandboxed) return "not sandboxed";
+  return confinement.network ? "sandboxed" : "sandboxed · no network";
+}
+
+function explain(confinement: Confinement): string {
+  if (!confinement.sandboxed) return confinement.reason;
+  const { project, caveat } = confinement;
+  const writes = project ? `${project} and its own temporary files` : "only its own temporary files";
+  return `This shell can write ${writes}, and cannot read your credentials. The same holds for what you type here.${caveat ? ` ${caveat}` : ""}`;
+}
+
+/** How a running shell is confined. `note` ends the hover. */
+export function ConfinementPill({ confinement, note }: { confinement: Confinement; note: string }): ReactNode {
+  return (
+    <Tip text={`${explain(confinement)} ${note}`.trimEnd()}>
+      <span className="pill" data-tone={confinement.sandboxed ? undefined : "bad"}>
+        {confinementLabel(confinement)}
+      </span>
+    </Tip>
+  );
+}
