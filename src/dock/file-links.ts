@@ -19,10 +19,8 @@ async function findFile(folders: string[], text: string): Promise<string | null>
 
 /** The file, if any, that each text in a command's output names: from where it ran, or else where the shell is now. */
 export function findFiles(terminal: Terminal, commandId: string | null, texts: string[]): Promise<(string | null)[]> {
-  // A file of the same name on this machine would be the wrong one.
+  // Over ssh, a file of the same name on this machine would be the wrong one.
   if (terminal.layer.host !== null) return Promise.resolve(texts.map(() => null));
-  // Over ssh the names are those of another machine's files.
-  if (terminal.layer.host !== null) return Promise.resolve([]);
   const folders = new Set([(commandId && terminal.bars.folderOf(commandId)) || folderOf(terminal), folderOf(terminal)]);
   return Promise.all(texts.map((text) => findFile([...folders], text)));
 }

@@ -1,7 +1,6 @@
 import { basename } from "node:path";
-import { isInteractiveShell } from "../terminal/hidden-input.ts";
-import { shellName } from "../terminal/launch.ts";
 import { type ProcessInfo, readProcLink } from "../terminal/processes.ts";
+import { isInteractiveShell, shellName } from "../terminal/shell-kind.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 import { folderName } from "./folders.ts";
 

@@ -1,5 +1,5 @@
 import type { Confinement } from "../protocol/terminals.ts";
-import { type ShellKind, shellKind } from "../terminal/launch.ts";
+import { type ShellKind, shellKind } from "../terminal/shell-kind.ts";
 import type { AgentShell } from "./agent-shell.ts";
 
 const CAUSES = {

@@ -1,6 +1,6 @@
 import { Problem } from "../protocol/problem.ts";
-import { shellKind } from "../terminal/launch.ts";
 import { type Obstacle, startCommand } from "../terminal/run-command.ts";
+import { shellKind } from "../terminal/shell-kind.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 import { type Finding, fault, note, ok, type Patient } from "./finding.ts";
 import { type Trial, tryCommand, withTrial } from "./trial.ts";

@@ -1,4 +1,4 @@
-import { hasPinentry, hasSilentRead, isHiddenInput, isInteractiveShell } from "./hidden-input.ts";
+import { hasPinentry, hasSilentRead, isHiddenInput } from "./hidden-input.ts";
 import type { Layer } from "./layer.ts";
 import {
   describeProcess,
@@ -10,6 +10,7 @@ import {
 } from "./processes.ts";
 import type { Pty } from "./pty.ts";
 import type { Screen } from "./screen.ts";
+import { isInteractiveShell } from "./shell-kind.ts";
 
 const AT_PROMPT = new Set(["drawing", "prompt", "continuing", "asking", "loading"]);
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { SCRIPTS_FOLDER, UNATTENDED } from "./launch.ts";
+import { quoted, SCRIPTS_FOLDER, UNATTENDED } from "./launch.ts";
 
 /** How long the shell waits for the script before it returns to its prompt. */
 const READ_SECONDS = 10;
@@ -19,10 +19,6 @@ export function setUpLine(nonce: string): string {
     'stty "$__tandem_tty"',
     'eval "$(printf %b "$__tandem_code")"\r',
   ].join("; ");
-}
-
-function quoted(text: string): string {
-  return `'${text.replaceAll("'", `'"'"'`)}'`;
 }
 
 function withoutComments(file: string): string {

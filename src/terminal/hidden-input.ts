@@ -1,5 +1,6 @@
 import { type LineMode, lineModeAt } from "./posix.ts";
 import { mayAwaitInput, type ProcessInfo, processesHolding, processTree } from "./processes.ts";
+import { isShellName } from "./shell-kind.ts";
 
 export interface HiddenInputEvidence {
   mode: LineMode | undefined;
@@ -15,8 +16,6 @@ export interface HiddenInputEvidence {
 
 type Context = Pick<HiddenInputEvidence, "busyShellPid" | "wasHidden">;
 
-const SHELL_NAME = /^(?:a|ba|da|k|mk|z|c|tc|fi)?sh$/;
-
 const SECRET_WORD =
   /\b(?:pass(?:word|phrase|code|wort)|pin|otp|token|secret|(?:api|access|private|recovery) key|verification code|mot de passe|contraseña|senha)\b|пароль|密码|密碼|パスワード|비밀번호/i;
 const PROMPT_END = /[:：?›]\s*(?:\[[^\]]*(?:hidden|masked)[^\]]*\])?[\s*•]*$/;
@@ -26,10 +25,6 @@ const SILENT_READ = /(?:^|[\s;&|({])read\s(?:[^;&|]*\s)?-[a-z]*s/;
 const PYTHON_LINE = /^(?:>>>|\.\.\.) /;
 /** What is at their cursor is a document or a statement. When these want a password, they turn line buffering on. */
 const EDITOR = /^(?:n?vim?|view|nano|emacs|hx|micro|less|sqlite3|psql|mysql|mariadb)\b/;
-
-export function isInteractiveShell({ name, argv }: Pick<ProcessInfo, "name" | "argv">): boolean {
-  return SHELL_NAME.test(name) && argv.slice(1).every((word) => word.startsWith("-"));
-}
 
 /** Whether a command line has a shell's `read` with echo off in it. */
 export function hasSilentRead(commandLine: string): boolean {
@@ -48,7 +43,7 @@ function asksForSecret(line: string): boolean {
 function isSilentRead(reader: ProcessInfo, mode: LineMode, { busyShellPid, wasHidden }: Context): boolean {
   // A script is named after its file.
   const program = reader.argv[0]?.replace(/^.*\/|^-/, "") ?? "";
-  if (!SHELL_NAME.test(program) || !(wasHidden || mayAwaitInput(reader.pid))) return false;
+  if (!isShellName(program) || !(wasHidden || mayAwaitInput(reader.pid))) return false;
   // fish reads through its line editor, silent or not, so every `read` of fish's counts.
   if (program === "fish")
     return reader.pid === busyShellPid || reader.argv.includes("-c") || /^[^-]/.test(reader.argv[1] ?? "");

@@ -1,8 +1,7 @@
 import { basename } from "node:path";
 import type { Foreground } from "./foreground.ts";
-import { isInteractiveShell } from "./hidden-input.ts";
-import { shellKind } from "./launch.ts";
 import type { Layer } from "./layer.ts";
+import { isInteractiveShell, shellKind } from "./shell-kind.ts";
 
 /** A shell that seems to have the terminal, and sends no marks yet. */
 export interface InnerShell {

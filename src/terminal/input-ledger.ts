@@ -14,6 +14,15 @@ function plain(byte: number): number {
   return byte === RETURN ? LINE_FEED : byte === END_OF_FILE ? 0 : byte;
 }
 
+/** These make the kernel discard its queue. */
+function isSignalKey(byte: number): boolean {
+  return byte === INTERRUPT || byte === SUSPEND || byte === QUIT;
+}
+
+function isPersons(entry: number): boolean {
+  return (entry & 0xf00) === ORIGIN.person;
+}
+
 function isWordByte(entry: number): boolean {
   return /[\w\x80-\xff]/.test(String.fromCharCode(entry & 0xff));
 }
@@ -32,7 +41,7 @@ export class InputLedger {
   /** The person has begun a line that the program has not been given yet. */
   get hasPersonsDraft(): boolean {
     const line = this.pty.lineMode()?.canonical ? this.queue?.slice(this.lineStart) : undefined;
-    return line?.some((entry) => (entry & 0xf00) === ORIGIN.person) ?? false;
+    return line?.some(isPersons) ?? false;
   }
 
   /** Call when an agent's command is loaded, or before its first input to the person's. */
@@ -42,10 +51,8 @@ export class InputLedger {
   }
 
   write(sender: Sender, input: Buffer): void {
-    // These keys make the kernel discard its queue.
-    const flushes = sender === "agent" && input.some((byte) => byte === INTERRUPT || byte === SUSPEND || byte === QUIT);
-    const typeAhead =
-      flushes && this.queue?.some((entry) => (entry & 0xf00) === ORIGIN.person) ? this.takeTypeAhead() : undefined;
+    const flushes = sender === "agent" && input.some(isSignalKey);
+    const typeAhead = flushes && this.queue?.some(isPersons) ? this.takeTypeAhead() : undefined;
     this.track(sender, input);
     this.pty.write(input);
     if (typeAhead) this.write("person", typeAhead);
@@ -53,7 +60,7 @@ export class InputLedger {
 
   /** Call while the shell waits at the gate, so that nothing else reads the queue. */
   endTracking(): void {
-    if (this.queue?.some((entry) => (entry & 0xf00) !== ORIGIN.person)) this.pty.write(this.takeTypeAhead());
+    if (this.queue?.some((entry) => !isPersons(entry))) this.pty.write(this.takeTypeAhead());
     this.queue = undefined;
   }
 
@@ -64,7 +71,7 @@ export class InputLedger {
     for (const byte of unread.reverse()) {
       const entry = this.queue?.pop();
       if (entry === undefined || plain(entry & 0xff) !== plain(byte)) break;
-      if ((entry & 0xf00) === ORIGIN.person) kept.push(entry & 0xff);
+      if (isPersons(entry)) kept.push(entry & 0xff);
     }
     this.beginTracking();
     return Buffer.from(kept.reverse());
@@ -80,7 +87,7 @@ export class InputLedger {
     };
     for (const byte of input) {
       if (!mode.canonical) this.lineStart = queue.push(origin | byte);
-      else if (byte === INTERRUPT || byte === SUSPEND || byte === QUIT) this.lineStart = queue.length;
+      else if (isSignalKey(byte)) this.lineStart = queue.length;
       else if (byte === KILL_LINE) eraseWhile(() => true);
       else if (byte === KILL_WORD) {
         eraseWhile((entry) => !isWordByte(entry));

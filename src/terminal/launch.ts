@@ -1,9 +1,8 @@
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Owner } from "../protocol/terminals.ts";
 import type { Launch } from "./pty.ts";
-
-export type ShellKind = "bash" | "zsh" | "fish";
+import { shellKind } from "./shell-kind.ts";
 
 export interface ShellSpec {
   program: string;
@@ -35,12 +34,9 @@ export const UNATTENDED = [
 /** They describe the terminal that Tandem was started from. */
 const OUTER_TERMINAL = /^(TMUX|TMUX_PANE|STY|WINDOW|WINDOWID|TERMCAP|COLUMNS|LINES|TERM_.*|VTE_VERSION|VSCODE_.*)$/;
 
-export function shellName(program: string): string {
-  return basename(program).replace(/\.exe$/i, "");
-}
-
-export function shellKind(program: string): ShellKind | undefined {
-  return /^(bash|zsh|fish)(?:$|[-\d.])/.exec(shellName(program))?.[1] as ShellKind | undefined;
+/** One word for a shell. */
+export function quoted(text: string): string {
+  return `'${text.replaceAll("'", `'"'"'`)}'`;
 }
 
 /** How to start a shell so that it reads the person's files and then Tandem's script. */

@@ -3,12 +3,12 @@ import type { Bars } from "./bars.ts";
 import type { Channel } from "./channel.ts";
 import type { CommandHistory } from "./command-history.ts";
 import { InputLedger } from "./input-ledger.ts";
-import type { ShellKind } from "./launch.ts";
 import { MarkScanner } from "./marks.ts";
 import type { ProgramLine } from "./program-line.ts";
 import { Prompt } from "./prompt.ts";
 import type { Pty } from "./pty.ts";
 import type { Screen } from "./screen.ts";
+import type { ShellKind } from "./shell-kind.ts";
 import { ShellSession } from "./shell-session.ts";
 
 /** What the shells of one terminal share. */

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { shellKind } from "./launch.ts";
 import { signal } from "./processes.ts";
+import { shellKind } from "./shell-kind.ts";
 
 const PROBE_TIMEOUT_MS = 8000;
 const MAX_PROBE_CHARS = 4 * 1024 * 1024;

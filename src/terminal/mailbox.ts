@@ -13,7 +13,7 @@ import {
 import { join } from "node:path";
 import type { Channel } from "./channel.ts";
 import { drain } from "./descriptors.ts";
-import type { ShellSpec } from "./launch.ts";
+import { quoted, type ShellSpec } from "./launch.ts";
 import { newSecret } from "./marks.ts";
 import { makeFifo } from "./posix.ts";
 
@@ -40,9 +40,7 @@ export class Mailbox implements Channel {
     writeFileSync(join(this.path, "folder"), `${cwd}\0`);
     writeFileSync(join(this.path, "restore"), restore);
     // These lines mean the same in all three shells.
-    const lines = Object.entries(presets).map(
-      ([name, value]) => `export ${name}='${value.replaceAll("'", `'"'"'`)}'\n`,
-    );
+    const lines = Object.entries(presets).map(([name, value]) => `export ${name}=${quoted(value)}\n`);
     writeFileSync(join(this.path, "presets"), lines.join(""));
     this.command = openSync(join(this.path, "command"), "w");
     // Inside another shell's mailbox nothing is writable, and nobody needs this shell's variables.

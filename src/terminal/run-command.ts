@@ -1,6 +1,6 @@
 import { BUSY_WAIT_MS } from "../protocol/limits.ts";
 import type { AgentCommand } from "./agent-command.ts";
-import type { ShellKind } from "./launch.ts";
+import type { ShellKind } from "./shell-kind.ts";
 import type { Terminal } from "./terminal.ts";
 import { sustained, waitFor } from "./wait.ts";
 

@@ -1,7 +1,7 @@
 import { firstUnseen } from "../../protocol/verbatim.ts";
 import type { AgentCommand } from "../../terminal/agent-command.ts";
-import { isInteractiveShell } from "../../terminal/hidden-input.ts";
 import { findInnerShell } from "../../terminal/inner-shell.ts";
+import { isInteractiveShell } from "../../terminal/shell-kind.ts";
 import type { Terminal } from "../../terminal/terminal.ts";
 import { programOf } from "../labels.ts";
 import type { Caller } from "./caller.ts";
