@@ -105,3 +105,23 @@ test("every route masks and counts, a mask cannot be written back, and the setti
   settings.set("terminal.maskSecrets", false);
   expect((await run("cat .env")).output).toContain(GITHUB);
 });
+
+test("a secret that a program puts in its own name is masked in the tab's label", async () => {
+  const { call, personTab, snapshot, dock } = openDock("bash", {
+    files: { "api/named.js": `process.title = "job ${GITHUB}"; console.log("up"); process.stdin.resume()` },
+  });
+  const tab = personTab("read");
+  await tab.free();
+  // The title is written over the arguments, so they have to be as long.
+  tab.type(`node named.js ${"x".repeat(60)}\r`);
+  await tab.sees(/\nup$/);
+  expect(dock.state.tabs[0].label).toContain(GITHUB);
+  for (const given of [
+    await call("terminal_list"),
+    await call("terminal_read", { terminal: tab.id }),
+    snapshot(tab.id),
+  ]) {
+    expect(JSON.stringify(given)).toContain(`job ${MASK}`);
+    expect(JSON.stringify(given)).not.toContain(GITHUB);
+  }
+});

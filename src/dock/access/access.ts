@@ -6,9 +6,9 @@ import { AGENT_TERMINAL, type Caller } from "./caller.ts";
 import { pageOfLines, pageOfOutput } from "./excerpts.ts";
 import { Files } from "./files.ts";
 import { type Following, followCommand } from "./follow.ts";
-import { MASK, Masker } from "./masker.ts";
+import { MASK } from "./masker.ts";
 import { sendToOwnCommand, startInOwnShell } from "./own-shell.ts";
-import { type AccessParts, mayReadTmux } from "./parts.ts";
+import { type AccessParts, mayReadTmux, newMasker } from "./parts.ts";
 import { Queues } from "./queues.ts";
 import { listTabs, reach } from "./reach.ts";
 import { HIDDEN_INPUT, type Refusal, refuseCommand, refuseRead } from "./refusals.ts";
@@ -29,6 +29,11 @@ export interface ReadRequest {
 
 const HIDDEN: ReadResult = { status: "hidden_input", text: "", message: HIDDEN_INPUT };
 
+/** A model that copies masked text back would write the mask over the real secret. */
+function objectToMask(text: string): Refusal | undefined {
+  return text.includes(MASK) ? { kind: "contains-mask" } : undefined;
+}
+
 /** An agent's only door to any terminal or file. Nothing outside this folder decides what it may read, type or write. */
 export class Access {
   readonly files: Files;
@@ -37,7 +42,7 @@ export class Access {
 
   constructor(private readonly parts: AccessParts) {
     this.files = new Files(parts);
-    this.unattended = new Unattended(parts, () => this.newMasker());
+    this.unattended = new Unattended(parts);
   }
 
   async list({ conversation }: Caller): Promise<ListResult> {
@@ -58,7 +63,7 @@ export class Access {
     const command = commandId === undefined ? undefined : terminal.session.commands.find(commandId);
     if (commandId !== undefined && !command) return refuseRead({ kind: "unknown-command", id: commandId });
     this.parts.signs.showRead(terminal);
-    const masker = this.newMasker();
+    const masker = newMasker(this.parts);
     return {
       name,
       ...(command
@@ -74,7 +79,7 @@ export class Access {
     const target = reach(this.parts, conversationId, isOwn ? AGENT_TERMINAL : terminalId);
     return "kind" in target || target.terminal.foreground.isAtHiddenInput
       ? undefined
-      : takeSnapshot(target, this.newMasker());
+      : takeSnapshot(target, newMasker(this.parts));
   }
 
   execute(caller: Caller, text: string, waitSeconds: number): Promise<CommandResult> {
@@ -95,7 +100,7 @@ export class Access {
   ): Promise<CommandResult> {
     const { id } = caller.conversation;
     const run = async (): Promise<CommandResult> => {
-      const started = this.objectToMask(text) ?? (await start(this.parts, caller, text));
+      const started = objectToMask(text) ?? (await start(this.parts, caller, text));
       if ("kind" in started) return this.refuse(caller, started);
       const result = await this.follow(caller, { ...started, ...patience });
       const message = [...started.target.shell.notices.splice(0), result.message ?? ""].join(" ").trim();
@@ -109,7 +114,7 @@ export class Access {
     const target = reach(this.parts, caller.conversation.id, terminalId);
     if (!("grant" in target))
       return this.refuse(caller, "kind" in target ? target : { kind: "background-run" }, terminalId);
-    const command = this.objectToMask(text) ?? (await startInSharedTab(this.parts, caller, target, text));
+    const command = objectToMask(text) ?? (await startInSharedTab(this.parts, caller, target, text));
     if (!(command instanceof AgentCommand)) return this.refuse(caller, command, terminalId);
     command.conversationId = caller.conversation.id;
     return this.follow(caller, { target, command, waitSeconds });
@@ -130,7 +135,7 @@ export class Access {
     const target = reach(parts, caller.conversation.id, terminalId);
     if ("kind" in target) return this.refuse(caller, target, terminalId);
     const command =
-      this.objectToMask(input.text) ??
+      objectToMask(input.text) ??
       (await ("grant" in target
         ? sendToSharedTab(parts, caller, target, input)
         : sendToOwnCommand(parts, caller, target, input)));
@@ -141,22 +146,14 @@ export class Access {
 
   private refuse(caller: Caller, refusal: Refusal, terminalId = AGENT_TERMINAL): CommandResult {
     const cwd = listTabs(this.parts, caller.conversation).find(({ id }) => id === terminalId)?.cwd ?? "";
-    const masked = "command" in refusal ? { ...refusal, command: this.newMasker().text(refusal.command) } : refusal;
+    const masked =
+      "command" in refusal ? { ...refusal, command: newMasker(this.parts).text(refusal.command) } : refusal;
     return refuseCommand(masked, terminalId, cwd);
-  }
-
-  private newMasker(): Masker {
-    return new Masker(this.parts.settings.values["terminal.maskSecrets"]);
-  }
-
-  /** A model that copies masked text back would write the mask over the real secret. */
-  private objectToMask(text: string): Refusal | undefined {
-    return text.includes(MASK) ? { kind: "contains-mask" } : undefined;
   }
 
   private async follow(caller: Caller, following: Following): Promise<CommandResult> {
     const { target, command } = following;
-    const result = await followCommand(following, caller, () => this.newMasker()).finally(() =>
+    const result = await followCommand(this.parts, caller, following).finally(() =>
       this.unattended.watch(caller.conversation.id, target, command),
     );
     if (!result) return this.refuse(caller, { kind: "sharing-ended", typed: true }, target.id);
@@ -170,6 +167,6 @@ export class Access {
     const lines = pane && (await tmux.capture(pane));
     if (!mayReadTmux(this.parts)) return refuseRead({ kind: "tmux-off" });
     if (!pane || !lines) return refuseRead({ kind: "unknown-terminal", id: request.terminal });
-    return { name: pane.name, ...(lines === "hidden" ? HIDDEN : pageOfLines(lines, request, this.newMasker())) };
+    return { name: pane.name, ...(lines === "hidden" ? HIDDEN : pageOfLines(lines, request, newMasker(this.parts))) };
   }
 }

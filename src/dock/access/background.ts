@@ -1,20 +1,14 @@
 import { AgentCommand } from "../../terminal/agent-command.ts";
 import { awaitStartUp, startCommand } from "../../terminal/run-command.ts";
 import type { BackgroundTab } from "../background-tabs.ts";
-import { labelOf } from "../labels.ts";
 import type { Caller } from "./caller.ts";
 import { objectToOwnShell, reachOwnShell, refuseProblem, type Started, seekApproval } from "./own-shell.ts";
 import type { AccessParts } from "./parts.ts";
 import type { Refusal } from "./refusals.ts";
-import type { OwnShell } from "./target.ts";
+import { backgroundTarget } from "./target.ts";
 
 /** Long enough to see a typo or a port in use. A server never ends, so the usual wait would be spent in full. */
 export const FAILED_START_SECONDS = 2;
-
-export function backgroundTarget({ terminal, shell, command }: BackgroundTab): OwnShell {
-  const name = `${labelOf(terminal)} (${command === null ? "previous shell" : "background"})`;
-  return { terminal, id: terminal.id, name, shell };
-}
 
 async function openTab(parts: AccessParts, caller: Caller, text: string): Promise<BackgroundTab | Refusal> {
   const { background } = parts.shells;
@@ -45,7 +39,7 @@ export async function startInBackground(parts: AccessParts, caller: Caller, text
   const objection = (): Refusal | undefined =>
     objectToOwnShell(parts, shell) ?? (terminal.session.cwd === cwd ? undefined : { kind: "folder-gone", cwd });
   const command = await startCommand(terminal, text, { signal: caller.signal, stillWanted: () => !objection() });
-  if (command instanceof AgentCommand) return { target: backgroundTarget(tab), command };
+  if (command instanceof AgentCommand) return { target: backgroundTarget(parts, tab), command };
   const refusal = (command.kind === "withdrawn" && objection()) || command;
   const said = terminal.screen.lines().at(-1) ?? "";
   parts.shells.background.close(terminal.id, true);

@@ -10,8 +10,8 @@ import type { Caller } from "./caller.ts";
 import { describeChange, maskChange, shortenChange } from "./file-change.ts";
 import { type LineRange, pageOfFile } from "./file-page.ts";
 import { refuseFile, refuseForFault } from "./file-refusals.ts";
-import { MASK, Masker } from "./masker.ts";
-import { type AccessParts, mustAsk } from "./parts.ts";
+import { MASK } from "./masker.ts";
+import { type AccessParts, mustAsk, newMasker } from "./parts.ts";
 import { readPinned, type StoredFile, writePinned } from "./pinned-file.ts";
 import { Queues } from "./queues.ts";
 import { type Replacement, replaceText, withEndingsOf, withLineFeeds } from "./text-edit.ts";
@@ -34,7 +34,7 @@ export class Files {
       const file = await readPinned(verdict.path);
       const decoded = file && decodeText(file.bytes);
       if (!decoded) return refuseFile({ barred: file ? "binary" : "missing" }, absolute);
-      return { path: verdict.path, ...pageOfFile(withLineFeeds(decoded.text), range, new Masker(this.masks)) };
+      return { path: verdict.path, ...pageOfFile(withLineFeeds(decoded.text), range, newMasker(this.parts)) };
     } catch (error) {
       return refuseForFault(error, absolute);
     }
@@ -48,10 +48,6 @@ export class Files {
     return this.enqueue(caller, named, `${replacement.oldText}\n${replacement.newText}`, (before) =>
       before === undefined ? undefined : replaceText(before, replacement),
     );
-  }
-
-  private get masks(): boolean {
-    return this.parts.settings.values["terminal.maskSecrets"];
   }
 
   private locate(conversation: Workplace, named: string): string {
@@ -84,7 +80,9 @@ export class Files {
     if (bytes.length > MAX_FILE_BYTES) throw new Problem(`The file would be larger than ${MAX_FILE_BYTES} bytes.`);
 
     const change = await describeChange(path, before?.text, after);
-    const shown = shortenChange(this.masks ? await maskChange(change, before?.text ?? "", after) : change);
+    const shown = shortenChange(
+      newMasker(this.parts).isOn ? await maskChange(change, before?.text ?? "", after) : change,
+    );
     // Where commands ask, so do writes: what is written there can run unconfined with the next approved command.
     if (mustAsk(this.parts, await shells.isSandboxed(caller.conversation.id))) {
       const answer = await this.ask(caller, change);

@@ -2,7 +2,7 @@ import type { CommandResult } from "../../protocol/results.ts";
 import type { AgentCommand } from "../../terminal/agent-command.ts";
 import { sustained, waitFor } from "../../terminal/wait.ts";
 import { AGENT_TERMINAL, type Caller } from "./caller.ts";
-import type { Masker } from "./masker.ts";
+import { type AccessParts, newMasker } from "./parts.ts";
 import { watchForPattern } from "./pattern.ts";
 import { type Reason, reportBackgroundStart, reportCommand } from "./report.ts";
 import type { Target } from "./target.ts";
@@ -79,9 +79,9 @@ function watch({ target, command, until, awaitsNextPrompt }: Following, caller: 
  * Resolves to nothing if the tab's sharing ends meanwhile.
  */
 export async function followCommand(
-  following: Following,
+  parts: AccessParts,
   caller: Caller,
-  newMasker: () => Masker,
+  following: Following,
 ): Promise<CommandResult | undefined> {
   const { target, command, waitSeconds } = following;
   const revoked = "grant" in target ? target.grant.revoked : undefined;
@@ -99,5 +99,5 @@ export async function followCommand(
     await waitFor(target.terminal, () => command.isFinished || undefined, deadline);
   }
   if (following.leavesOutput && (waitSeconds === 0 || !reason)) return reportBackgroundStart(target, command);
-  return reportCommand(target, command, reason, newMasker());
+  return reportCommand(target, command, reason, newMasker(parts));
 }

@@ -8,11 +8,11 @@ export interface Sliceable {
   slice(from: number, to: number): string;
 }
 
-/** Masks the terminal text of one result, and counts the secrets. */
+/** Masks the text of one result, and counts the secrets. */
 export class Masker {
   private count = 0;
 
-  constructor(private readonly enabled: boolean) {}
+  constructor(readonly isOn: boolean) {}
 
   /** To be spread into the result. */
   get tally(): { masked?: number } {
@@ -25,7 +25,7 @@ export class Masker {
 
   slice(source: Sliceable, from: number, to: number): string {
     const text = source.slice(from, to);
-    if (!this.enabled || text === "") return text;
+    if (!this.isOn || text === "") return text;
     const lead = source.slice(Math.max(0, from - MARGIN_CHARS), from);
     let masked = "";
     let copied = 0;

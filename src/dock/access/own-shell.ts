@@ -8,15 +8,11 @@ import { AGENT_TERMINAL, type Caller } from "./caller.ts";
 import { type AccessParts, mayExecute, mustAsk } from "./parts.ts";
 import type { Refusal } from "./refusals.ts";
 import { awaitClearLine, type Input, isCancel, sendStrokes } from "./strokes.ts";
-import type { OwnShell } from "./target.ts";
+import { agentTarget, type OwnShell } from "./target.ts";
 
 export interface Started {
   target: OwnShell;
   command: AgentCommand;
-}
-
-export function asTarget(shell: AgentShell): OwnShell {
-  return { terminal: shell.terminal, id: AGENT_TERMINAL, name: "Agent", shell };
 }
 
 export async function seekApproval(
@@ -46,7 +42,7 @@ export function refuseProblem(error: unknown): Refusal {
 /** The agent's shell, started first if need be. */
 export async function reachOwnShell(parts: AccessParts, caller: Caller): Promise<OwnShell | Refusal> {
   if (!mayExecute(parts)) return { kind: "disabled" };
-  return parts.shells.ensure(caller.conversation).then(asTarget, refuseProblem);
+  return parts.shells.ensure(caller.conversation).then(agentTarget, refuseProblem);
 }
 
 /** Why a command may not start after all. `askedFolder` is the shell's folder as a card would have shown it. */

@@ -5,6 +5,7 @@ import type { CurrentSettings } from "../launcher.ts";
 import type { Sharing } from "../sharing.ts";
 import type { Signs } from "../signs.ts";
 import type { Tabs } from "../tabs.ts";
+import { Masker } from "./masker.ts";
 import type { Tmux } from "./tmux.ts";
 
 export interface AccessParts {
@@ -29,4 +30,9 @@ export function mayReadTmux({ settings }: AccessParts): boolean {
 export function mustAsk({ settings }: AccessParts, isSandboxed: boolean): boolean {
   const mode = settings.values["codeExecution.approvalMode"];
   return mode === "ask" || (mode === "auto-sandboxed" && !isSandboxed);
+}
+
+/** One for each result, since it counts what it masks. */
+export function newMasker({ settings }: AccessParts): Masker {
+  return new Masker(settings.values["terminal.maskSecrets"]);
 }

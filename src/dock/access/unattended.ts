@@ -2,8 +2,7 @@ import { EventEmitter } from "node:events";
 import type { CommandNews } from "../../protocol/command-news.ts";
 import type { AgentCommand } from "../../terminal/agent-command.ts";
 import type { Terminal } from "../../terminal/terminal.ts";
-import type { Masker } from "./masker.ts";
-import { type AccessParts, mayExecute } from "./parts.ts";
+import { type AccessParts, mayExecute, newMasker } from "./parts.ts";
 import type { Target } from "./target.ts";
 
 const POLL_MS = 500;
@@ -40,10 +39,7 @@ export class Unattended extends EventEmitter<{ news: [conversationId: string] }>
   private timer: NodeJS.Timeout | undefined;
   private isDisposed = false;
 
-  constructor(
-    private readonly parts: AccessParts,
-    private readonly newMasker: () => Masker,
-  ) {
+  constructor(private readonly parts: AccessParts) {
     super();
   }
 
@@ -118,7 +114,7 @@ export class Unattended extends EventEmitter<{ news: [conversationId: string] }>
   private describe(command: AgentCommand, target: Target): CommandNews {
     const { terminal } = target;
     const { output } = command;
-    const masker = this.newMasker();
+    const masker = newMasker(this.parts);
     const isHidden = terminal.foreground.isAtHiddenInput;
     const mayRead = !isHidden && ("grant" in target || mayExecute(this.parts));
     const from = Math.max(output.newsOffset, output.length - TAIL_CHARS);
