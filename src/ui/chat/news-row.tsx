@@ -5,7 +5,6 @@ import { CopyButton } from "../kit/copy-button.tsx";
 import { IconButton } from "../kit/icon-button.tsx";
 import { maskNote, type Tone } from "./tool-summary.ts";
 import { useShowInTerminal } from "./use-show-in-terminal.ts";
-import "./news-row.css";
 
 const PLACES = { own: "Command", background: "Background command", shared: "Command in your tab" };
 const EVENTS = { ended: "ended", waiting: "is waiting for input", "hidden-input": "is at a password prompt" };
@@ -24,7 +23,9 @@ export function NewsRow({ item }: { item: NewsItem }): ReactNode {
       <div className="tool-head">
         <span className="news-title">
           <Bell />
-          {PLACES[item.place]} {EVENTS[item.event]}
+          <span className="tool-title">
+            {PLACES[item.place]} {EVENTS[item.event]}
+          </span>
           <code>{item.command}</code>
         </span>
         {item.masked && <span className="pill">{maskNote(item.masked)}</span>}
