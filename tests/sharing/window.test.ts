@@ -146,6 +146,24 @@ test("no snapshot goes when nothing is new, when it is removed, with the dock cl
   expect(await sendsSnapshot("hidden")).toBe(false);
 });
 
+test("the chip of a silent command does not look empty, and the keyboard scrolls a long preview", async () => {
+  const { page, pane, button, startShell, enter } = await openTandem();
+  const preview = page.getByRole("dialog");
+  await startShell();
+  await enter("false");
+  await textOf(button(CHIP)).toBe("Terminal: Agent · no output");
+  await button(CHIP).click();
+  await textOf(preview).toContain("Latest command: false Exit code: 1");
+  await page.keyboard.press("Escape");
+
+  await pane.click();
+  await enter("seq 99");
+  await textOf(button(CHIP)).toBe("Terminal: Agent · 40 lines");
+  await button(CHIP).press("Enter");
+  await preview.press("End");
+  await expect.poll(() => preview.evaluate((element) => element.scrollTop)).toBeGreaterThan(0);
+});
+
 test("a card stays in reach while the dock is maximised", async () => {
   const { model, button, screen, ask, startShell } = await openTandem({
     settings: { codeExecution: { approvalMode: "ask" } },

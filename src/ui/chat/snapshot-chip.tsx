@@ -15,7 +15,7 @@ export function SnapshotChip({ snapshot, onRemove }: { snapshot: Snapshot; onRem
         <Popover.Trigger className="quiet-button">
           <SquareTerminal />
           <span>
-            Terminal: {label} · {countOf(lines, "line")}
+            Terminal: {label} · {lines === 0 ? "no output" : countOf(lines, "line")}
           </span>
         </Popover.Trigger>
         <Popover.Portal>
