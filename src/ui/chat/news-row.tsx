@@ -1,22 +1,37 @@
 import { Bell, SquareTerminal } from "lucide-react";
 import type { ReactNode } from "react";
 import type { NewsItem } from "../../protocol/command-news.ts";
+import type { Item } from "../../protocol/conversations.ts";
+import { allTerminals } from "../../protocol/terminals.ts";
 import { CopyButton } from "../kit/copy-button.tsx";
 import { IconButton } from "../kit/icon-button.tsx";
-import { maskNote, type Tone } from "./tool-summary.ts";
+import { useHost } from "../store.ts";
+import { Pills } from "./tool-ending.tsx";
+import { exitStatus } from "./tool-summary.ts";
 import { useShowInTerminal } from "./use-show-in-terminal.ts";
 
 const PLACES = { own: "Command", background: "Background command", shared: "Command in your tab" };
 const EVENTS = { ended: "ended", waiting: "is waiting for input", "hidden-input": "is at a password prompt" };
+const PAST_EVENTS = { ended: "ended", waiting: "asked for input", "hidden-input": "asked for a password" };
 
-function outcomeOf({ event, exitCode }: NewsItem): { text: string; tone: Tone } {
-  if (event !== "ended") return { text: "needs an answer", tone: "waiting" };
-  return { text: `exit ${exitCode}`, tone: exitCode === 0 ? "good" : "bad" };
+function commandIdOf(item: Item): string | undefined {
+  return item.kind === "news" ? item.commandId : item.kind === "tool" ? item.progress?.commandId : undefined;
+}
+
+/** A question is over once its command has ended, or a later row says more of that command. */
+function useIsOpenQuestion({ id, event, terminalId, commandId }: NewsItem): boolean {
+  return useHost(({ app, transcript }) => {
+    if (event === "ended" || !app) return false;
+    const terminal = allTerminals(app.dock).find((one) => one.id === terminalId);
+    if (terminal?.activity.kind !== "running" || terminal.hiddenInput !== (event === "hidden-input")) return false;
+    return transcript?.items.findLast((item) => commandIdOf(item) === commandId)?.id === id;
+  });
 }
 
 /** What became of a command while the agent was idle. */
 export function NewsRow({ item }: { item: NewsItem }): ReactNode {
-  const { text, tone } = outcomeOf(item);
+  const isOpen = useIsOpenQuestion(item);
+  const status = isOpen ? ({ text: "needs an answer", tone: "waiting" } as const) : exitStatus(item.exitCode);
   const { show, note } = useShowInTerminal({ ...item, tabName: item.place === "own" ? undefined : item.terminal });
   return (
     <div className="tool news" role="status">
@@ -24,14 +39,11 @@ export function NewsRow({ item }: { item: NewsItem }): ReactNode {
         <span className="news-title">
           <Bell />
           <span className="tool-title">
-            {PLACES[item.place]} {EVENTS[item.event]}
+            {PLACES[item.place]} {(isOpen ? EVENTS : PAST_EVENTS)[item.event]}
           </span>
           <code>{item.command}</code>
         </span>
-        {item.masked && <span className="pill">{maskNote(item.masked)}</span>}
-        <span className="pill" data-tone={tone}>
-          {text}
-        </span>
+        <Pills masked={item.masked} status={status} />
         <CopyButton label="Copy what the agent gets" text={() => item.text} />
         <IconButton icon={SquareTerminal} label="Show in terminal" onClick={show} />
       </div>

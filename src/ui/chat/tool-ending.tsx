@@ -3,10 +3,7 @@ import type { ToolItem } from "../../protocol/conversations.ts";
 import { CopyButton } from "../kit/copy-button.tsx";
 import { maskNote, type ToolSummary } from "./tool-summary.ts";
 
-/** The end of a tool row's head: what was masked, how the call ended, and the text that the agent got. */
-export function ToolEnding({ outcome, status }: Pick<ToolItem, "outcome"> & Pick<ToolSummary, "status">): ReactNode {
-  if (!outcome) return null;
-  const masked = "masked" in outcome.result ? outcome.result.masked : undefined;
+export function Pills({ masked, status }: { masked: number | undefined } & Pick<ToolSummary, "status">): ReactNode {
   return (
     <>
       {masked && <span className="pill">{maskNote(masked)}</span>}
@@ -15,6 +12,17 @@ export function ToolEnding({ outcome, status }: Pick<ToolItem, "outcome"> & Pick
           {status.text}
         </span>
       )}
+    </>
+  );
+}
+
+/** The end of a tool row's head: what was masked, how the call ended, and the text that the agent got. */
+export function ToolEnding({ outcome, status }: Pick<ToolItem, "outcome"> & Pick<ToolSummary, "status">): ReactNode {
+  if (!outcome) return null;
+  const masked = "masked" in outcome.result ? outcome.result.masked : undefined;
+  return (
+    <>
+      <Pills masked={masked} status={status} />
       <CopyButton label="Copy what the agent got" text={() => outcome.text} />
     </>
   );

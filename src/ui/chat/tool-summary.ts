@@ -1,7 +1,8 @@
 import type { ToolItem } from "../../protocol/conversations.ts";
-import type { ToolOutcome } from "../../protocol/results.ts";
+import type { ListResult, ToolOutcome } from "../../protocol/results.ts";
+import { spellOut } from "../../protocol/verbatim.ts";
 
-export type Tone = "good" | "bad" | "agent" | "waiting" | "plain";
+type Tone = "good" | "bad" | "agent" | "waiting" | "plain";
 
 export interface ToolSummary {
   /** Words before the code. */
@@ -14,14 +15,17 @@ export interface ToolSummary {
   isShellRow: boolean;
 }
 
+// A row outlives its command, so none of these may claim that it is running now.
 const STATUSES = {
-  running: { text: "still running", tone: "agent" },
+  running: { text: "left running", tone: "agent" },
   hidden_input: { text: "at a password prompt", tone: "waiting" },
   busy: { text: "terminal busy", tone: "waiting" },
   refused: { text: "refused", tone: "bad" },
   interrupted: { text: "interrupted", tone: "plain" },
   denied: { text: "denied", tone: "plain" },
 } as const;
+
+const ACCESS = { own: "the agent's own", none: "not shared", read: "Read only", "read-run": "Read + run" };
 
 export function countOf(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
@@ -31,31 +35,41 @@ export function maskNote(count: number): string {
   return `${countOf(count, "secret")} masked`;
 }
 
+export function exitStatus(exitCode: number | null): ToolSummary["status"] {
+  return exitCode === null ? undefined : { text: `exit ${exitCode}`, tone: exitCode === 0 ? "good" : "bad" };
+}
+
 /** A model's arguments can be anything. */
 export function argument({ input }: ToolItem, name: string): string {
   const value: unknown = typeof input === "object" && input !== null ? Reflect.get(input, name) : undefined;
   return Array.isArray(value) ? value.join(" ") : typeof value === "string" ? value : "";
 }
 
+/** Keys are in brackets, so that the key Enter is not taken for the word. */
+function strokesOf(item: ToolItem): string {
+  const text = spellOut(argument(item, "text").replace(/\r?\n/g, "⏎"));
+  return `${text} ${argument(item, "keys").replace(/\S+/g, "[$&]")}`.trim();
+}
+
 function heading(item: ToolItem): Pick<ToolSummary, "title" | "code" | "isShellRow"> {
   const result = item.outcome?.result;
+  const { tabName, command = "" } = item.progress ?? {};
   switch (item.name) {
     case "shell_execute":
-      return {
-        title: item.progress?.tabName ? "In the background" : "",
-        code: argument(item, "command"),
-        isShellRow: true,
-      };
+      return { title: tabName ? "In the background" : "", code: argument(item, "command"), isShellRow: true };
     case "terminal_run":
       return {
-        title: `Run in ${item.progress?.tabName ?? "your terminal"}`,
-        code: argument(item, "command"),
+        title: `Run in ${tabName ?? "your terminal"}`,
+        code: spellOut(argument(item, "command")),
         isShellRow: true,
       };
-    case "terminal_wait":
-      return { title: "Wait for", code: argument(item, "until") || (item.progress?.command ?? ""), isShellRow: true };
+    case "terminal_wait": {
+      const until = argument(item, "until");
+      const title = until ? "Wait for output" : command ? "Wait for" : "Wait for a command";
+      return { title, code: until || command, isShellRow: true };
+    }
     case "terminal_send":
-      return { title: "Send", code: `${argument(item, "text")} ${argument(item, "keys")}`.trim(), isShellRow: true };
+      return { title: tabName ? `Send to ${tabName}` : "Send", code: strokesOf(item), isShellRow: true };
     case "terminal_read": {
       const details =
         result && "name" in result && result.lines !== undefined ? [result.name, countOf(result.lines, "line")] : [];
@@ -68,24 +82,38 @@ function heading(item: ToolItem): Pick<ToolSummary, "title" | "code" | "isShellR
   }
 }
 
+function tableOf({ terminals }: ListResult): string {
+  const nameWidth = Math.max(...terminals.map(({ name }) => name.length));
+  const accessWidth = Math.max(...terminals.map(({ access }) => ACCESS[access].length));
+  return terminals
+    .map(({ name, access, cwd }) => `${name.padEnd(nameWidth)}  ${ACCESS[access].padEnd(accessWidth)}  ${cwd}`)
+    .join("\n");
+}
+
 function outputOf(result: ToolOutcome["result"]): string {
-  if ("terminals" in result) return result.terminals.map(({ name, cwd }) => `${name}\t${cwd}`).join("\n");
+  if ("terminals" in result) return tableOf(result);
   return "output" in result ? result.output : "text" in result ? result.text : "";
+}
+
+/** The reason says "you" to the agent, and the person would take that for themselves. */
+function whyNothingWasDone(result: ToolOutcome["result"]): string | undefined {
+  const { status = "ok", message } = result;
+  const wasKeptFromPrompt = status === "hidden_input" && "exit_code" in result && !result.command_id;
+  const wasNotDone = wasKeptFromPrompt || ["refused", "busy", "interrupted"].includes(status);
+  return wasNotDone && message ? `The agent was told: ${message}` : undefined;
 }
 
 export function summarise(item: ToolItem): ToolSummary {
   const result = item.outcome?.result;
   if (!result)
     return { ...heading(item), status: undefined, output: item.progress?.tail.trimEnd() ?? "", message: undefined };
-  const exitCode = "exit_code" in result ? result.exit_code : null;
   const { status = "ok" } = result;
-  const ended =
-    exitCode === null ? undefined : ({ text: `exit ${exitCode}`, tone: exitCode === 0 ? "good" : "bad" } as const);
+  const ended = exitStatus("exit_code" in result ? result.exit_code : null);
   return {
     ...heading(item),
     status: status === "ok" || status === "finished" ? ended : STATUSES[status],
     output: outputOf(result),
-    message: ["refused", "busy", "interrupted"].includes(status) ? result.message : undefined,
+    message: whyNothingWasDone(result),
   };
 }
 

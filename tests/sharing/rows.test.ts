@@ -1,0 +1,81 @@
+import { expect, test } from "vitest";
+import { openTandem, textOf } from "../support/browser.ts";
+import { run, say, use } from "../support/model-server.ts";
+import { inTab, openSharedTab } from "../support/shared-tab.ts";
+
+const inBackground = (command: string) => use("shell_execute", { command, background: true });
+
+test("the list's row shows what the agent may do in each tab, in columns", async () => {
+  const { model, home, ask, newTab, button, transcript } = await openSharedTab();
+  await newTab();
+  model.play(use("terminal_list"), say("Over."));
+  await ask("go");
+  await textOf(transcript).toMatch(/Over\.$/);
+  await button("List terminals").click();
+  expect((await transcript.locator("pre").textContent())?.split("\n")).toEqual([
+    `Agent       the agent's own  ${home.project}`,
+    `bash — api  Read + run       ${home.project}`,
+    `bash — api  not shared       ${home.project}`,
+  ]);
+});
+
+test("a refused call's row says whom the reason is for, and names unseen characters", async () => {
+  const { model, ask, transcript } = await openSharedTab();
+  const reversed = inTab("terminal_run", { command: "echo \u202eolleh" });
+  model.play(use("terminal_list"), inTab("terminal_wait"), reversed, say("Over."));
+  await ask("go");
+  await textOf(transcript).toMatch(/Over\.$/);
+  await textOf(transcript).toContain("Wait for a command refused The agent was told: You have not run a command");
+  await textOf(transcript).toContain("echo ‹U+202E›olleh refused");
+});
+
+test("a send's row names its tab and tells keys from text", async () => {
+  const { model, ask, enter, tab, button, transcript } = await openSharedTab();
+  await enter("cat");
+  await textOf(tab).toContain("cat — api");
+  const send = inTab("terminal_send", { text: "Enter\n", keys: ["Enter", "Ctrl+D"], wait_seconds: 30 });
+  model.play(use("terminal_list"), send, say("Over."));
+  await ask("go");
+  await button("Approve").click();
+  await textOf(transcript).toMatch(/Send to cat — api Enter⏎ \[Enter\] \[Ctrl\+D\] .*exit 0/);
+});
+
+test("the row of a send at a password prompt says that nothing was sent", async () => {
+  const { model, ask, transcript } = await openTandem();
+  model.play(run("read -s"), use("terminal_send", { text: "guess" }), say("Over."));
+  await ask("go");
+  await textOf(transcript).toMatch(/at a password prompt Send guess at a password prompt .*Nothing was sent\. Over\.$/);
+});
+
+test("once a question is answered, no row says that it still waits", async () => {
+  const { model, ask, transcript, button, enter, focus } = await openTandem();
+  const news = transcript.getByRole("status");
+  model.play(inBackground("read -p 'User? '; read -s; read -p 'Sure? '"), say("Started."));
+  await ask("go");
+  await textOf(news).toMatch(/is waiting for input .* needs an answer User\?$/);
+  await button("Show in terminal").last().click();
+  await expect.poll(focus).toBe("Terminal input");
+  for (const [row, next, past] of [
+    [0, /is at a password prompt .* needs an answer$/, "asked for input"],
+    [1, /is waiting for input .* needs an answer .*Sure\?$/, "asked for a password"],
+    [2, /ended .* exit 0/, "asked for input"],
+  ] as const) {
+    await enter("x");
+    await textOf(news.nth(row + 1)).toMatch(next);
+    await textOf(news.nth(row)).toContain(past);
+    await textOf(news.nth(row)).not.toContain("needs an answer");
+  }
+  await textOf(transcript).not.toContain("still running");
+});
+
+test("in a narrow window a row's words and command stay clear of its status", async () => {
+  const { page, model, ask, transcript } = await openTandem();
+  await page.setViewportSize({ width: 600, height: 700 });
+  model.play(inBackground("read -p 'Which port? '"), say("Started."));
+  await ask("go");
+  const status = transcript.getByText("needs an answer");
+  await status.waitFor();
+  const [command, pill] = await Promise.all([transcript.locator(".news code").boundingBox(), status.boundingBox()]);
+  expect(command?.width).toBeGreaterThan(0);
+  expect((command?.x ?? 0) + (command?.width ?? 0)).toBeLessThanOrEqual(pill?.x ?? 0);
+});
