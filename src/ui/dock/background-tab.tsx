@@ -6,7 +6,6 @@ import { ConfinementPill, confinementLabel } from "./confinement-pill.tsx";
 import { showTerminal } from "./dock-actions.ts";
 import { MIDDLE_BUTTON, TabButton } from "./tab-button.tsx";
 import { HiddenInputLock, ReadFlash, type Status, spoken, statusOf, TabStatus } from "./tab-status.tsx";
-import "./tab-marks.css";
 
 /** Nothing while the agent's command runs: the label is that command. */
 function backgroundStatus({ activity, exitCode }: BackgroundTabInfo): Status | undefined {

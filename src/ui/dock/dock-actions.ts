@@ -1,6 +1,7 @@
 import { flushSync } from "react-dom";
 import type { TerminalInfo } from "../../protocol/terminals.ts";
 import { act } from "../connection.ts";
+import { tell } from "../kit/toast.tsx";
 import { conversationInView, useHost, useLayout, usePassing } from "../store.ts";
 import { lastFittedSize } from "./terminal-view.ts";
 import { holdKeys, takeHeldKeys } from "./type-ahead.ts";
@@ -35,11 +36,12 @@ export function showTerminal(terminalId?: string): void {
   openDock();
 }
 
-/** The strip's order is the order of the tabs in the page. It goes round at the ends. */
+/** It goes round at the ends. */
 export function stepTab(by: number): void {
-  const tabs = [...document.querySelectorAll<HTMLElement>(".tab-strip [role=tab]")];
-  const index = tabs.findIndex((tab) => tab.ariaSelected === "true");
-  showTerminal(tabs.at((index + by) % tabs.length)?.dataset.id);
+  const tabs = tabsInStrip();
+  const position = tabs.findIndex(({ id }) => id === useLayout.getState().tabId) + 1;
+  const withAgentTab = [undefined, ...tabs];
+  showTerminal(withAgentTab.at((position + by) % withAgentTab.length)?.id);
 }
 
 /** The way out of a terminal for the keyboard, since Tab and Escape belong to the program. */
@@ -55,7 +57,7 @@ export async function openTab(): Promise<void> {
   const reply = await act("openTab", { conversationId, size: lastFittedSize() }, "Terminal");
   if (!reply.ok) return void takeHeldKeys();
   const { terminalId, notice } = reply.value;
-  if (notice) usePassing.setState({ toast: { text: notice } });
+  if (notice) tell(notice);
   showTerminal(terminalId);
 }
 

@@ -5,7 +5,6 @@ import { act } from "../connection.ts";
 import { Tip } from "../kit/tip.tsx";
 import { showTerminal } from "./dock-actions.ts";
 import { TabButton } from "./tab-button.tsx";
-import "./tab-marks.css";
 
 export const INTEGRATE_LABEL = "Turn on integration";
 

@@ -1,6 +1,7 @@
 import { allTerminals } from "../../protocol/terminals.ts";
+import { tell } from "../kit/toast.tsx";
 import { isAppWindow } from "../links.ts";
-import { useHost, usePassing } from "../store.ts";
+import { useHost } from "../store.ts";
 import { chordOf, localChord } from "./chords.ts";
 
 const RELOAD_KEYS = ["F5", localChord("Mod+R"), localChord("Mod+Shift+R")];
@@ -26,6 +27,6 @@ export function askBeforeQuitting(): void {
     if (!isAppWindow() || busy.length === 0 || reloadKey?.defaultPrevented === false) return;
     event.preventDefault();
     // The browser words the question itself, and does not say why it asks.
-    usePassing.setState({ toast: { text: `Quitting ends what is still running: ${busy.join(", ")}.` } });
+    tell(`Quitting ends what is still running: ${busy.join(", ")}.`);
   });
 }

@@ -1,18 +1,11 @@
 import { appendToDraft } from "../chat/drafts.ts";
 import { act } from "../connection.ts";
-import { usePassing } from "../store.ts";
+import { copyText } from "../kit/clipboard.ts";
+import { tell } from "../kit/toast.tsx";
 import type { TerminalView } from "./terminal-view.ts";
 
-export function tell(text: string): void {
-  usePassing.setState({ toast: { text } });
-}
-
-function copy(text: string): void {
-  navigator.clipboard.writeText(text).catch(() => tell("The browser does not allow Tandem to copy."));
-}
-
 export function copySelection({ terminal }: TerminalView): void {
-  if (terminal.hasSelection()) copy(terminal.getSelection());
+  if (terminal.hasSelection()) void copyText(terminal.getSelection());
 }
 
 /** Of this command, else the one stepped to, else the latest. */
@@ -22,8 +15,8 @@ export async function copyOutput({ terminalId, gutter }: TerminalView, wantedId?
   const reply = await act("readCommandOutput", { terminalId, commandId });
   if (!reply.ok) return;
   if (!reply.value?.text) return tell("That command has no output to copy.");
-  copy(reply.value.text);
-  if (!reply.value.isWhole) tell("Copied, but the start of the output had left the scrollback.");
+  const copied = await copyText(reply.value.text);
+  if (copied && !reply.value.isWhole) tell("Copied, but the start of the output had left the scrollback.");
 }
 
 /** As a code block in the message box, where the person sees it before it goes. */

@@ -1,6 +1,7 @@
 import type { MenuEntry } from "../kit/context-menu.tsx";
+import { tell } from "../kit/toast.tsx";
 import { IS_MAC, keysFor } from "./chords.ts";
-import { clearTerminal, copyOutput, copySelection, sendSelectionToChat, tell } from "./terminal-actions.ts";
+import { clearTerminal, copyOutput, copySelection, sendSelectionToChat } from "./terminal-actions.ts";
 import type { TerminalView } from "./terminal-view.ts";
 
 const CLIPBOARD_MODIFIERS = IS_MAC ? "Cmd" : "Ctrl+Shift";

@@ -1,5 +1,6 @@
 import { Check, Copy } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { copyText } from "./clipboard.ts";
 import { IconButton } from "./icon-button.tsx";
 
 const CONFIRM_MS = 1200;
@@ -7,7 +8,7 @@ const CONFIRM_MS = 1200;
 export function CopyButton({ label, text }: { label: string; text: () => string }): ReactNode {
   const [copied, setCopied] = useState(false);
   const copy = async (): Promise<void> => {
-    await navigator.clipboard.writeText(text());
+    if (!(await copyText(text()))) return;
     setCopied(true);
     setTimeout(() => setCopied(false), CONFIRM_MS);
   };

@@ -5,6 +5,10 @@ import { IconButton } from "./icon-button.tsx";
 
 const SHOWN_MS = 10_000;
 
+export function tell(text: string): void {
+  usePassing.setState({ toast: { text } });
+}
+
 function dismiss(): void {
   usePassing.setState({ toast: undefined });
 }
