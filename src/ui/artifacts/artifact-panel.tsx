@@ -2,15 +2,16 @@ import { Code, FileDiff, FileText, type LucideIcon, PanelRight, X } from "lucide
 import { type ReactNode, useState } from "react";
 import type { FileChange } from "../../protocol/files.ts";
 import { CopyButton } from "../kit/copy-button.tsx";
+import { Edge } from "../kit/edge.tsx";
 import { IconButton } from "../kit/icon-button.tsx";
 import { lastSegment, pathWithin, tildePath } from "../paths.ts";
 import { DiffView, FileView } from "../rich-text.tsx";
 import { useApp, useFolderInView, usePassing } from "../store.ts";
 import { DiffCount } from "./diff-count.tsx";
 import { changeArtifacts, type OpenFile, openFile, usePanel } from "./open-artifact.ts";
-import { PanelEdge } from "./panel-edge.tsx";
 
 const MARKDOWN = /\.(md|markdown)$/i;
+const MIN_WIDTH_PX = 260;
 
 function close(): void {
   changeArtifacts({ front: undefined });
@@ -102,7 +103,15 @@ export function ArtifactPanel({ conversationId }: { conversationId: string }): R
   if (!front) return null;
   return (
     <section className="artifacts" aria-label="Artifact panel" data-front={front} style={{ flexBasis: widthPx }}>
-      <PanelEdge widthPx={widthPx} />
+      <Edge
+        label="Resize panel"
+        className="panel-edge"
+        side="left"
+        sizePx={widthPx}
+        minPx={MIN_WIDTH_PX}
+        maxPx={() => window.innerWidth}
+        onResize={(px) => usePanel.setState({ widthPx: px })}
+      />
       <header className="artifact-head">
         {file && <ArtifactTab kind="file" icon={FileText} path={file.path} inFront={front === "file"} />}
         {diff && <ArtifactTab kind="diff" icon={FileDiff} path={diff.change.path} inFront={front === "diff"} />}
