@@ -111,3 +111,27 @@ test.each([
 ])("%s names a file", (text, path, line) => {
   expect(findFileMentions(text)).toContainEqual(expect.objectContaining({ path, line }));
 });
+
+test("find keeps its match when the lines wrap anew", async () => {
+  const log = [1, 2, 3].map((number) => `${"-".repeat(90)} hit${number}`).join("\n");
+  const { page, pane, screen, newTab, enter } = await openTandem({ files: { "api/log": log } });
+  const count = textOf(page.getByRole("search").getByRole("status"));
+  await newTab();
+  await enter("cat log");
+  await expect.poll(screen).toMatch(/hit3\n\$$/);
+  await page.keyboard.press("Control+f");
+  await page.keyboard.press("Alt+r");
+  await page.keyboard.type("hit\\d");
+  await count.toBe("3 of 3");
+  await page.setViewportSize({ width: 700, height: 800 });
+  await expect.poll(screen).toMatch(/\n-{1,50} hit3/);
+  const distance = async () => {
+    const [box, text] = [await pane.locator(".find-match.current").boundingBox(), await boxOf(page, "hit3")];
+    return Math.hypot(Number(box?.x) - text.left, Number(box?.y) + Number(box?.height) / 2 - text.y);
+  };
+  await expect.poll(distance).toBeLessThan(4);
+  await count.toBe("3 of 3");
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("Control+Shift+C");
+  await clipboardOf(page).toBe("hit3");
+});

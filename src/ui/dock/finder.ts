@@ -1,4 +1,4 @@
-import type { IDisposable, Terminal } from "@xterm/xterm";
+import type { IBufferRange, IDisposable, Terminal } from "@xterm/xterm";
 import { cellSize, type Line, lineAt, rangeOf } from "./buffer-lines.ts";
 import { Matcher, type Place } from "./matcher.ts";
 
@@ -26,6 +26,7 @@ export class Finder {
   private matches: Match[] = [];
   private index = -1;
   private tooSlow = false;
+  private hasReflowed = false;
   private readonly matcher = new Matcher();
   private refresher: number | undefined;
 
@@ -36,7 +37,10 @@ export class Finder {
     terminal.element?.append(this.layer);
     this.listeners = [
       terminal.onWriteParsed(() => this.refreshSoon()),
-      terminal.onResize(() => this.refreshSoon()),
+      terminal.onResize(() => {
+        this.hasReflowed = true;
+        this.refreshSoon();
+      }),
       terminal.onRender(() => this.draw()),
     ];
   }
@@ -57,14 +61,10 @@ export class Finder {
   step(by: number): void {
     const { terminal, matches } = this;
     this.index = matches.length > 0 ? (this.index + by + matches.length) % matches.length : -1;
-    const match = matches[this.index];
-    if (match) {
-      const { start, end } = rangeOf(terminal.buffer.active, match.line, match.offset, match.length);
-      const top = terminal.buffer.active.viewportY;
-      if (start.y < top || end.y >= top + terminal.rows)
-        terminal.scrollToLine(Math.max(0, start.y - (terminal.rows >> 1)));
-      terminal.select(start.x, start.y, (end.y - start.y) * terminal.cols + end.x - start.x);
-    } else terminal.clearSelection();
+    const range = this.selectCurrent();
+    const top = terminal.buffer.active.viewportY;
+    if (range && (range.start.y < top || range.end.y >= top + terminal.rows))
+      terminal.scrollToLine(Math.max(0, range.start.y - (terminal.rows >> 1)));
     this.show();
   }
 
@@ -73,6 +73,15 @@ export class Finder {
     clearTimeout(this.refresher);
     this.matcher.stop();
     this.layer.remove();
+  }
+
+  private selectCurrent(): IBufferRange | undefined {
+    const { terminal } = this;
+    const match = this.matches[this.index];
+    if (!match) return void terminal.clearSelection();
+    const { start, end } = rangeOf(terminal.buffer.active, match.line, match.offset, match.length);
+    terminal.select(start.x, start.y, (end.y - start.y) * terminal.cols + end.x - start.x);
+    return { start, end };
   }
 
   private scan(then: () => void): void {
@@ -96,8 +105,16 @@ export class Finder {
     this.refresher ??= window.setTimeout(() => {
       this.refresher = undefined;
       if (this.matcher.isBusy) this.refreshSoon();
-      else if (!this.tooSlow) this.scan(() => this.followSelection());
+      else if (!this.tooSlow) this.scan(() => this.keepPlace());
     }, REFRESH_MS);
+  }
+
+  /** When lines wrap anew, xterm leaves the selection on the same cells, which now hold other text. */
+  private keepPlace(): void {
+    if (this.hasReflowed && this.matches[this.index]) this.selectCurrent();
+    else this.followSelection();
+    this.hasReflowed = false;
+    this.show();
   }
 
   /** New output moves the lines. xterm moves the selection with them, so that says which match is current. */
@@ -109,7 +126,6 @@ export class Finder {
       return start.y < y || (start.y === y && start.x <= x);
     });
     this.index = this.matches.length > 0 ? Math.max(0, index) : -1;
-    this.show();
   }
 
   private show(): void {
