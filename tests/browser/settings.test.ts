@@ -154,3 +154,33 @@ test("every other setting has a control that writes its key", async () => {
     },
   });
 });
+
+test("each page opens at its top, and a value refused on leaving is not dropped in silence", async () => {
+  const { page, button } = await openTandem();
+  await button("Settings").click();
+  await page.getByRole("group", { name: "Clear" }).scrollIntoViewIfNeeded();
+  await page.getByRole("tab", { name: "Code Execution" }).click();
+  expect(await page.getByRole("tabpanel").evaluate((panel) => panel.scrollTop)).toBe(0);
+  await page.getByRole("tab", { name: "Terminal", exact: true }).click();
+  await page.getByRole("textbox", { name: "Font Size" }).fill("500");
+  await page.keyboard.press("Escape");
+  await page.getByRole("dialog").waitFor({ state: "hidden" });
+  await textOf(page.getByRole("alert")).toBe("Font Size must be a number from 6 to 72.");
+});
+
+test("a shortcut cannot take a fixed key, nor a reset another action's key", async () => {
+  const shortcuts = { toggle: ["Alt+T"], find: ["Ctrl+J"] };
+  const { page, button, home } = await openTandem({ settings: { terminal: { shortcuts } } });
+  const row = page.getByRole("group", { name: "Toggle dock" });
+  await button("Settings").click();
+  await button("Add shortcut", row).click();
+  await page.keyboard.press("Control+Shift+V");
+  await textOf(row.getByRole("alert")).toBe("Ctrl+Shift+V is one of the terminal's fixed keys.");
+  await button("Reset", row).click();
+  await textOf(row.getByRole("alert")).toBe("Ctrl+J is taken by “Find”. Remove it there first.");
+  expect(JSON.parse(home.read(FILE)).terminal.shortcuts).toEqual(shortcuts);
+  await button("Remove Ctrl+J").click();
+  await button("Remove Ctrl+J").waitFor({ state: "hidden" });
+  await button("Reset", row).click();
+  await button("Remove Ctrl+J", row).waitFor();
+});

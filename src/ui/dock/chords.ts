@@ -6,6 +6,15 @@ export const IS_MAC = navigator.userAgent.includes("Mac OS");
 /** These go by the physical key, so that layouts with a dead backtick work. */
 const PHYSICAL_ACTIONS: ShortcutAction[] = ["toggle", "newTerminal"];
 
+/** A terminal's keys that cannot be rebound. */
+export const FIXED_KEYS = {
+  copy: IS_MAC ? "Cmd+C" : "Ctrl+Shift+C",
+  paste: IS_MAC ? "Cmd+V" : "Ctrl+Shift+V",
+  menu: "Shift+F10",
+  top: localChord("Mod+Home"),
+  bottom: localChord("Mod+End"),
+};
+
 /** A stored chord as it is pressed on this platform. */
 export function localChord(chord: string): string {
   return normaliseChord(chord.replace("Mod", IS_MAC ? "Cmd" : "Ctrl")) ?? chord;
@@ -22,18 +31,18 @@ export function chordOf(event: KeyboardEvent, action?: ShortcutAction): string |
   return [...held.filter(Boolean), key].join("+");
 }
 
+export function chordsFor(action: ShortcutAction): string[] {
+  return useHost.getState().app?.settings.values[`terminal.shortcuts.${action}`].map(localChord) ?? [];
+}
+
 export function actionFor(event: KeyboardEvent): ShortcutAction | undefined {
-  const values = useHost.getState().app?.settings.values;
   if (!event.ctrlKey && !event.metaKey && !event.altKey && !/^F\d/.test(event.code)) return undefined;
-  return SHORTCUT_ACTIONS.find((action) =>
-    values?.[`terminal.shortcuts.${action}`].some((bound) => localChord(bound) === chordOf(event, action)),
-  );
+  return SHORTCUT_ACTIONS.find((action) => chordsFor(action).some((bound) => bound === chordOf(event, action)));
 }
 
 /** The keys to show for an action, if it has any. */
 export function keysFor(action: ShortcutAction): string | undefined {
-  const first = useHost.getState().app?.settings.values[`terminal.shortcuts.${action}`][0];
-  return first && localChord(first);
+  return chordsFor(action)[0];
 }
 
 export function useKeys(action: ShortcutAction): string | undefined {

@@ -1,5 +1,5 @@
 import type { ShortcutAction } from "../../protocol/shortcuts.ts";
-import { actionFor, chordOf, IS_MAC, localChord } from "./chords.ts";
+import { actionFor, chordOf, FIXED_KEYS, IS_MAC } from "./chords.ts";
 import { clearTerminal, copyOutput, copySelection, sendSelectionToChat } from "./terminal-actions.ts";
 import type { TerminalView } from "./terminal-view.ts";
 
@@ -11,7 +11,7 @@ const EDITING_KEYS: Record<string, string> = IS_MAC
   : { "Ctrl+Backspace": "\x17", "Ctrl+Delete": "\x1bd" };
 
 /** For the browser to act on: it pastes, and opens the context menu. */
-const BROWSER_KEYS = ["Shift+F10", ...(IS_WINDOWS ? ["Ctrl+V"] : [])];
+const BROWSER_KEYS = [FIXED_KEYS.menu, ...(IS_WINDOWS ? ["Ctrl+V"] : [])];
 
 function findAction(
   event: KeyboardEvent,
@@ -29,8 +29,8 @@ function findAction(
   }
   // A full-screen program keeps its own Ctrl+F and Ctrl+Up.
   if (terminal.buffer.active.type === "alternate" && /^Ctrl\+[^+]+$/.test(chord)) return undefined;
-  if (chord === localChord("Mod+Home")) return () => terminal.scrollToTop();
-  if (chord === localChord("Mod+End")) return () => terminal.scrollToBottom();
+  if (chord === FIXED_KEYS.top) return () => terminal.scrollToTop();
+  if (chord === FIXED_KEYS.bottom) return () => terminal.scrollToBottom();
   const actions: Partial<Record<ShortcutAction, () => unknown>> = {
     find: openFind,
     previousCommand: () => gutter.step(-1),

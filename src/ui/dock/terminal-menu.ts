@@ -1,10 +1,8 @@
 import type { MenuEntry } from "../kit/context-menu.tsx";
 import { tell } from "../kit/toast.tsx";
-import { IS_MAC, keysFor } from "./chords.ts";
+import { FIXED_KEYS, keysFor } from "./chords.ts";
 import { clearTerminal, copyOutput, copySelection, sendSelectionToChat } from "./terminal-actions.ts";
 import type { TerminalView } from "./terminal-view.ts";
-
-const CLIPBOARD_MODIFIERS = IS_MAC ? "Cmd" : "Ctrl+Shift";
 
 interface MenuContext {
   /** The command under the pointer. */
@@ -16,12 +14,12 @@ interface MenuContext {
 export function terminalMenu(view: TerminalView, { commandId, paste, openFind }: MenuContext): MenuEntry[][] {
   const { terminal, gutter } = view;
   const disabled = !terminal.hasSelection();
-  const pasteKeys = `${CLIPBOARD_MODIFIERS}+V`;
-  const refused = (): void => tell(`The browser does not allow Tandem to read the clipboard. Press ${pasteKeys}.`);
+  const refused = (): void =>
+    tell(`The browser does not allow Tandem to read the clipboard. Press ${FIXED_KEYS.paste}.`);
   return [
     [
-      { label: "Copy", keys: `${CLIPBOARD_MODIFIERS}+C`, disabled, run: () => copySelection(view) },
-      { label: "Paste", keys: pasteKeys, run: () => navigator.clipboard.readText().then(paste, refused) },
+      { label: "Copy", keys: FIXED_KEYS.copy, disabled, run: () => copySelection(view) },
+      { label: "Paste", keys: FIXED_KEYS.paste, run: () => navigator.clipboard.readText().then(paste, refused) },
       { label: "Select all", keys: keysFor("selectAll"), run: () => terminal.selectAll() },
     ],
     [

@@ -71,14 +71,14 @@ export const PAGES: Record<SettingsPage, SettingEntry[]> = {
     {
       key: "codeExecution.readablePaths",
       label: "Extra Readable Paths",
-      help: "Hidden paths to show in the sandbox, one on each line.",
-      placeholder: "~/.aws",
+      help: "Hidden paths to show in the sandbox, such as ~/.aws. One on each line.",
+      placeholder: "None",
     },
     {
       key: "codeExecution.writablePaths",
       label: "Extra Writable Paths",
-      help: "Folders that the sandbox may also write, one on each line.",
-      placeholder: "~/.m2",
+      help: "Folders that the sandbox may also write, such as ~/.m2. One on each line.",
+      placeholder: "None",
     },
     {
       key: "codeExecution.workspace",

@@ -1,6 +1,7 @@
 import { Switch } from "radix-ui";
 import { type ReactNode, useId, useState } from "react";
 import { call } from "../connection.ts";
+import { tell } from "../kit/toast.tsx";
 import { useSetting } from "../store.ts";
 import type { SettingEntry } from "./pages.ts";
 
@@ -12,7 +13,10 @@ export function SettingRow({ entry: { key, label, help, placeholder, choices } }
   const save = async (changed: unknown): Promise<void> => {
     const reply = await call("changeSetting", { key, value: changed });
     if (reply.ok) setTyped((current) => (current === changed ? undefined : current));
-    setProblem(reply.ok ? undefined : reply.message.replace(key, label));
+    const refusal = reply.ok ? undefined : reply.message.replace(key, label);
+    setProblem(refusal);
+    // Leaving the page saves too, and then the row is no longer there to say it.
+    if (refusal && !document.getElementById(id)) tell(refusal);
   };
   const saveText = (): void => {
     if (typed === undefined || typed === String(value)) setProblem(undefined);

@@ -33,7 +33,7 @@ export function SettingsDialog(): ReactNode {
             </Tabs.Trigger>
           ))}
         </Tabs.List>
-        <Tabs.Content className="settings-page" value={page} tabIndex={-1}>
+        <Tabs.Content key={page} className="settings-page" value={page} tabIndex={-1}>
           {page === "Models" && <ModelForm onConnected={close} />}
           {PAGES[page].map((entry) => (
             <SettingRow key={entry.key} entry={entry} />

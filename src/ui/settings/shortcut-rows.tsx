@@ -2,7 +2,7 @@ import { Plus, RotateCcw, X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { DEFAULT_SHORTCUTS, normaliseChord, SHORTCUT_ACTIONS, type ShortcutAction } from "../../protocol/shortcuts.ts";
 import { call } from "../connection.ts";
-import { actionFor, chordOf, localChord } from "../dock/chords.ts";
+import { actionFor, chordOf, chordsFor, FIXED_KEYS, localChord } from "../dock/chords.ts";
 import { IconButton } from "../kit/icon-button.tsx";
 import { useSetting } from "../store.ts";
 
@@ -21,6 +21,10 @@ const LABELS: Record<ShortcutAction, string> = {
   clear: "Clear",
 };
 
+function takenBy(action: ShortcutAction, chord: string): string {
+  return `${chord} is taken by “${LABELS[action]}”.`;
+}
+
 function ShortcutRow({ action }: { action: ShortcutAction }): ReactNode {
   const key = `terminal.shortcuts.${action}` as const;
   const chords = useSetting(key);
@@ -32,6 +36,13 @@ function ShortcutRow({ action }: { action: ShortcutAction }): ReactNode {
     const reply = await call("changeSetting", { key, value });
     setProblem(reply.ok ? undefined : reply.message);
   };
+  const reset = (): void => {
+    for (const chord of DEFAULT_SHORTCUTS[action].map(localChord)) {
+      const taken = SHORTCUT_ACTIONS.find((other) => other !== action && chordsFor(other).includes(chord));
+      if (taken) return setProblem(`${takenBy(taken, chord)} Remove it there first.`);
+    }
+    void save(DEFAULT_SHORTCUTS[action]);
+  };
   const record = (event: KeyboardEvent): void => {
     if (event.key === "Escape") setRecording(false);
     const chord = recording ? chordOf(event.nativeEvent, action) : undefined;
@@ -39,7 +50,8 @@ function ShortcutRow({ action }: { action: ShortcutAction }): ReactNode {
     event.preventDefault();
     const taken = actionFor(event.nativeEvent);
     if (!normaliseChord(chord)) return setProblem("A shortcut needs Ctrl, Alt, Cmd or an F key.");
-    if (taken) return setProblem(`${chord} is taken by “${LABELS[taken]}”.`);
+    if (taken) return setProblem(takenBy(taken, chord));
+    if (Object.values(FIXED_KEYS).includes(chord)) return setProblem(`${chord} is one of the terminal's fixed keys.`);
     setRecording(false);
     void save([...chords, chord]);
   };
@@ -58,7 +70,7 @@ function ShortcutRow({ action }: { action: ShortcutAction }): ReactNode {
       ))}
       {recording && <output className="chord recording">Press the keys…</output>}
       {chords.join() !== DEFAULT_SHORTCUTS[action].join() && (
-        <IconButton icon={RotateCcw} label="Reset" onClick={() => save(DEFAULT_SHORTCUTS[action])} />
+        <IconButton icon={RotateCcw} label="Reset" onClick={reset} />
       )}
       <IconButton
         icon={Plus}
