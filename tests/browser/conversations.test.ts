@@ -147,3 +147,19 @@ test("a conversation at a password prompt says so in the sidebar, also after its
   await enter("hunter2");
   await textOf(waiting).toBe("log in api");
 });
+
+test("a new conversation ends the search, and a right click offers a row's actions", async () => {
+  const { page, rows, button } = await openStored([
+    { title: "Apples", items: ["one"] },
+    { title: "Pears", items: ["two"] },
+  ]);
+  await page.getByRole("searchbox").fill("apples");
+  await textOf(rows).toBe("Apples api");
+  await button("New conversation").click();
+  await textOf(rows).toBe("New conversation api Pears api Apples api");
+  await rows.last().click({ button: "right" });
+  await page.getByRole("menuitem", { name: "Rename" }).click();
+  await page.getByRole("textbox", { name: "Title" }).fill("Plums");
+  await page.keyboard.press("Enter");
+  await textOf(rows).toContain("Plums");
+});

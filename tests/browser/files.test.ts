@@ -138,3 +138,27 @@ test("a write's card shows its diff, with hidden characters spelt out, and its r
   await button("Open file").click();
   await textOf(panel.locator("[aria-current]")).toContain("fresh(");
 });
+
+test("a tab indents code by four columns, and the rest of a wrapped line lies further in", async () => {
+  const { entry, panel } = await open({ "api/a.txt": `    spaces\n\ttab\n\t\t${"long ".repeat(30)}` });
+  await entry("a.txt").click();
+  await textOf(panel).toContain("long");
+  const lefts = await panel.locator("code span").evaluateAll((spans) =>
+    spans.map(({ firstChild: text }) => {
+      const range = new Range();
+      range.selectNodeContents(text as Node);
+      range.setStart(text as Node, String(text?.textContent).search(/\S/));
+      return [...range.getClientRects()].map(({ left }) => left);
+    }),
+  );
+  const [[spaces], [tab], wrapped] = lefts;
+  expect(Math.abs(tab - spaces)).toBeLessThan(1);
+  expect(wrapped.at(-1)).toBeGreaterThan(wrapped[0]);
+});
+
+test("the explorer says in few words that its folder is gone", async () => {
+  const { tree, home } = await open({ "api/a.txt": "" });
+  await textOf(tree).toBe("a.txt");
+  rmSync(home.project, { recursive: true });
+  await textOf(tree).toBe("api does not exist.");
+});

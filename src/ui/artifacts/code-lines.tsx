@@ -22,12 +22,16 @@ const LINE_HEIGHT_PX = 20;
 /** A text of up to this many lines is drawn whole, so that selecting and the browser's own find reach all of it. */
 const DRAWN_WHOLE_LINES = 1000;
 const MAX_HANGING_INDENT = 16;
+const TAB_COLUMNS = 4;
 const SIGNS = { added: "+", removed: "−", gap: "", target: "" };
 
 /** The rest of a wrapped line lies a little further in than its start, so that the code keeps its shape. */
 function hangingIndent(tokens: Token[]): CSSProperties {
-  const [spaces = ""] = /^ */.exec(tokens[0]?.text || (tokens[1]?.text ?? "")) ?? [];
-  const indent = Math.min(spaces.length + 2, MAX_HANGING_INDENT);
+  const text = tokens.map((token) => token.text).join("");
+  const [blanks = ""] = /^[ \t]*/.exec(text) ?? [];
+  const wanted = Math.min(blanks.replaceAll("\t", " ".repeat(TAB_COLUMNS)).length + 2, MAX_HANGING_INDENT);
+  // Tab stops count from the padding, so any other width would shorten the line's first tab.
+  const indent = text.includes("\t") ? Math.ceil(wanted / TAB_COLUMNS) * TAB_COLUMNS : wanted;
   return { paddingLeft: `${indent}ch`, textIndent: `-${indent}ch` };
 }
 
@@ -44,7 +48,12 @@ export function CodeLines({ label, lines, reveal, verbatim }: CodeLinesProps): R
   }, [reveal, list]);
   const rows = list.getVirtualItems();
   const digits = String(lines.findLast(({ number }) => number)?.number ?? 0).length;
-  const style = { height: list.getTotalSize(), paddingTop: rows[0]?.start, "--digits": digits } as CSSProperties;
+  const style = {
+    height: list.getTotalSize(),
+    paddingTop: rows[0]?.start,
+    tabSize: TAB_COLUMNS,
+    "--digits": digits,
+  } as CSSProperties;
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it
     <figure className="code-lines mono" ref={scroller} aria-label={label} tabIndex={0}>

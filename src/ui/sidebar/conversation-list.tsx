@@ -1,6 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { Search } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef } from "react";
 import type { ConversationInfo, SearchHit } from "../../protocol/conversations.ts";
 import { useLatestReply } from "../kit/use-latest-reply.ts";
 import { showConversation, useApp } from "../store.ts";
@@ -22,10 +22,15 @@ function rowsFor(conversations: ConversationInfo[], hits: SearchHit[] | undefine
   });
 }
 
+interface ListProps {
+  currentId: string;
+  query: string;
+  onSearch(query: string): void;
+}
+
 /** All the conversations, or those that match the search. */
-export function ConversationList({ currentId }: { currentId: string }): ReactNode {
+export function ConversationList({ currentId, query, onSearch }: ListProps): ReactNode {
   const conversations = useApp((app) => app.conversations);
-  const [query, setQuery] = useState("");
   const found = useLatestReply("searchConversations", query.trim() ? { query } : undefined)?.reply;
   const rows = useMemo(() => rowsFor(conversations, found && (found.ok ? found.value : [])), [conversations, found]);
   const scroller = useRef<HTMLDivElement>(null);
@@ -58,7 +63,7 @@ export function ConversationList({ currentId }: { currentId: string }): ReactNod
           maxLength={200}
           spellCheck={false}
           value={query}
-          onChange={({ target }) => setQuery(target.value)}
+          onChange={({ target }) => onSearch(target.value)}
           onKeyDown={onKeyDown}
         />
       </label>

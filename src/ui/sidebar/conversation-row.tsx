@@ -1,9 +1,10 @@
 import { Ellipsis, LoaderCircle } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import type { ConversationInfo, SearchHit } from "../../protocol/conversations.ts";
 import { act } from "../connection.ts";
 import { Confirm } from "../kit/confirm.tsx";
+import { ContextMenu } from "../kit/context-menu.tsx";
 import { Modal } from "../kit/modal.tsx";
 import { lastSegment, tildePath } from "../paths.ts";
 import { showConversation, useApp } from "../store.ts";
@@ -53,33 +54,44 @@ export function ConversationRow({ conversation, hit, current }: RowProps): React
         (shell) => shell.conversationId === id && (shell.hiddenInput || shell.waitingCommand !== null),
       ),
   );
+  const opener = useRef<HTMLButtonElement>(null);
+  const actions = [
+    { label: "Rename", run: () => setDialog("rename") },
+    { label: "Delete", run: () => setDialog("delete") },
+  ];
   const answerDelete = (confirmed: boolean): void => {
     if (confirmed) void act("deleteConversation", { conversationId: id });
     setDialog(undefined);
   };
   return (
     <li className="conversation" data-current={current}>
-      <button
-        type="button"
-        className="conversation-open"
-        aria-current={current}
-        onClick={() => showConversation(id, hit?.itemId)}
-      >
-        <span className="conversation-title">{title}</span>
-        <span className="conversation-detail">
-          {working && !needsPerson && <LoaderCircle className="spinner" aria-label="Working" />}
-          {needsPerson && <span className="needs-person">Needs you ·</span>}
-          <span>{hit?.excerpt && hit.excerpt !== title ? hit.excerpt : folder}</span>
-        </span>
-      </button>
+      <ContextMenu groups={() => [actions]} onClosed={() => opener.current?.focus()}>
+        <button
+          ref={opener}
+          type="button"
+          className="conversation-open"
+          aria-current={current}
+          onClick={() => showConversation(id, hit?.itemId)}
+        >
+          <span className="conversation-title">{title}</span>
+          <span className="conversation-detail">
+            {working && !needsPerson && <LoaderCircle className="spinner" aria-label="Working" />}
+            {needsPerson && <span className="needs-person">Needs you ·</span>}
+            <span>{hit?.excerpt && hit.excerpt !== title ? hit.excerpt : folder}</span>
+          </span>
+        </button>
+      </ContextMenu>
       <DropdownMenu.Root modal={false}>
         <DropdownMenu.Trigger className="icon-button" aria-label="Conversation actions">
           <Ellipsis />
         </DropdownMenu.Trigger>
         <DropdownMenu.Portal>
           <DropdownMenu.Content className="menu" align="start" sideOffset={4}>
-            <DropdownMenu.Item onSelect={() => setDialog("rename")}>Rename</DropdownMenu.Item>
-            <DropdownMenu.Item onSelect={() => setDialog("delete")}>Delete</DropdownMenu.Item>
+            {actions.map(({ label, run }) => (
+              <DropdownMenu.Item key={label} onSelect={run}>
+                {label}
+              </DropdownMenu.Item>
+            ))}
           </DropdownMenu.Content>
         </DropdownMenu.Portal>
       </DropdownMenu.Root>

@@ -1,5 +1,5 @@
 import { Settings, SquarePen } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { act } from "../connection.ts";
 import { IconButton } from "../kit/icon-button.tsx";
 import { openSettings, showConversation } from "../store.ts";
@@ -7,9 +7,13 @@ import { ConversationList } from "./conversation-list.tsx";
 import { Explorer } from "./explorer.tsx";
 
 export function Sidebar({ currentId }: { currentId: string }): ReactNode {
+  const [query, setQuery] = useState("");
   const create = async (): Promise<void> => {
     const reply = await act("createConversation", { likeConversationId: currentId });
-    if (reply.ok) showConversation(reply.value);
+    if (!reply.ok) return;
+    // A search would keep the new one out of the list.
+    setQuery("");
+    showConversation(reply.value);
   };
   return (
     <nav className="sidebar" aria-label="Conversations">
@@ -18,7 +22,7 @@ export function Sidebar({ currentId }: { currentId: string }): ReactNode {
         <span className="sidebar-name">Tandem</span>
         <IconButton icon={SquarePen} label="New conversation" onClick={create} />
       </div>
-      <ConversationList currentId={currentId} />
+      <ConversationList currentId={currentId} query={query} onSearch={setQuery} />
       <Explorer />
       <div className="sidebar-foot">
         <button type="button" className="quiet-button" onClick={() => openSettings("Terminal")}>

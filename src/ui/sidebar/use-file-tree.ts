@@ -3,7 +3,7 @@ import type { Reply } from "../../protocol/calls.ts";
 import type { FolderContents } from "../../protocol/files.ts";
 import { call } from "../connection.ts";
 import { useWatchedPaths } from "../kit/use-watched-paths.ts";
-import { joinPath } from "../paths.ts";
+import { joinPath, lastSegment } from "../paths.ts";
 import { useHost } from "../store.ts";
 
 export interface TreeRow {
@@ -21,7 +21,8 @@ function rowsIn(folder: string, depth: number, listings: Listings, open: Readonl
   const listing = listings[folder];
   const remark = (name: string): TreeRow[] => [{ kind: "remark", path: `${folder}\0`, name, depth }];
   if (!listing) return [];
-  if (!listing.ok) return remark(listing.message);
+  // The whole path would fill the row, and hide the reason.
+  if (!listing.ok) return remark(listing.message.replace(folder, lastSegment(folder)));
   const { entries, omitted } = listing.value;
   const rows = entries.flatMap(({ name, isFolder }): TreeRow[] => {
     const path = joinPath(folder, name);
