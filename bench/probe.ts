@@ -30,15 +30,18 @@ export function installProbe(): void {
         observer.disconnect();
         reject(new Error(`The screen never matched ${pattern}. It shows:\n${rows().join("\n")}`));
       }, deadlineMs);
-      const look = (): void => {
+      // xterm changes the rows in an animation frame. A task posted from there runs after that frame's paint.
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = () => {
+        // The clock is read first, so that the probe's own search of the page is not counted.
+        const paintedAt = performance.now();
         if (!pattern.test(rows().join("\n").trimEnd())) return;
         observer.disconnect();
+        port1.close();
         clearTimeout(timer);
-        // xterm changes the rows in an animation frame. A task posted from there runs after that frame's paint.
-        const { port1, port2 } = new MessageChannel();
-        port1.onmessage = () => resolve(performance.now() - keyTime);
-        port2.postMessage(null);
+        resolve(paintedAt - keyTime);
       };
+      const look = (): void => port2.postMessage(null);
       const observer = new MutationObserver(look);
       observer.observe(document, { childList: true, characterData: true, subtree: true });
       look();
