@@ -43,7 +43,7 @@ export class Launcher extends EventEmitter<{ change: [] }> {
     // It finds the jobs through /proc.
     if (process.platform === "linux") {
       this.watchdog.watch(session, shell.role);
-      terminal.on("change", () => this.watchdog.refreshSoon());
+      terminal.on("change", () => this.watchdog.refreshSoon(session));
       terminal.once("exit", () => this.watchdog.forget(session));
     }
     terminal.once("exit", () => terminal.screen.releaseFromProgram());

@@ -2,6 +2,8 @@ import type { Bar, TerminalSize } from "./terminals.ts";
 
 /** The socket's subprotocol. A window offers its token as a second one. */
 export const SOCKET_PROTOCOL = "tandem";
+/** The code with which the host closes a socket over a message that it does not accept. */
+export const POLICY_VIOLATION = 1008;
 
 /** A terminal's stream travels in binary frames: one byte of type, four of view id, then the payload. */
 export const FRAME = {

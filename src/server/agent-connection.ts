@@ -1,6 +1,7 @@
 import type { WebSocket } from "ws";
 import { OutsideAgent } from "../chat/outside-agent.ts";
 import { AGENT_REQUEST, type AgentReply, type AgentRequest } from "../protocol/agent-calls.ts";
+import { POLICY_VIOLATION } from "../protocol/frames.ts";
 import { MAX_BACKLOG_BYTES } from "../protocol/limits.ts";
 import { Problem } from "../protocol/problem.ts";
 import { refuseCall } from "../tools/toolbox.ts";
@@ -10,7 +11,6 @@ import type { Parts } from "./parts.ts";
 export const MAX_PENDING_CALLS = 64;
 /** Arguments are stored and drawn as JSON, and deep ones would overflow the stack there. No tool's come near this. */
 const MAX_INPUT_DEPTH = 32;
-const POLICY_VIOLATION = 1008;
 const INTERNAL_ERROR = 1011;
 
 function parse(data: Buffer): AgentRequest | undefined {

@@ -1,35 +1,84 @@
 import type { WebSocket } from "ws";
 import { MAX_BACKLOG_BYTES } from "../protocol/limits.ts";
+import type { Pace } from "./pace.ts";
 
 /** Under a frame. Waking the browser for each piece would take the processor from the command that makes them. */
 const GATHER_MS = 12;
 /** For this long after the person has done something, what follows may be its answer and does not wait. */
 const ANSWER_MS = 50;
+/** Even then, output that follows other output is gathered for this long. */
+const HURRIED_GATHER_MS = 4;
 
-/** The messages to one window, in order. */
+/** Sends what it has gathered, when it is called. */
+type Source = () => void;
+
+/** The messages to one window, in order. This is the one place where they wait. */
 export class Outbox {
   private readonly waiting: (string | Uint8Array)[] = [];
+  private readonly sources = new Set<Source>();
   private timer: NodeJS.Timeout | undefined;
   private hurriesUntil = 0;
+  private isEchoDue = false;
   /** One long transcript can exceed the backlog by itself, and is no sign of falling behind. */
   private largestMessage = 0;
 
-  constructor(private readonly socket: WebSocket) {}
+  constructor(
+    private readonly socket: WebSocket,
+    private readonly pace: Pace,
+  ) {}
 
   hurry(): void {
     this.hurriesUntil = performance.now() + ANSWER_MS;
+    this.isEchoDue = true;
+    if (!this.timer) return;
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.planFlush();
   }
 
   send(message: string | Uint8Array): void {
     this.waiting.push(message);
-    if (performance.now() < this.hurriesUntil) this.flush();
-    else this.timer ??= setTimeout(() => this.flush(), GATHER_MS).unref();
+    if (this.isHurried) this.sendWaiting();
+    else this.planFlush();
+  }
+
+  /** Calls `source` at the next sending, once. The first output after a key does not wait for that. */
+  collectOutput(source: Source): void {
+    const isEcho = this.isEchoDue && this.isHurried;
+    this.isEchoDue = false;
+    if (isEcho) source();
+    else this.collect(source);
+  }
+
+  /** Calls `source` at the next sending, once, and never from inside this call. */
+  collect(source: Source): void {
+    this.sources.add(source);
+    this.planFlush();
+  }
+
+  forget(source: Source): void {
+    this.sources.delete(source);
+  }
+
+  private get isHurried(): boolean {
+    return performance.now() < this.hurriesUntil;
+  }
+
+  private planFlush(): void {
+    if (this.timer) return;
+    const delayMs = this.isHurried ? HURRIED_GATHER_MS : this.pace.gatherMs(GATHER_MS);
+    this.timer = setTimeout(() => this.flush(), delayMs).unref();
   }
 
   private flush(): void {
-    const { socket } = this;
-    clearTimeout(this.timer);
+    for (const source of this.sources) source();
+    this.sources.clear();
     this.timer = undefined;
+    this.sendWaiting();
+  }
+
+  private sendWaiting(): void {
+    const { socket } = this;
     for (const message of this.waiting.splice(0)) {
       this.largestMessage = Math.max(this.largestMessage, Buffer.byteLength(message));
       if (socket.bufferedAmount > MAX_BACKLOG_BYTES + this.largestMessage) socket.terminate();

@@ -1,4 +1,5 @@
 import type { Snapshot } from "../protocol/conversations.ts";
+import type { Pace } from "./pace.ts";
 import type { Parts } from "./parts.ts";
 
 const REFRESH_MS = 60;
@@ -23,8 +24,8 @@ export class SnapshotOffer {
     this.refresh();
   }
 
-  refreshSoon(): void {
-    if (this.watched) this.timer ??= setTimeout(() => this.refresh(), REFRESH_MS);
+  refreshSoon(pace: Pace): void {
+    if (this.watched) this.timer ??= setTimeout(() => this.refresh(), pace.gatherMs(REFRESH_MS));
   }
 
   /** The snapshot that the chip showed, if the door still lets that terminal be read. */

@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import type { AppState, StateUpdate } from "../protocol/calls.ts";
 import type { Conversation, ConversationInfo } from "../protocol/conversations.ts";
 import { allTerminals } from "../protocol/terminals.ts";
+import { Pace } from "./pace.ts";
 import type { Parts } from "./parts.ts";
 
 const GATHER_MS = 25;
@@ -13,6 +14,7 @@ type Key = keyof AppState;
 
 /** Gathers the host's changes into updates of `AppState`, and sends only the parts that differ. */
 export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }> {
+  readonly pace = new Pace();
   private readonly readers: { [K in Key]: () => AppState[K] };
   private readonly stale = new Set<Key>();
   private readonly staleConversations = new Set<string>();
@@ -41,6 +43,7 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
       this.invalidate("dock");
     };
     conversations.on("change", onConversation).on("storageProblem", () => this.invalidate("storageProblem"));
+    conversations.on("transcript", (_id, change) => this.pace.note(change));
     turns.on("change", onConversation);
     models.on("change", () => this.invalidate("model"));
     dock.approvals.on("change", () => this.invalidate("approvals"));
@@ -101,6 +104,6 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
     if (this.disposed) return;
     for (const key of keys) this.stale.add(key);
     this.emit("stale");
-    this.gather ??= setTimeout(() => this.flush(), GATHER_MS);
+    this.gather ??= setTimeout(() => this.flush(), this.pace.gatherMs(GATHER_MS));
   }
 }

@@ -1,6 +1,7 @@
 import { encodeFrame, FRAME, type ViewControl } from "../protocol/frames.ts";
 import { MAX_UNACKNOWLEDGED_BYTES } from "../protocol/limits.ts";
 import type { Terminal } from "../terminal/terminal.ts";
+import type { Outbox } from "./outbox.ts";
 
 const PICTURE_INTERVAL_MS = 33;
 /** After a key, such as Ctrl+C, its effect is worth a picture as soon as it has had time to show. */
@@ -11,10 +12,6 @@ const CALM_CHARS = 8 * 1024;
 const CALM_PICTURES = 4;
 /** A hidden view keeps its selection through this much output. More would slow the one in view. */
 const MAX_HIDDEN_CHARS = 64 * 1024;
-/** Output that follows other output sooner than this is gathered. A lone echo goes at once. */
-const GATHER_MS = 4;
-/** The list of commands is long, and an agent's commands can change it hundreds of times a second. */
-const BARS_INTERVAL_MS = 50;
 
 interface Lag {
   timer?: NodeJS.Timeout;
@@ -33,8 +30,6 @@ export class TerminalStream {
   /** The part of that which is a picture. A long scrollback is not a sign of falling behind. */
   private pictureBytes = 0;
   private gathered = "";
-  private gatherer: NodeJS.Timeout | undefined;
-  private barsTimer: NodeJS.Timeout | undefined;
   /** How much has been printed since the view was hidden. Undefined while it shows. */
   private hiddenChars: number | undefined;
   private behind: Lag | undefined;
@@ -42,7 +37,7 @@ export class TerminalStream {
   constructor(
     readonly terminal: Terminal,
     private readonly viewId: number,
-    private readonly send: (frame: Uint8Array) => void,
+    private readonly outbox: Outbox,
   ) {
     terminal.screen.on("output", this.onOutput).on("resize", this.onResize);
     terminal.bars.on("change", this.onBars);
@@ -72,7 +67,9 @@ export class TerminalStream {
   dispose(): void {
     this.terminal.screen.off("output", this.onOutput).off("resize", this.onResize);
     this.terminal.bars.off("change", this.onBars);
-    for (const timer of [this.gatherer, this.barsTimer, this.behind?.timer]) clearTimeout(timer);
+    this.outbox.forget(this.flush);
+    this.outbox.forget(this.refreshBars);
+    clearTimeout(this.behind?.timer);
   }
 
   private readonly onOutput = (text: string): void => {
@@ -87,7 +84,7 @@ export class TerminalStream {
       this.planPicture(PICTURE_INTERVAL_MS);
     } else {
       this.gathered += text;
-      if (!this.gatherer) this.flushAndGather();
+      this.outbox.collectOutput(this.flush);
     }
   };
 
@@ -98,13 +95,13 @@ export class TerminalStream {
   };
 
   private readonly onBars = (): void => {
-    const send = (): void => {
-      clearTimeout(this.barsTimer);
-      this.barsTimer = undefined;
-      if (!this.behind) this.sendBars();
-    };
-    if (this.terminal.bars.latestOwner === "agent") this.barsTimer ??= setTimeout(send, BARS_INTERVAL_MS);
-    else send();
+    // The list is long, and an agent's commands can change it hundreds of times a second.
+    if (this.terminal.bars.latestOwner === "agent") this.outbox.collect(this.refreshBars);
+    else this.refreshBars();
+  };
+
+  private readonly refreshBars = (): void => {
+    if (!this.behind) this.sendBars();
   };
 
   private planPicture(delayMs: number): void {
@@ -135,19 +132,14 @@ export class TerminalStream {
 
   private sendControl(control: ViewControl): void {
     this.flush();
-    this.send(encodeFrame(FRAME.control, this.viewId, JSON.stringify(control)));
+    this.outbox.send(encodeFrame(FRAME.control, this.viewId, JSON.stringify(control)));
   }
 
-  private flushAndGather(): void {
-    this.gatherer = this.gathered === "" ? undefined : setTimeout(() => this.flushAndGather(), GATHER_MS);
-    this.flush();
-  }
-
-  private flush(): void {
+  private readonly flush = (): void => {
     if (this.gathered === "") return;
     const bytes = Buffer.from(this.gathered);
     this.gathered = "";
     this.unacknowledged += bytes.length;
-    this.send(encodeFrame(FRAME.output, this.viewId, bytes));
-  }
+    this.outbox.send(encodeFrame(FRAME.output, this.viewId, bytes));
+  };
 }

@@ -1,6 +1,7 @@
 import { decodeFrame, FRAME } from "../protocol/frames.ts";
 import type { TerminalSize } from "../protocol/terminals.ts";
 import type { Terminal } from "../terminal/terminal.ts";
+import type { Outbox } from "./outbox.ts";
 import { TerminalStream } from "./terminal-stream.ts";
 
 /** The terminals that one window is showing. */
@@ -8,7 +9,7 @@ export class Views {
   private readonly streams = new Map<number, TerminalStream>();
 
   constructor(
-    private readonly send: (frame: Uint8Array) => void,
+    private readonly outbox: Outbox,
     private readonly onTyping: (terminal: Terminal) => void,
   ) {}
 
@@ -17,7 +18,7 @@ export class Views {
     this.detach(viewId);
     if (!terminal) return;
     terminal.resize(size);
-    this.streams.set(viewId, new TerminalStream(terminal, viewId, this.send));
+    this.streams.set(viewId, new TerminalStream(terminal, viewId, this.outbox));
   }
 
   resize(viewId: number, size: TerminalSize): void {
@@ -44,6 +45,7 @@ export class Views {
     const payload = Buffer.from(frame.payload);
     if (frame.type === FRAME.input) {
       stream.type(payload);
+      this.outbox.hurry();
       this.onTyping(stream.terminal);
     } else if (frame.type === FRAME.acknowledge) stream.acknowledge(Number(payload.toString()) || 0);
   }

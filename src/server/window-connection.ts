@@ -10,6 +10,7 @@ import {
   type WindowEvents,
 } from "../protocol/calls.ts";
 import type { TranscriptChange } from "../protocol/conversations.ts";
+import { POLICY_VIOLATION } from "../protocol/frames.ts";
 import { messageOf, Problem } from "../protocol/problem.ts";
 import { createHandlers } from "./handlers.ts";
 import { Outbox } from "./outbox.ts";
@@ -19,7 +20,6 @@ import { SnapshotOffer } from "./snapshot-offer.ts";
 import type { StateFeed } from "./state-feed.ts";
 import { Views } from "./views.ts";
 
-const POLICY_VIOLATION = 1008;
 const REQUEST = z.object({
   t: z.literal("q"),
   i: z.string().optional(),
@@ -38,15 +38,9 @@ export class WindowConnection {
     parts: Parts,
     private readonly feed: StateFeed,
   ) {
-    this.outbox = new Outbox(socket);
+    this.outbox = new Outbox(socket, feed.pace);
     this.outbox.hurry();
-    const views = new Views(
-      (frame) => this.outbox.send(frame),
-      (terminal) => {
-        this.outbox.hurry();
-        parts.dock.launcher.giveWayTo(terminal);
-      },
-    );
+    const views = new Views(this.outbox, (terminal) => parts.dock.launcher.giveWayTo(terminal));
     const offer = new SnapshotOffer(parts, (snapshot) => void this.window.snapshot(snapshot));
     const pathWatch = new PathWatch((paths) => void this.window.pathsChanged(paths));
     const handlers = createHandlers(parts, views, offer, pathWatch, (conversationId) => {
@@ -71,7 +65,7 @@ export class WindowConnection {
     const onTranscript = (conversationId: string, change: TranscriptChange): void => {
       if (conversationId === this.watched) void this.window.transcriptChange(conversationId, change);
     };
-    const refreshOffer = (): void => offer.refreshSoon();
+    const refreshOffer = (): void => offer.refreshSoon(feed.pace);
     feed.on("update", onUpdate).on("stale", refreshOffer);
     parts.conversations.setMaxListeners(0).on("transcript", onTranscript);
     socket.on("error", () => socket.terminate());

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import type { Socket } from "node:net";
 import { fileURLToPath } from "node:url";
 import type { Owner } from "../protocol/terminals.ts";
-import { describeEnding } from "./end-session.ts";
+import { describeEnding, type Ending } from "./end-session.ts";
 
 /** A small shell keeps the latest list until its input closes. Node starts only if something is left to end. */
 const WAIT_THEN_SWEEP = 'while read -r line; do left=$line; done; [ -z "$left" ] || exec "$0" "$1" "$left"';
@@ -13,19 +13,24 @@ const SWEEP = fileURLToPath(new URL("../../dist/terminal/sweep.js", import.meta.
 
 /** Ends the shells and their jobs if the host is killed. A closed pty alone hangs up only on those that cooperate. */
 export class Watchdog {
-  private readonly sessions = new Map<number, Owner>();
+  private readonly sessions = new Map<number, Ending>();
+  private readonly stale = new Set<number>();
   private child: ChildProcess | undefined;
   private reported = "";
   private refresher: NodeJS.Timeout | undefined;
 
   watch(session: number, role: Owner): void {
-    this.sessions.set(session, role);
+    this.sessions.set(session, describeEnding(session, role));
     this.report();
+    // The process has yet to become the shell, and may print nothing.
+    this.refreshSoon(session);
   }
 
   /** The system forgets which job had the foreground when the pty goes, so it is noted after any activity. */
-  refreshSoon(): void {
-    if (this.child) this.refresher ??= setTimeout(() => this.report(), SETTLE_MS).unref();
+  refreshSoon(session: number): void {
+    if (!this.child) return;
+    this.stale.add(session);
+    this.refresher ??= setTimeout(() => this.refresh(), SETTLE_MS).unref();
   }
 
   forget(session: number): void {
@@ -41,12 +46,18 @@ export class Watchdog {
     if (child?.kill()) await once(child, "exit");
   }
 
+  private refresh(): void {
+    this.refresher = undefined;
+    for (const { session, role } of this.sessions.values()) {
+      if (this.stale.has(session)) this.sessions.set(session, describeEnding(session, role));
+    }
+    this.stale.clear();
+    this.report();
+  }
+
   private report(): void {
     this.child ??= this.start();
-    clearTimeout(this.refresher);
-    this.refresher = undefined;
-    const endings = [...this.sessions].map(([session, role]) => describeEnding(session, role));
-    const line = endings.length > 0 ? JSON.stringify(endings) : "";
+    const line = this.sessions.size > 0 ? JSON.stringify([...this.sessions.values()]) : "";
     if (line !== this.reported) this.child.stdin?.write(`${line}\n`);
     this.reported = line;
   }

@@ -12,12 +12,18 @@ const USUAL_ROW_PX = 80;
 const DRAWN_WHOLE_ROWS = 60;
 const THINKING = "thinking";
 
+/** Whether this last row already says what the turn is doing. */
+function showsProgress(last: Item | undefined): boolean {
+  if (last?.kind === "notice") return last.cause === "retrying";
+  return last?.kind === "assistant" || (last?.kind === "tool" && !last.outcome);
+}
+
 /** The rows near the view. `rows` is not empty. */
 export function TranscriptList({ conversation, rows }: { conversation: ConversationInfo; rows: Item[] }): ReactNode {
   const { id, working } = conversation;
   const folder = useFolderInView();
   const last = rows.findLast((item) => item.kind !== "news");
-  const awaitsModel = working && !(last?.kind === "tool" && !last.outcome) && last?.kind !== "assistant";
+  const awaitsModel = working && !showsProgress(last);
   const scroller = useRef<HTMLDivElement>(null);
   const { following, isFollowing, follow } = useFollowEnd(scroller);
   const list = useVirtualizer({

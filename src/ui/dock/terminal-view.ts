@@ -8,6 +8,7 @@ import type { TerminalColours, TerminalSize } from "../../protocol/terminals.ts"
 import { call, frameListeners, sendFrame } from "../connection.ts";
 import { cellSize } from "./buffer-lines.ts";
 import { Gutter } from "./gutter.ts";
+import { anchorImeLazily } from "./ime-anchor.ts";
 import { ScrollAnchor } from "./scroll-anchor.ts";
 import { silenceQueries } from "./silence-queries.ts";
 import { addLinks } from "./terminal-links.ts";
@@ -22,6 +23,8 @@ const RESET_COLOURS = "\x1b]104\x07\x1b]110\x07\x1b]111\x07\x1b]112\x07";
 const HOLD_DRAWING = "\x1b[?2026h";
 const RESUME_DRAWING = "\x1b[?2026l";
 const FOCUS_REPORTS = ["\x1b[I", "\x1b[O"];
+
+const encoder = new TextEncoder();
 
 let nextViewId = 1;
 let lastSize: TerminalSize | undefined;
@@ -39,10 +42,13 @@ export class TerminalView {
   readonly gutter: Gutter;
   private readonly anchor: ScrollAnchor;
   private readonly observer = new ResizeObserver(() => this.fit());
-  private attached: Promise<unknown> = Promise.resolve();
+  private readonly releaseIme: () => void;
+  /** Set while the host has yet to take the view on. Keys wait for that. */
+  private attaching: Promise<unknown> | undefined;
   private colours: TerminalColours;
   private unacknowledged = 0;
   private isDrawingPicture = false;
+  private awaitsEcho = false;
 
   constructor(
     private readonly element: HTMLElement,
@@ -64,12 +70,13 @@ export class TerminalView {
     this.terminal.open(element);
     this.gutter = new Gutter(this.terminal, element);
     this.anchor = new ScrollAnchor(this.terminal);
+    this.releaseIme = anchorImeLazily(this.terminal);
     silenceQueries(this.terminal);
     ignoreHugeCounts(this.terminal.parser);
     addLinks(this.terminal, terminalId, this.gutter.commands);
     this.terminal.onData((text) => {
       // xterm reports the focus whenever that mode is set, which a picture does again.
-      if (!(this.isDrawingPicture && FOCUS_REPORTS.includes(text))) this.sendInput(new TextEncoder().encode(text));
+      if (!(this.isDrawingPicture && FOCUS_REPORTS.includes(text))) this.sendInput(encoder.encode(text));
     });
     this.terminal.onBinary((text) => this.sendInput(Uint8Array.from(text, (character) => character.charCodeAt(0))));
     frameListeners.set(this.viewId, (frame) => this.receive(frame));
@@ -79,15 +86,15 @@ export class TerminalView {
   }
 
   /** Starts the stream, with a whole picture. Also after the connection has been lost. */
-  attach(): Promise<unknown> {
+  attach(): void {
     const { viewId, terminalId, terminal } = this;
-    this.attached = call("attachView", {
-      viewId,
-      terminalId,
-      size: this.fittingSize() ?? { cols: terminal.cols, rows: terminal.rows },
+    const size = this.fittingSize() ?? { cols: terminal.cols, rows: terminal.rows };
+    const attaching = call("attachView", { viewId, terminalId, size });
+    this.attaching = attaching;
+    void attaching.then(() => {
+      if (this.attaching === attaching) this.attaching = undefined;
     });
     this.reportColours();
-    return this.attached;
   }
 
   setLook({ colours, ...look }: TerminalLook): void {
@@ -115,6 +122,7 @@ export class TerminalView {
   dispose(): void {
     frameListeners.delete(this.viewId);
     this.observer.disconnect();
+    this.releaseIme();
     this.terminal.dispose();
     void call("detachView", { viewId: this.viewId });
   }
@@ -131,11 +139,11 @@ export class TerminalView {
   }
 
   private sendInput(bytes: Uint8Array): void {
-    void this.attached.then(() => {
-      for (let start = 0; start < bytes.length; start += INPUT_FRAME_BYTES) {
-        sendFrame(FRAME.input, this.viewId, bytes.subarray(start, start + INPUT_FRAME_BYTES));
-      }
-    });
+    if (this.attaching) return void this.attaching.then(() => this.sendInput(bytes));
+    this.awaitsEcho = true;
+    for (let start = 0; start < bytes.length; start += INPUT_FRAME_BYTES) {
+      sendFrame(FRAME.input, this.viewId, bytes.subarray(start, start + INPUT_FRAME_BYTES));
+    }
   }
 
   /** In a task of its own, behind the frame that shows an echo. */
@@ -150,6 +158,9 @@ export class TerminalView {
 
   private receive({ type, payload }: Frame): void {
     if (type === FRAME.output) {
+      // A frame takes a millisecond to come. Asked for now, it is on its way while the echo is parsed.
+      if (this.awaitsEcho) requestAnimationFrame(() => undefined);
+      this.awaitsEcho = false;
       this.terminal.write(payload, () => this.acknowledge(payload.length));
       return;
     }

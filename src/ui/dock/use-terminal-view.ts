@@ -41,7 +41,7 @@ export function useTerminalView(
     if (isPersons && view) letProgramsCopy(view.terminal);
   }, [view, isPersons]);
   useEffect(() => {
-    if (connected) void view?.attach();
+    if (connected) view?.attach();
   }, [view, connected]);
   useEffect(() => {
     if (connected) view?.setVisible(visible);
