@@ -5,11 +5,11 @@ import { addTab, tandem } from "../subjects/tandem.ts";
 import { treeCpuMs } from "../usage.ts";
 
 const TERMINALS = 10;
-/** V8 tidies its heap for some seconds after a burst of work. */
 const SETTLE_MS = 10_000;
 
 export async function idle({ browser, runs, quick }: Bench): Promise<Row[]> {
-  const watchMs = quick ? 5000 : 20_000;
+  // Each of the browser's processes tidies its heap once, some 30 s after its last work. A short watch may be all that.
+  const watchMs = quick ? 5000 : 90_000;
   const session = await browser.newBrowserCDPSession();
   const browserCpuMs = async (): Promise<number> =>
     (await session.send("SystemInfo.getProcessInfo")).processInfo.reduce((sum, { cpuTime }) => sum + cpuTime * 1000, 0);

@@ -56,7 +56,7 @@ export class Dock extends EventEmitter<{ change: [] }> {
       tabs: this.tabs.all.map((terminal) => ({
         ...this.describe(terminal),
         shared: this.sharing.grantFor(terminal.id)?.level ?? "none",
-        hasAgentCommands: terminal.session.commands.latest !== undefined,
+        hasAgentCommands: terminal.bars.hasHadAgent,
         name: terminal.name ?? null,
         problem: this.tabs.problemOf(terminal),
         host: terminal.layer.host,

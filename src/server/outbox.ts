@@ -65,9 +65,8 @@ export class Outbox {
   }
 
   private planFlush(): void {
-    if (this.timer) return;
-    const delayMs = this.isHurried ? HURRIED_GATHER_MS : this.pace.gatherMs(GATHER_MS);
-    this.timer = setTimeout(() => this.flush(), delayMs).unref();
+    const flush = (): void => this.flush();
+    this.timer ??= this.isHurried ? setTimeout(flush, HURRIED_GATHER_MS).unref() : this.pace.gather(GATHER_MS, flush);
   }
 
   private flush(): void {

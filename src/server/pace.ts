@@ -2,7 +2,8 @@ import type { TranscriptChange } from "../protocol/conversations.ts";
 
 /** Tool calls that end closer together than this are a burst. */
 const BURST_GAP_MS = 40;
-const BURST_GATHER_MS = 250;
+/** However long a burst lasts, what has been gathered goes this often. */
+const LONGEST_GATHER_MS = 500;
 
 /**
  * How long changes are gathered before a window hears of them. Nobody can follow a burst of tool calls,
@@ -19,7 +20,13 @@ export class Pace {
     this.callEndedAt = now;
   }
 
-  gatherMs(usualMs: number): number {
-    return performance.now() < this.burstEndsAt ? BURST_GATHER_MS : usualMs;
+  /** Calls `send` after `usualMs`, or once a burst is over. */
+  gather(usualMs: number, send: () => void): NodeJS.Timeout {
+    const deadline = performance.now() + LONGEST_GATHER_MS;
+    const timer = setTimeout(() => {
+      if (performance.now() < Math.min(this.burstEndsAt, deadline)) timer.refresh();
+      else send();
+    }, usualMs);
+    return timer.unref();
   }
 }

@@ -25,7 +25,7 @@ export class SnapshotOffer {
   }
 
   refreshSoon(pace: Pace): void {
-    if (this.watched) this.timer ??= setTimeout(() => this.refresh(), pace.gatherMs(REFRESH_MS));
+    if (this.watched) this.timer ??= pace.gather(REFRESH_MS, () => this.refresh());
   }
 
   /** The snapshot that the chip showed, if the door still lets that terminal be read. */

@@ -104,6 +104,6 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
     if (this.disposed) return;
     for (const key of keys) this.stale.add(key);
     this.emit("stale");
-    this.gather ??= setTimeout(() => this.flush(), this.pace.gatherMs(GATHER_MS));
+    this.gather ??= this.pace.gather(GATHER_MS, () => this.flush());
   }
 }

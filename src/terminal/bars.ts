@@ -19,6 +19,8 @@ interface Entry {
 /** Which lines of the screen belong to which command. */
 export class Bars extends EventEmitter<{ change: [] }> {
   latestOwner: Owner | undefined;
+  /** Whether the agent has ever run a command here, in any of the terminal's shells. */
+  hasHadAgent = false;
   private readonly entries = new Map<string, Entry>();
   private latestPrompt: LineSpan | undefined;
   private promptTop: LineSpan | undefined;
@@ -28,7 +30,12 @@ export class Bars extends EventEmitter<{ change: [] }> {
   constructor(private readonly screen: Screen) {
     super();
     screen.on("replaced", () => {
-      for (const { span } of this.entries.values()) span.afterClear();
+      for (const entry of this.entries.values()) {
+        const hasLostCommand = entry.span.first === undefined;
+        entry.span.afterClear();
+        // What is left of a running command then starts with its output.
+        if (hasLostCommand && entry.span.first !== undefined) entry.typedLines = 0;
+      }
       this.emit("change");
     });
   }
@@ -41,6 +48,7 @@ export class Bars extends EventEmitter<{ change: [] }> {
 
   /** Call with the cursor on the line that the agent's command will be typed on. */
   open(commandId: string): void {
+    this.hasHadAgent = true;
     this.add(commandId, "agent", new LineSpan(this.screen));
   }
 

@@ -19,7 +19,10 @@ function latestRunOf({ command, tabName, terminalId }: Run): Run | undefined {
 }
 
 /** The first click goes to the latest run of the row's command; from an earlier run's row, the next goes to that run. */
-export function useShowInTerminal(own: Run | undefined): {
+export function useShowInTerminal(
+  own: Run | undefined,
+  meantTerminalId?: string,
+): {
   show(): void;
   note: string | undefined;
   offersThisRun: boolean;
@@ -28,7 +31,7 @@ export function useShowInTerminal(own: Run | undefined): {
   const [offersThisRun, setOffersThisRun] = useState(false);
   const show = async (): Promise<void> => {
     const run = own && !offersThisRun ? (latestRunOf(own) ?? own) : own;
-    showTerminal(run?.terminalId);
+    showTerminal(run?.terminalId ?? meantTerminalId);
     if (!run) return setNote("Nothing was typed for this call.");
     const { terminalId, commandId } = run;
     const reply = await act("locateCommand", { terminalId, commandId });

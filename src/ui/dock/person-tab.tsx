@@ -20,11 +20,22 @@ interface PersonTabProps {
   actions: TabActions;
 }
 
-export const PersonTab = memo(function PersonTab({ tab, selected, actions }: PersonTabProps): ReactNode {
+type Drag = Pick<ReturnType<typeof useSortable>, "node" | "setNodeRef" | "listeners" | "transition" | "isDragging"> & {
+  transform: string | undefined;
+};
+
+/** The sorting hook runs again in every tab whenever one is added. What is drawn is kept apart from that. */
+export function PersonTab(props: PersonTabProps): ReactNode {
+  const { node, setNodeRef, listeners, transform, transition, isDragging } = useSortable({ id: props.tab.id });
+  const drag = { node, setNodeRef, listeners, transition, isDragging, transform: CSS.Translate.toString(transform) };
+  return <DrawnTab {...props} {...drag} />;
+}
+
+const DrawnTab = memo(function DrawnTab({ tab, selected, actions, ...drag }: PersonTabProps & Drag): ReactNode {
   const onToggleSharing = (): void => actions.toggleSharing(tab);
   const onRename = (): void => actions.rename(tab);
   const onClose = (): void => actions.close(tab);
-  const { node, setNodeRef, listeners, transform, transition, isDragging } = useSortable({ id: tab.id });
+  const { node, setNodeRef, listeners, transform, transition, isDragging } = drag;
   const exited = tab.activity.kind === "exited";
   const status =
     tab.waitingCommand !== null ? waitingStatus(tab.waitingCommand) : exited ? statusOf(tab.activity) : undefined;
@@ -53,7 +64,7 @@ export const PersonTab = memo(function PersonTab({ tab, selected, actions }: Per
         data-waiting={tab.waitingCommand !== null}
         data-exited={exited}
         data-dragging={isDragging}
-        style={{ transform: CSS.Translate.toString(transform), transition }}
+        style={{ transform, transition }}
         onClick={() => showTerminal(tab.id)}
         onDoubleClick={({ target }) => (target as Element).closest(".tab-button") || onRename()}
         onAuxClick={({ button }) => button === MIDDLE_BUTTON && onClose()}

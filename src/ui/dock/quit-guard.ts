@@ -16,15 +16,16 @@ function busyTabs(): string[] {
 
 /** Closing the app window quits, so the browser is made to ask while a program runs. A reload loses nothing. */
 export function askBeforeQuitting(): void {
-  let reloadKey: KeyboardEvent | undefined;
+  let lastKey: KeyboardEvent | undefined;
   const noteKey = (event: KeyboardEvent): void => {
-    reloadKey = RELOAD_KEYS.includes(chordOf(event) ?? "") ? event : undefined;
+    lastKey = event;
   };
   window.addEventListener("keydown", noteKey, true);
   window.addEventListener("beforeunload", (event) => {
     const busy = busyTabs();
     // In a terminal those keys go to the program.
-    if (!isAppWindow() || busy.length === 0 || reloadKey?.defaultPrevented === false) return;
+    const isReload = lastKey?.defaultPrevented === false && RELOAD_KEYS.includes(chordOf(lastKey) ?? "");
+    if (!isAppWindow() || busy.length === 0 || isReload) return;
     event.preventDefault();
     // The browser words the question itself, and does not say why it asks.
     tell(`Quitting ends what is still running: ${busy.join(", ")}.`);

@@ -47,7 +47,8 @@ function findAction(
 
 /** Acts on a key that is Tandem's. True if the program should get it instead. */
 export function passesToProgram(event: KeyboardEvent, view: TerminalView, openFind: () => void): boolean {
-  const chord = event.type === "keydown" && !event.isComposing ? chordOf(event) : undefined;
+  const isText = event.key.length === 1 && !event.ctrlKey && !event.metaKey && !event.altKey;
+  const chord = event.type === "keydown" && !event.isComposing && !isText ? chordOf(event) : undefined;
   if (!chord) return true;
   const action = findAction(event, chord, view, openFind);
   if (!action) return !BROWSER_KEYS.includes(chord);
