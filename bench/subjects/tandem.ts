@@ -16,8 +16,10 @@ export async function startTandem(scratch: Scratch): Promise<Service & { link: s
   return { ...host, link: (await host.printed(/http:\S+\n/)).trim() };
 }
 
-export function awaitWindow(page: Page): Promise<void> {
-  return awaitElement(page, "textarea[aria-label=Message]");
+export async function awaitWindow(page: Page): Promise<void> {
+  await awaitElement(page, "textarea[aria-label=Message]");
+  // Chromium drops the keys that come before a page's first paint.
+  await page.waitForFunction(() => performance.getEntriesByName("first-contentful-paint").length > 0);
 }
 
 export function pressNewTab(page: Page): Promise<void> {
@@ -27,9 +29,9 @@ export function pressNewTab(page: Page): Promise<void> {
 /** Opens one more tab, and waits for its prompt. */
 export async function addTab(terminal: TerminalPage): Promise<void> {
   const { page } = terminal;
-  const count = await page.locator(".xterm").count();
+  const shown = await page.evaluateHandle(() => document.querySelector(".xterm"));
   await pressNewTab(page);
-  await page.waitForFunction((before) => document.querySelectorAll(".xterm").length > before, count);
+  await page.waitForFunction((old) => ![old, null].includes(document.querySelector(".xterm")), shown);
   await terminal.shows(/^\$$/);
 }
 

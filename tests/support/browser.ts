@@ -81,9 +81,9 @@ export function drive(page: Page) {
     },
     async newTab() {
       await message.waitFor();
-      const count = await page.locator(".pane").count();
+      const count = await page.locator(".pane-frame").count();
       await page.keyboard.press("Control+Shift+Backquote");
-      await expect.poll(() => page.locator(".pane").count()).toBe(count + 1);
+      await expect.poll(() => page.locator(".pane-frame").count()).toBe(count + 1);
       await atPrompt();
     },
     /** The text of the rows that have a blue bar beside them, judged by where things are drawn. */

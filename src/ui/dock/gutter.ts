@@ -8,16 +8,12 @@ export class Gutter {
   readonly commands: CommandLines;
   /** The command that the person has stepped to. */
   currentId: string | undefined;
-  private readonly element = Object.assign(document.createElement("div"), { className: "gutter" });
+  readonly element = Object.assign(document.createElement("div"), { className: "gutter" });
   private drawn = new Map<string, HTMLElement>();
   private revealWanted: string | undefined;
 
-  constructor(
-    private readonly terminal: Terminal,
-    parent: HTMLElement,
-  ) {
+  constructor(private readonly terminal: Terminal) {
     this.commands = new CommandLines(terminal);
-    parent.append(this.element);
     terminal.onRender(() => this.draw());
     terminal.onScroll(() => requestAnimationFrame(() => this.draw()));
     terminal.onKey(() => this.currentId && this.goTo(undefined));

@@ -27,8 +27,9 @@ type Drag = Pick<ReturnType<typeof useSortable>, "node" | "setNodeRef" | "listen
 /** The sorting hook runs again in every tab whenever one is added. What is drawn is kept apart from that. */
 export function PersonTab(props: PersonTabProps): ReactNode {
   const { node, setNodeRef, listeners, transform, transition, isDragging } = useSortable({ id: props.tab.id });
-  const drag = { node, setNodeRef, listeners, transition, isDragging, transform: CSS.Translate.toString(transform) };
-  return <DrawnTab {...props} {...drag} />;
+  const drag = { node, setNodeRef, listeners, isDragging, transform: CSS.Translate.toString(transform) };
+  // It also gives every tab an instant transition for a moment, which is the same as none.
+  return <DrawnTab {...props} {...drag} transition={transition?.includes(" 0ms") ? undefined : transition} />;
 }
 
 const DrawnTab = memo(function DrawnTab({ tab, selected, actions, ...drag }: PersonTabProps & Drag): ReactNode {

@@ -1,4 +1,4 @@
-import { type ClipboardEvent, type MouseEvent, memo, type ReactNode, useEffect, useRef, useState } from "react";
+import { type ClipboardEvent, type MouseEvent, memo, type ReactNode, useEffect, useState } from "react";
 import type { TerminalInfo } from "../../protocol/terminals.ts";
 import { ContextMenu } from "../kit/context-menu.tsx";
 import { FindBar } from "./find-bar.tsx";
@@ -22,8 +22,7 @@ export const TerminalPane = memo(function TerminalPane({
   visible,
   hasMargin,
 }: TerminalPaneProps): ReactNode {
-  const element = useRef<HTMLDivElement>(null);
-  const view = useTerminalView(element, info, visible);
+  const { view, paneRef } = useTerminalView(info, visible);
   const terminal = view?.terminal;
   const { paste, dialog } = usePaste(terminal);
   const [findRequest, setFindRequest] = useState<{ text: string }>();
@@ -53,17 +52,19 @@ export const TerminalPane = memo(function TerminalPane({
   };
   return (
     <div className="pane-frame" hidden={!visible}>
-      <ContextMenu groups={() => (view ? terminalMenu(view, { commandId, paste, openFind }) : [])} onClosed={focus}>
-        {/* biome-ignore lint/a11y/useKeyWithClickEvents lint/a11y/noStaticElementInteractions: the terminal inside has the keyboard */}
-        <div
-          ref={element}
-          className="pane"
-          data-margin={hasMargin}
-          onClick={focus}
-          onPasteCapture={onPaste}
-          onContextMenu={onContextMenu}
-        />
-      </ContextMenu>
+      {visible && (
+        <ContextMenu groups={() => (view ? terminalMenu(view, { commandId, paste, openFind }) : [])} onClosed={focus}>
+          {/* biome-ignore lint/a11y/useKeyWithClickEvents lint/a11y/noStaticElementInteractions: the terminal inside has the keyboard */}
+          <div
+            ref={paneRef}
+            className="pane"
+            data-margin={hasMargin}
+            onClick={focus}
+            onPasteCapture={onPaste}
+            onContextMenu={onContextMenu}
+          />
+        </ContextMenu>
+      )}
       {terminal && findRequest && <FindBar terminal={terminal} request={findRequest} onClose={closeFind} />}
       {dialog}
     </div>

@@ -51,7 +51,7 @@ export class TerminalView {
   private awaitsEcho = false;
 
   constructor(
-    private readonly element: HTMLElement,
+    pane: HTMLElement,
     readonly terminalId: string,
     { colours, ...options }: TerminalLook & { scrollback: number },
   ) {
@@ -67,8 +67,8 @@ export class TerminalView {
     this.terminal.loadAddon(this.fitter);
     this.terminal.loadAddon(new Unicode11Addon());
     this.terminal.unicode.activeVersion = "11";
-    this.terminal.open(element);
-    this.gutter = new Gutter(this.terminal, element);
+    this.terminal.open(pane);
+    this.gutter = new Gutter(this.terminal);
     this.anchor = new ScrollAnchor(this.terminal);
     this.releaseIme = anchorImeLazily(this.terminal);
     silenceQueries(this.terminal);
@@ -80,9 +80,21 @@ export class TerminalView {
     });
     this.terminal.onBinary((text) => this.sendInput(Uint8Array.from(text, (character) => character.charCodeAt(0))));
     frameListeners.set(this.viewId, (frame) => this.receive(frame));
-    this.observer.observe(element);
     // Another window may have resized the terminal. The one in use decides.
-    element.addEventListener("focusin", () => this.fit());
+    this.terminal.textarea?.addEventListener("focus", () => this.fit());
+  }
+
+  /** Shows it in this element until the returned function is called. Out of the page, it costs the others nothing. */
+  mount(pane: HTMLElement): () => void {
+    const parts = [this.terminal.element as HTMLElement, this.gutter.element];
+    pane.append(...parts.filter((part) => part.parentElement !== pane));
+    this.observer.observe(pane);
+    return () => {
+      // An element that is removed hears nothing of losing the keyboard.
+      this.terminal.blur();
+      this.observer.disconnect();
+      for (const part of parts) part.remove();
+    };
   }
 
   /** Starts the stream, with a whole picture. Also after the connection has been lost. */
@@ -132,7 +144,7 @@ export class TerminalView {
   }
 
   private fittingSize(): TerminalSize | undefined {
-    const size = this.element.offsetHeight > 0 ? this.fitter.proposeDimensions() : undefined;
+    const size = this.terminal.element?.parentElement?.offsetHeight ? this.fitter.proposeDimensions() : undefined;
     if (!size || Number.isNaN(size.cols + size.rows)) return undefined;
     lastSize = { cols: Math.min(size.cols, MAX_COLUMNS), rows: Math.min(size.rows, MAX_ROWS) };
     return lastSize;

@@ -1,4 +1,4 @@
-import { type RefObject, useEffect, useState } from "react";
+import { type RefCallback, useCallback, useEffect, useRef, useState } from "react";
 import type { TerminalInfo } from "../../protocol/terminals.ts";
 import { useFocusRequest } from "../kit/use-focus-request.ts";
 import { useHost, usePassing, useSetting } from "../store.ts";
@@ -10,13 +10,20 @@ import { useTerminalLook } from "./use-terminal-look.ts";
 
 /** A terminal gets its emulator when first shown and keeps it while hidden, with its scroll position and selection. */
 export function useTerminalView(
-  element: RefObject<HTMLElement | null>,
   info: TerminalInfo,
   visible: boolean,
-): TerminalView | undefined {
+): { view: TerminalView | undefined; paneRef: RefCallback<HTMLElement> } {
   const { id, scrollback } = info;
   const isPersons = "shared" in info;
   const [view, setView] = useState<TerminalView>();
+  const element = useRef<HTMLElement>(null);
+  const paneRef = useCallback(
+    (pane: HTMLElement | null) => {
+      element.current = pane;
+      return pane ? view?.mount(pane) : undefined;
+    },
+    [view],
+  );
   const connected = useHost((host) => host.link === "connected");
   const look = useTerminalLook();
   const renderer = useSetting("terminal.renderer");
@@ -26,7 +33,7 @@ export function useTerminalView(
 
   useEffect(() => {
     if (visible && !view && element.current) setView(new TerminalView(element.current, id, { ...look, scrollback }));
-  }, [visible, view, id, look, scrollback, element]);
+  }, [visible, view, id, look, scrollback]);
   useEffect(() => {
     if (!view || !visible) return;
     // The two renderers have cells of different widths.
@@ -57,5 +64,5 @@ export function useTerminalView(
     if (keys) view?.terminal.input(keys);
   };
   useFocusRequest("terminal", takeKeyboard, visible && view !== undefined);
-  return view;
+  return { view, paneRef };
 }
