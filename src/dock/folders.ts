@@ -23,6 +23,7 @@ export function folderName(path: string): string {
 export function chooseFolder(candidates: (string | null | undefined)[]): { folder: string; notice: string | null } {
   const paths = candidates.flatMap((path) => (path ? [resolve(homedir(), expandHome(path))] : []));
   const folder = [...paths, homedir()].find(isUsableFolder) ?? resolve("/");
-  const missing = paths[0] === folder ? undefined : paths[0];
-  return { folder, notice: missing ? `${missing} no longer exists, so the shell started in ${folder}.` : null };
+  const missing = [...new Set(paths.includes(folder) ? paths.slice(0, paths.indexOf(folder)) : paths)];
+  const gone = `${missing.join(" and ")} no longer ${missing.length > 1 ? "exist" : "exists"}`;
+  return { folder, notice: missing.length > 0 ? `${gone}, so the shell started in ${folder}.` : null };
 }

@@ -40,8 +40,8 @@ export class Launcher extends EventEmitter<{ change: [] }> {
     const terminal = new Terminal({ shell, screen, runFolder: this.runFolder, predecessor });
     terminal.setMaxListeners(0).on("change", () => this.emit("change"));
     const session = terminal.pid;
-    // It finds the jobs through /proc.
-    if (process.platform === "linux") {
+    // Windows has neither sessions nor sh.
+    if (process.platform !== "win32") {
       this.watchdog.watch(session, shell.role);
       terminal.on("change", () => this.watchdog.refreshSoon(session));
       terminal.once("exit", () => this.watchdog.forget(session));

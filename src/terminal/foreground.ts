@@ -7,6 +7,7 @@ import {
   mayAwaitInput,
   type ProcessInfo,
   processTree,
+  showsWaits,
 } from "./processes.ts";
 import type { Pty } from "./pty.ts";
 import type { Screen } from "./screen.ts";
@@ -86,7 +87,7 @@ export class Foreground {
     // A prompt hook or a key binding may ask for a password. The shell's own line editor never does.
     // Another machine's marks do not vouch for this one's terminal, and its hooks cannot be seen.
     if (AT_PROMPT.has(phase) && (host === null || (!mode.canonical && phase !== "drawing")))
-      return mode.canonical ? this.awaitsInput : this.members.length > 1 && hasPinentry(pty.tty);
+      return mode.canonical ? this.awaitsInput || !showsWaits() : this.members.length > 1 && hasPinentry(pty.tty);
     if (mode.canonical && this.isMerelyMuted) return false;
     if (host !== null && phase === "running" && this.opensWithSilentRead) return true;
     const busyShellPid =

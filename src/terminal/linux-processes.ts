@@ -74,6 +74,7 @@ export const linuxProcesses: ProcessTable = {
   argumentsOf: ({ pid }) => readProc(pid, "cmdline")?.split("\0").slice(0, -1) ?? [],
   descriptorsOf: (pid) => listProc(`${pid}/fd`),
   pathOf,
+  showsWaits: () => true,
   isSurelyNotReading: (pid) => waitsOfThreads(pid).every(({ channel }) => OTHER_WAITS.test(channel)),
   mayAwaitInput,
   isReadingTerminal,

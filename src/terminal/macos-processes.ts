@@ -129,6 +129,7 @@ export const macosProcesses: ProcessTable = {
   argumentsOf,
   descriptorsOf,
   pathOf,
+  showsWaits: () => false,
   isSurelyNotReading: () => false,
   mayAwaitInput: (pid) =>
     !recordOf(pid)?.isStopped && !parseRunningThreads(askAbout(pid, PROC_PIDTASKINFO, TASK.bytes)),

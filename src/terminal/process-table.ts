@@ -24,6 +24,8 @@ export interface ProcessTable {
   argumentsOf(process: ProcessStatus): string[];
   descriptorsOf(pid: number): number[] | undefined;
   pathOf(pid: number, link: ProcessLink): string | undefined;
+  /** Whether the system tells what a process is waiting for. */
+  showsWaits(): boolean;
   isSurelyNotReading(pid: number): boolean;
   mayAwaitInput(pid: number): boolean;
   isReadingTerminal(pid: number): boolean;

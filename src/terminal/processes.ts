@@ -47,6 +47,10 @@ export function isSurelyNotReading(pid: number): boolean {
   return table.isSurelyNotReading(pid);
 }
 
+export function showsWaits(): boolean {
+  return table.showsWaits();
+}
+
 /** False if the process is known to be at work or waiting for something other than input. */
 export function mayAwaitInput(pid: number): boolean {
   return table.mayAwaitInput(pid);

@@ -170,3 +170,12 @@ test("with the keys of macOS, Cmd+J toggles and Ctrl+J is the program's", async 
   await page.keyboard.press("Meta+j");
   await dock.waitFor({ state: "hidden" });
 });
+
+test("the output of a command that cleared the screen is copied whole", async () => {
+  const { page, screen, newTab, enter } = await openTandem();
+  await newTab();
+  await enter("clear; echo one; echo two");
+  await expect.poll(screen).toBe("one\ntwo\n$");
+  await page.keyboard.press("Control+Shift+O");
+  await clipboardOf(page).toBe("one\ntwo");
+});

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { openTandem, textOf } from "../support/browser.ts";
-import { boxOf, pasteByKey } from "../support/terminal-page.ts";
+import { boxOf, clipboardOf, dragOver, pasteByKey } from "../support/terminal-page.ts";
 
 /** Each draws its last row so that a wrong height, and some row so that a wrong width, would show. */
 const PROGRAMS = {
@@ -205,4 +205,55 @@ test("a hidden terminal that prints much comes back at the lines that were in vi
   await expect.poll(screen).toBe(before);
   await page.keyboard.press("Control+End");
   await expect.poll(screen).toMatch(/2000\n\$$/);
+});
+
+test("an input method's window opens at the cursor", async () => {
+  const { page, pane, screen, newTab } = await openTandem();
+  const offCursor = () => {
+    const left = (selector: string) => Number(document.querySelector(selector)?.getBoundingClientRect().left);
+    return Math.abs(left(".xterm-helper-textarea") - left(".xterm-cursor"));
+  };
+  await newTab();
+  await page.keyboard.type("echo one");
+  await expect.poll(screen).toBe("$ echo one");
+  await expect.poll(() => page.evaluate(offCursor)).toBeLessThan(2);
+
+  // With no pause after the last key.
+  const atStart = pane.evaluate(
+    (element) =>
+      new Promise((resolve) => {
+        new MutationObserver((_changes, observer) => {
+          if (!element.querySelector(".xterm-rows")?.textContent?.includes("two")) return;
+          observer.disconnect();
+          const field = element.querySelector("textarea");
+          field?.dispatchEvent(new CompositionEvent("compositionstart"));
+          resolve(
+            field.getBoundingClientRect().left - element.querySelector(".xterm-cursor").getBoundingClientRect().left,
+          );
+        }).observe(element, { subtree: true, childList: true });
+        element.dataset.watched = "true";
+      }),
+  );
+  await expect.poll(() => pane.getAttribute("data-watched")).toBe("true");
+  await page.keyboard.type(" two");
+  expect(Math.abs(Number(await atStart))).toBeLessThan(2);
+});
+
+test("a tab that goes out of view tells its program, and comes back with its selection", async () => {
+  const { page, pane, tabs, screen, newTab, enter } = await openTandem();
+  await newTab();
+  await enter(String.raw`printf '\e[?1004h'; seq 100; cat -v`);
+  await expect.poll(screen).toContain("\n100");
+  await page.keyboard.press("Shift+PageUp");
+  await expect.poll(screen).not.toContain("\n100");
+  await dragOver(page, "80");
+  await pane.locator(".xterm-selection > div").first().waitFor();
+  await page.keyboard.press("Control+j");
+  await expect.poll(() => page.locator(".xterm").count()).toBe(0);
+  await page.keyboard.press("Control+j");
+  await textOf(tabs.last()).toContain("cat");
+  await page.keyboard.press("Control+Shift+C");
+  await clipboardOf(page).toBe("80");
+  await page.keyboard.press("Control+End");
+  await expect.poll(screen).toContain("^[[O^[[I");
 });

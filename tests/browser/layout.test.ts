@@ -58,3 +58,13 @@ test("the panel's edge follows a drag, down to the least width", async () => {
   await page.mouse.up();
   await expect.poll(width).toBe(260);
 });
+
+test("in a narrow dock the find bar holds all of its buttons", async () => {
+  const { page, button, newTab } = await openTandem({ files: { "api/a.txt": "" } });
+  await page.setViewportSize({ width: 720, height: 600 });
+  await page.getByRole("treeitem", { name: "a.txt" }).click();
+  await newTab();
+  await page.keyboard.press("Control+f");
+  const [cross, bar] = [await button("Close find").boundingBox(), await page.locator(".find-bar").boundingBox()];
+  expect(Number(cross?.x) + Number(cross?.width)).toBeLessThanOrEqual(Number(bar?.x) + Number(bar?.width));
+});

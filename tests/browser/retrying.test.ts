@@ -13,6 +13,7 @@ test("a wait to try the provider again says why, also after a reload, and leaves
   await textOf(waiting).toMatch(/HTTP 503\)\. Waiting 60 s before try 3 of 3\.$/);
   await page.reload();
   await textOf(waiting).toMatch(/Waiting 60 s/);
+  await textOf(transcript).not.toContain("Thinking");
   expect(await button("Retry").count()).toBe(0);
   await button("Stop").click();
   await button("Continue").click();

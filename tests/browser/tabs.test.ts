@@ -81,14 +81,14 @@ test("a new terminal starts in the conversation's folder, else the workspace, el
   const { page, tabs, home, newTab } = await openTandem(options);
   await newTab();
   await textOf(tabs.last()).toBe("bash — api");
-  for (const [gone, label] of [
-    ["api", "work"],
-    ["work", "~"],
+  for (const [gone, label, notice] of [
+    ["api", "work", `${home.project} no longer exists,`],
+    ["work", "~", `${home.project} and ${home.path}/work no longer exist,`],
   ]) {
     rmSync(join(home.path, gone), { recursive: true });
     await newTab();
     await textOf(tabs.last()).toBe(`bash — ${label}`);
-    await textOf(page.getByRole("alert")).toContain(`${home.project} no longer exists`);
+    await textOf(page.getByRole("alert")).toContain(notice);
   }
 });
 

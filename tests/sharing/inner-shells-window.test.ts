@@ -126,3 +126,18 @@ test.each(["bash", "zsh"])(
     expect(await screen()).not.toContain("touch");
   },
 );
+
+test("a tab keeps its margin as integration follows into a nested shell", async () => {
+  const { model, ask, transcript, button, pane, enter, screen } = await openSharedTab();
+  model.play(use("terminal_list"), runThere("true"), say("Done."));
+  await ask("go");
+  await button("Approve").click();
+  await textOf(transcript).toMatch(/Done\.$/);
+  await pane.click();
+  await enter("bash");
+  await expect.poll(screen).toMatch(/\$ bash\n\$$/);
+  await button("Turn on integration").click();
+  await expect.poll(screen).toContain("integration is on");
+  await button("Turn on integration").waitFor({ state: "hidden" });
+  expect(await pane.getAttribute("data-margin")).toBe("true");
+});

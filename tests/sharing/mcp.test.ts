@@ -110,3 +110,27 @@ test("what tandem mcp connects with has the agent's powers only", async () => {
   expect((await once(socket, "close"))[0]).toBe(1008);
   expect(() => home.read("app/settings.json")).toThrow(/ENOENT/);
 });
+
+test("the window follows a burst of calls while it lasts, and ends with every one", async () => {
+  const { page, home, screen, transcript, barredRows } = await openTandem();
+  const { call } = await connectMcp(home, []);
+  let count = 0;
+  const next = () => call("shell_execute", { command: `echo n${++count}` });
+  await next();
+  await page.getByRole("button", { name: /test-client/ }).click();
+  await page.keyboard.press("Control+j");
+  await expect.poll(screen).toBe("$ echo n1\nn1\n$");
+
+  let isSeen = false;
+  const seen = expect
+    .poll(screen)
+    .toMatch(/\nn\d\d+\n/)
+    .finally(() => {
+      isSeen = true;
+    });
+  while (!isSeen) await next();
+  await seen;
+  await expect.poll(screen).toMatch(new RegExp(`\\nn${count}\\n\\$$`));
+  await expect.poll(async () => (await barredRows()).slice(-2)).toEqual([`$ echo n${count}`, `n${count}`]);
+  await textOf(transcript).toMatch(new RegExp(`exit 0 n${count}$`));
+});

@@ -79,3 +79,24 @@ test("in a narrow window a row's words and command stay clear of its status", as
   expect(command?.width).toBeGreaterThan(0);
   expect((command?.x ?? 0) + (command?.width ?? 0)).toBeLessThanOrEqual(pill?.x ?? 0);
 });
+
+test("a row repeats its command only when its head cannot show all of it", async () => {
+  const { page, model, ask, transcript } = await openTandem();
+  const command = ": a command of some fifty characters, give or take";
+  model.play(run(command), say("Over."));
+  await ask("go");
+  await textOf(transcript).toMatch(/Over\.$/);
+  expect(await transcript.getByText(command).count()).toBe(1);
+  await page.setViewportSize({ width: 600, height: 700 });
+  await expect.poll(() => transcript.getByText(command).count()).toBe(2);
+});
+
+test("“Show in terminal” on a refused command brings up the tab that was meant", async () => {
+  const { model, ask, agentTab, tab, button, transcript } = await openSharedTab();
+  await agentTab.click();
+  model.play(use("terminal_list"), inTab("terminal_run", { command: "a\nb" }), say("Over."));
+  await ask("go");
+  await textOf(transcript).toMatch(/refused.*Over\.$/);
+  await button("Show in terminal").click();
+  await expect.poll(() => tab.getAttribute("aria-selected")).toBe("true");
+});

@@ -44,3 +44,20 @@ test("a tmux session whose client cannot be seen may be in a private tab, and is
   const { terminals } = await withoutProcesses(() => call("terminal_list"));
   expect(terminals).toMatchObject([{ id: "agent" }, { id: tab.id }]);
 });
+
+test("a prompt hook's password prompt is hidden input where the system does not show what a process waits for", async () => {
+  const { call, personTab } = openDock("bash");
+  const tab = personTab("read");
+  await tab.free();
+  tab.type(`bind -x '"\\C-t": stty icanon; read -s -p "Say it "'\r`);
+  await tab.sees(/\n\$$/);
+  await tab.free();
+  tab.type("\x14");
+  await tab.sees(/\nSay it$/);
+  const read = () => call("terminal_read", { terminal: tab.id });
+  await expect.poll(read).toMatchObject({ status: "hidden_input" });
+  onTestFinished(() => void vi.restoreAllMocks());
+  vi.spyOn(linuxProcesses, "showsWaits").mockReturnValue(false);
+  vi.spyOn(linuxProcesses, "isReadingTerminal").mockReturnValue(false);
+  expect(await read()).toMatchObject({ status: "hidden_input", text: "" });
+});

@@ -39,5 +39,7 @@ export async function openAppWindow(options: HomeOptions = {}) {
   const browser = await chromium.connectOverCDP(`http://127.0.0.1:${port()}`);
   const window = drive(browser.contexts()[0].pages()[0]);
   await window.message.waitFor();
+  // Chromium drops the keys that come before a page's first paint.
+  await window.page.waitForFunction(() => performance.getEntriesByName("first-contentful-paint").length > 0);
   return { ...window, home, app, press: (keys: string) => xdotool("key", keys) };
 }
