@@ -165,6 +165,23 @@ test("after a flood the window shows the end, and the scrollback is right", asyn
   expect(numbers).toEqual(numbers.map((_, index) => numbers[0] + index));
 });
 
+test("the screen is never blank between the pictures of a flood", async () => {
+  const { pane, screen, newTab, enter } = await openTandem();
+  await newTab();
+  const watch = await pane.locator(".xterm-rows").evaluateHandle((rows) => {
+    const seen = { blanks: 0 };
+    new MutationObserver(() => {
+      if (!rows.textContent.trim()) seen.blanks++;
+    }).observe(rows, { childList: true, subtree: true });
+    return seen;
+  });
+  await enter("seq 1000000");
+  await expect.poll(screen, { timeout: 60_000 }).toMatch(/\n1000000\n\$$/);
+  await enter("echo over");
+  await expect.poll(screen).toMatch(/\nover\n\$$/);
+  expect(await watch.jsonValue()).toEqual({ blanks: 0 });
+});
+
 test("each conversation has its own shell; switching stops nothing and leaves the person's tabs", async () => {
   const { page, model, agentTab, tabs, button, screen, transcript, home, ask, newTab, enter } = await openTandem();
   await newTab();

@@ -9,6 +9,7 @@ import { call, frameListeners, sendFrame } from "../connection.ts";
 import { cellSize } from "./buffer-lines.ts";
 import { Gutter } from "./gutter.ts";
 import { anchorImeLazily } from "./ime-anchor.ts";
+import { keepRows } from "./keep-rows.ts";
 import { ScrollAnchor } from "./scroll-anchor.ts";
 import { silenceQueries } from "./silence-queries.ts";
 import { addLinks } from "./terminal-links.ts";
@@ -19,7 +20,7 @@ const ACKNOWLEDGE_MS = 8;
 /** Abandons any sequence in progress, then resets the terminal. xterm's reset leaves a hidden cursor and changed colours. */
 const FULL_RESET = "\x18\x1bc\x1b[!p";
 const RESET_COLOURS = "\x1b]104\x07\x1b]110\x07\x1b]111\x07\x1b]112\x07";
-/** Between these xterm draws nothing, so that a picture replaces the last without a blank frame. */
+/** Between these xterm puts off its drawing, so that a picture shows whole. */
 const HOLD_DRAWING = "\x1b[?2026h";
 const RESUME_DRAWING = "\x1b[?2026l";
 const FOCUS_REPORTS = ["\x1b[I", "\x1b[O"];
@@ -47,7 +48,8 @@ export class TerminalView {
   private attaching: Promise<unknown> | undefined;
   private colours: TerminalColours;
   private unacknowledged = 0;
-  private isDrawingPicture = false;
+  /** Set while a picture is being read. */
+  private releaseRows: (() => void) | undefined;
   private awaitsEcho = false;
 
   constructor(
@@ -76,7 +78,7 @@ export class TerminalView {
     addLinks(this.terminal, terminalId, this.gutter.commands);
     this.terminal.onData((text) => {
       // xterm reports the focus whenever that mode is set, which a picture does again.
-      if (!(this.isDrawingPicture && FOCUS_REPORTS.includes(text))) this.sendInput(encoder.encode(text));
+      if (!(this.releaseRows && FOCUS_REPORTS.includes(text))) this.sendInput(encoder.encode(text));
     });
     this.terminal.onBinary((text) => this.sendInput(Uint8Array.from(text, (character) => character.charCodeAt(0))));
     frameListeners.set(this.viewId, (frame) => this.receive(frame));
@@ -178,16 +180,23 @@ export class TerminalView {
     }
     const control: ViewControl = JSON.parse(new TextDecoder().decode(payload));
     // Through the emulator's queue, so that it applies at its place in the stream.
-    const { type: step } = control;
-    if (step === "reset") this.terminal.write("", () => this.anchor.save());
-    this.terminal.write(
-      step === "reset" ? FULL_RESET + HOLD_DRAWING + RESET_COLOURS : step === "drawn" ? RESUME_DRAWING : "",
-      () => {
-        this.isDrawingPicture = control.type === "reset";
-        if (control.type === "bars") this.gutter.set(control.bars);
-        else if (control.type === "drawn") this.anchor.restore();
-        else resizeEmulator(this.terminal, control.size);
-      },
-    );
+    const { terminal } = this;
+    if (control.type === "reset") {
+      terminal.write("", () => this.startPicture());
+      terminal.write(FULL_RESET + HOLD_DRAWING + RESET_COLOURS, () => resizeEmulator(terminal, control.size));
+    } else if (control.type === "drawn") terminal.write(RESUME_DRAWING, () => this.endPicture());
+    else if (control.type === "bars") terminal.write("", () => this.gutter.set(control.bars));
+    else terminal.write("", () => resizeEmulator(terminal, control.size));
+  }
+
+  private startPicture(): void {
+    this.anchor.save();
+    this.releaseRows ??= keepRows(this.terminal);
+  }
+
+  private endPicture(): void {
+    this.releaseRows?.();
+    this.releaseRows = undefined;
+    this.anchor.restore();
   }
 }

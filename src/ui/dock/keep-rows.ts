@@ -1,0 +1,21 @@
+import type { Terminal } from "@xterm/xterm";
+
+interface Core {
+  _renderService: { _renderer: { value?: { clear?: () => void; renderRows?: () => void } } };
+}
+
+const skip = (): void => undefined;
+
+/**
+ * Leaves what is drawn in place until the returned function is called. After a reset xterm empties its rows, and
+ * draws them again for the selection, even while drawing is held. The screen would flash blank under each picture.
+ */
+export function keepRows(terminal: Terminal): () => void {
+  const renderer = (terminal as unknown as { _core: Core })._core._renderService._renderer.value ?? {};
+  Object.assign(renderer, { clear: skip, renderRows: skip });
+  // That uncovers the methods of its class again.
+  return () => {
+    delete renderer.clear;
+    delete renderer.renderRows;
+  };
+}
