@@ -24,7 +24,7 @@ export class Outbox {
 
   constructor(
     private readonly socket: WebSocket,
-    private readonly pace: Pace,
+    readonly pace: Pace,
   ) {}
 
   hurry(): void {

@@ -46,7 +46,10 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
     conversations.on("transcript", (_id, change) => this.pace.note(change));
     turns.on("change", onConversation);
     models.on("change", () => this.invalidate("model"));
-    dock.approvals.on("change", () => this.invalidate("approvals"));
+    dock.approvals.on("change", () => {
+      this.pace.suspend();
+      this.invalidate("approvals");
+    });
     dock.on("change", () => this.invalidate("dock"));
   }
 

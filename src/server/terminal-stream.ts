@@ -74,6 +74,7 @@ export class TerminalStream {
 
   private readonly onOutput = (text: string): void => {
     if (this.hiddenChars !== undefined) this.hiddenChars += text.length;
+    else if (this.terminal.options.shell.role === "person") this.outbox.pace.suspend();
     if (this.behind) this.behind.skippedChars += text.length;
     else if (
       this.unacknowledged + this.gathered.length > MAX_UNACKNOWLEDGED_BYTES + this.pictureBytes ||
@@ -123,6 +124,9 @@ export class TerminalStream {
     this.gathered = screen.serialise(withScrollback);
     this.sendControl({ type: "drawn" });
     this.sendBars();
+    // Last, since the view ends a picture with a sequence of its own, which would cut this one short.
+    this.gathered = screen.openSequence;
+    this.flush();
     this.pictureBytes = this.unacknowledged;
   }
 

@@ -37,7 +37,8 @@ export class Screen extends EventEmitter<ScreenEvents> {
   title = "";
   private readonly emulator: Emulator;
   private readonly palette: Palette;
-  private openSequence = "";
+  /** The start of an escape sequence whose end has yet to come. */
+  openSequence = "";
   private readonly markers = new Set<IMarker>();
   private wasReplaced = false;
 
@@ -123,9 +124,9 @@ export class Screen extends EventEmitter<ScreenEvents> {
     this.emit("resize");
   }
 
-  /** Text that brings a fresh emulator to this state, after which the stream can go on. */
+  /** Text that brings a fresh emulator to this state, but for `openSequence`. */
   serialise(withScrollback: boolean): string {
-    return takePicture(this.emulator, withScrollback) + this.palette.serialise() + this.openSequence;
+    return takePicture(this.emulator, withScrollback) + this.palette.serialise();
   }
 
   /** The first row of the possibly wrapped line that `row` is part of. */

@@ -165,6 +165,17 @@ test("after a flood the window shows the end, and the scrollback is right", asyn
   expect(numbers).toEqual(numbers.map((_, index) => numbers[0] + index));
 });
 
+test("a window that joins in the middle of an escape sequence still gets all of it", async () => {
+  const { page, screen, home, newTab, enter } = await openTandem();
+  await newTab();
+  await enter("clear; printf 'half \\e[3'; until [ -e go ]; do sleep 0.02; done; printf '1mred\\e[m\\n'");
+  await expect.poll(screen).toBe("half");
+  await page.reload();
+  await expect.poll(screen).toBe("half");
+  home.write("api/go", "");
+  await expect.poll(screen).toBe("half red\n$");
+});
+
 test("the screen is never blank between the pictures of a flood", async () => {
   const { pane, screen, newTab, enter } = await openTandem();
   await newTab();

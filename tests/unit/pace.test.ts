@@ -5,7 +5,7 @@ beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
 /** When something that was gathered from the second call on is sent, with calls ending this often for this long. */
-function sentAfter(gapMs: number, lastingMs: number): number | undefined {
+function sentAfter(gapMs: number, lastingMs: number, meanwhile = (_: Pace) => {}): number | undefined {
   const pace = new Pace();
   const endCall = () => pace.note({ type: "put", item: { kind: "tool", outcome: {} } });
   endCall();
@@ -16,6 +16,7 @@ function sentAfter(gapMs: number, lastingMs: number): number | undefined {
   pace.gather(10, () => {
     elapsedMs = performance.now() - began;
   });
+  meanwhile(pace);
   for (let time = gapMs; time <= lastingMs; time += gapMs) {
     vi.advanceTimersByTime(gapMs);
     endCall();
@@ -30,4 +31,8 @@ test.each([
   ["a long burst is shown every half second", 5, 2000, 500],
 ])("%s", (_name, gapMs, lastingMs, expectedMs) => {
   expect(sentAfter(gapMs, lastingMs)).toBe(expectedMs);
+});
+
+test("a reply in another conversation does not wait for a burst", () => {
+  expect(sentAfter(5, 2000, (pace) => pace.note({ type: "put", item: { kind: "assistant" } }))).toBe(10);
 });

@@ -22,7 +22,7 @@ function look({ buffer, size }: Screen) {
 function mirrorOf(screen: Screen) {
   const mirror = open();
   mirror.resize(screen.size);
-  mirror.write(screen.serialise(true));
+  mirror.write(screen.serialise(true) + screen.openSequence);
   return mirror;
 }
 
