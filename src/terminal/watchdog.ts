@@ -14,7 +14,8 @@ const SWEEP = fileURLToPath(new URL("../../dist/terminal/sweep.js", import.meta.
 /** Ends the shells and their jobs if the host is killed. A closed pty alone hangs up only on those that cooperate. */
 export class Watchdog {
   private readonly sessions = new Map<number, Ending>();
-  private readonly stale = new Set<number>();
+  /** When each session last changed, until it has been looked at `SETTLE_MS` after that. */
+  private readonly stale = new Map<number, number>();
   private child: ChildProcess | undefined;
   private reported = "";
   private refresher: NodeJS.Timeout | undefined;
@@ -29,8 +30,8 @@ export class Watchdog {
   /** The system forgets which job had the foreground when the pty goes, so it is noted after any activity. */
   refreshSoon(session: number): void {
     if (!this.child) return;
-    this.stale.add(session);
-    this.refresher ??= setTimeout(() => this.refresh(), SETTLE_MS).unref();
+    this.stale.set(session, performance.now());
+    this.planRefresh();
   }
 
   forget(session: number): void {
@@ -46,12 +47,18 @@ export class Watchdog {
     if (child?.kill()) await once(child, "exit");
   }
 
+  private planRefresh(): void {
+    this.refresher ??= setTimeout(() => this.refresh(), SETTLE_MS).unref();
+  }
+
   private refresh(): void {
     this.refresher = undefined;
-    for (const { session, role } of this.sessions.values()) {
-      if (this.stale.has(session)) this.sessions.set(session, describeEnding(session, role));
+    for (const [session, changedAt] of this.stale) {
+      const known = this.sessions.get(session);
+      if (known) this.sessions.set(session, describeEnding(session, known.role));
+      if (performance.now() - changedAt >= SETTLE_MS) this.stale.delete(session);
     }
-    this.stale.clear();
+    if (this.stale.size > 0) this.planRefresh();
     this.report();
   }
 
