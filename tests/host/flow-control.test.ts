@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { encodeFrame, FRAME } from "../../src/protocol/frames.ts";
 import { MAX_UNACKNOWLEDGED_BYTES } from "../../src/protocol/limits.ts";
 import { Screen } from "../../src/terminal/screen.ts";
-import { startApp } from "../support/app.ts";
+import { startApp, tandem } from "../support/app.ts";
 import { makeHome } from "../support/home.ts";
 import { run, say, startModelServer } from "../support/model-server.ts";
 import { connectWindow } from "../support/window-client.ts";
@@ -32,4 +32,21 @@ test("a view that has stopped reading never holds up the agent, and is right onc
     return mirror.lines();
   };
   await expect.poll(readOn).toEqual([...Array.from({ length: 10_023 }, (_, index) => String(489_978 + index)), "$"]);
+});
+
+test("a window that leaves too much unread is dropped, and the next is served", async () => {
+  const home = makeHome();
+  const { socket, conversationId, ask } = await connectWindow((await startApp(home)).link);
+  const text = "word ".repeat(19_000);
+  for (let count = 0; count < 20; count++) await ask(text);
+  socket.pause();
+  socket.on("error", () => {});
+  const askForMore = () => {
+    socket.send(JSON.stringify({ t: "q", m: "watchTranscript", a: [{ conversationId }] }));
+    return socket.readyState;
+  };
+  await expect.poll(askForMore).not.toBe(socket.OPEN);
+  const next = await connectWindow((await tandem(home, "--no-open")).stdout);
+  const items = await next.transcript();
+  expect(items.filter(({ kind }) => kind === "user")).toHaveLength(20);
 });

@@ -28,11 +28,11 @@ test("SIGKILL at random points in a turn loses no sent message, and leaves every
   const model = await startModelServer();
   const home = makeHome({ env: model.env.openai, settings: SETTINGS });
   const sent: string[] = [];
-  // Each point is a number of messages from the host. A whole turn has about forty.
+  // Each point is a number of messages from the host.
   const points = Array.from({ length: KILLS }, (_, index) => 4 * index + Math.floor(Math.random() * 4));
   for (const point of [...points, undefined]) {
     const app = await startApp(home, sent.length === 0 ? undefined : ["--no-open"]);
-    const { socket, state, calls, conversationId, transcript, ask } = await connectWindow(app.link);
+    const { socket, texts, state, calls, conversationId, transcript, ask } = await connectWindow(app.link);
     const items = await transcript();
     const context = `killed at ${points}`;
     expect(
@@ -59,7 +59,8 @@ test("SIGKILL at random points in a turn loses no sent message, and leaves every
     model.play(...Array.from({ length: 20 }, () => step).flat());
     expect(await calls.sendMessage({ conversationId, messageId: randomUUID(), text })).toEqual({ ok: true });
     sent.push(text);
-    for (let count = 0; count < point; count++) await once(socket, "message");
+    const killAt = texts.length + point;
+    while (texts.length < killAt) await once(socket, "message");
     await app.stop("SIGKILL");
   }
   expect(integrityOf(join(home.data, "tandem.db"))).toEqual([{ integrity_check: "ok" }]);
