@@ -127,7 +127,8 @@ export class AgentShells {
 
   private async renew(workplace: Workplace, size?: TerminalSize): Promise<AgentShell> {
     const previous = this.shells.get(workplace.id);
-    if (previous) previous.guardsLost = !(await previous.checkGuards());
+    for (const shell of this.background.setAside(workplace.id).concat(previous ?? []))
+      shell.guardsLost = !(await shell.checkGuards());
     // At its prompt, the old shell has saved its variables.
     if (previous && this.isOutOfDate(previous))
       await awaitFreePrompt(previous.terminal, { signal: this.disposal.signal });

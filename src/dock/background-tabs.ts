@@ -33,6 +33,13 @@ export class BackgroundTabs {
     return this.all.filter(({ shell }) => shell.workplace.id === conversationId);
   }
 
+  /** The conversation's earlier shells that still run. */
+  setAside(conversationId: string): AgentShell[] {
+    return this.of(conversationId).flatMap(({ shell, command, terminal }) =>
+      command === null && !terminal.hasExited ? shell : [],
+    );
+  }
+
   isInUse(conversationId: string): boolean {
     return this.of(conversationId).some(({ terminal }) => !isSpare(terminal));
   }
@@ -43,9 +50,9 @@ export class BackgroundTabs {
 
   /** A program that would end with `shell`: a job of its own, or one in a tab that is inside its sandbox. */
   workKeptBy(shell: AgentShell): string | undefined {
-    const { foreground, hasExited } = shell.terminal;
-    if (hasExited) return undefined;
-    if (foreground.hasJobs) return foreground.everyProcess.at(-1)?.name ?? "a job";
+    if (shell.terminal.hasExited) return undefined;
+    const job = shell.terminal.jobs.sample;
+    if (job) return job.name;
     const inside = shell.confinement.sandboxed ? this.all.filter((tab) => tab.shell === shell) : [];
     const inUse = inside.find(({ terminal }) => terminal !== shell.terminal && !isSpare(terminal));
     return inUse && programOf(inUse.terminal);

@@ -68,11 +68,6 @@ export class Foreground {
     return this.everyProcess.map(({ pid }) => pid);
   }
 
-  get hasJobs(): boolean {
-    const [shell, ...below] = processTree(this.shell?.pid ?? this.pty.pid);
-    return below.some(({ group }) => group !== shell?.group);
-  }
-
   get isAtHiddenInput(): boolean {
     this.wasHidden = this.findHiddenInput();
     return this.wasHidden;

@@ -5,6 +5,7 @@ import { Bars } from "./bars.ts";
 import { CommandHistory } from "./command-history.ts";
 import { endSession } from "./end-session.ts";
 import { Foreground } from "./foreground.ts";
+import { Jobs } from "./jobs.ts";
 import { describeLaunch, type ShellSpec } from "./launch.ts";
 import { Layer } from "./layer.ts";
 import { Mailbox } from "./mailbox.ts";
@@ -37,6 +38,7 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
   readonly nesting: Nesting;
   readonly programLine: ProgramLine;
   readonly foreground: Foreground;
+  readonly jobs: Jobs;
   /** The shell's exported variables, once it has ended. */
   exports = "";
   /** What the person has renamed its tab to. */
@@ -60,6 +62,7 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
     const commands = predecessor?.session.commands ?? new CommandHistory();
     const own = new Layer(parts, mailbox, { kind: shellKind(shell.program), cwd: shell.cwd, commands });
     this.foreground = new Foreground(pty, screen, () => this.layer);
+    this.jobs = new Jobs(pty.pid, () => this.foreground.shellPid);
     this.nesting = new Nesting(parts, own, this.foreground);
     if (shell.wrap && shellKind(shell.program)) this.prompt.holdEarlyKeys();
     this.screen.on("reply", this.onReply).on("replaced", this.onReplaced);
@@ -102,7 +105,7 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
 
   /** At an empty prompt, with no job in the background. */
   get isUnused(): boolean {
-    return this.activity.kind === "idle" && !this.foreground.hasJobs;
+    return this.activity.kind === "idle" && !this.jobs.sample;
   }
 
   /** The person has begun a line in the running program, which an agent's input would join. */
@@ -162,6 +165,7 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
 
   private onOwnMark({ kind }: Mark): void {
     if (kind === "start") this.foreground.noteCommandStart();
+    if (kind === "prompt" && this.options.shell.role === "agent") this.jobs.notePrompt();
     if (kind !== "hello") return;
     this.mailbox.forgetSecret();
     this.foreground.noteShell(this.options.shell.program);

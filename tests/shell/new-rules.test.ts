@@ -1,12 +1,13 @@
-import { existsSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, renameSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { MAX_BACKGROUND_TABS } from "../../src/dock/background-tabs.ts";
 import { finished, matching, openDock } from "../support/dock.ts";
 import { addressIn, pageAt, SERVER_FILES, START_SERVER } from "../support/servers.ts";
 
-function open(sandbox: boolean) {
+function open(sandbox: boolean, rc?: string) {
   const files = { ...SERVER_FILES, "web/.keep": "" };
-  const opened = openDock("bash", { files, settings: { codeExecution: { sandbox } } });
+  const opened = openDock("bash", { files, rc, settings: { codeExecution: { sandbox } } });
   const { call, dock, home } = opened;
   return {
     ...opened,
@@ -39,6 +40,51 @@ test.each([false, true])("a job runs on in the old shell, which becomes a tab (s
   expect(dock.shells.background.close(terminal, false)).toEqual({ running: "sleep" });
   dock.shells.background.close(terminal, true);
   await expect.poll(jobs).toEqual([]);
+  expect(await run("pwd")).toMatchObject(finished(web));
+});
+
+test.each([
+  [false, "(sleep 601 &)"],
+  [true, "(sleep 601 &)"],
+  [true, "setsid -f sleep 601"],
+])("so does a daemon (sandboxed: %s): %s", async (sandbox, command) => {
+  const { run, dock, home, web, conversation, previous } = open(sandbox);
+  const daemons = () => home.processes().filter((line) => /^\d+ sleep 601$/.test(line));
+  await run(command);
+  await expect.poll(daemons).toHaveLength(1);
+  conversation.folder = web;
+  expect(await run("pwd")).toMatchObject(finished(web));
+  expect(daemons()).toHaveLength(1);
+  expect(dock.shells.background.close(previous()[0].id, false)).toEqual({ running: "sleep" });
+});
+
+test.each([false, true])("a start-up file's daemon keeps no shell (sandboxed: %s)", async (sandbox) => {
+  const { run, web, conversation, previous } = open(sandbox, "[ -t 0 ] && (sleep 601 &)");
+  await run("until pgrep -fx 'sleep 601'; do :; done");
+  conversation.folder = web;
+  expect(await run("pwd")).toMatchObject(finished(web));
+  expect(previous()).toEqual([]);
+});
+
+test("a program in the Agent tab takes only Ctrl+C once the rules have changed", async () => {
+  const { begin, call, settings } = open(true);
+  await begin("echo up; cat", "up");
+  settings.set("codeExecution.networkIsolation", true);
+  const send = (input: object) => call("terminal_send", { terminal: "agent", wait_seconds: 30, ...input });
+  expect(await send({ text: "x\n" })).toMatchObject({ status: "refused", message: matching(/only Ctrl\+C/) });
+  expect(await send({ keys: ["Ctrl+C"] })).toMatchObject({ exit_code: 130 });
+});
+
+test("nothing runs while a shell that was set aside has lost a guard on git's files", async () => {
+  const { run, dock, home, web, conversation, previous } = open(true);
+  execFileSync("git", ["init", "-q"], { cwd: home.project, env: home.env });
+  await run("sleep 601 &");
+  conversation.folder = web;
+  expect(await run("pwd")).toMatchObject(finished(web));
+  renameSync(`${home.project}/.git/config`, `${home.project}/config`);
+  symlinkSync("../config", `${home.project}/.git/config`);
+  expect(await run("pwd")).toMatchObject({ status: "busy", message: matching(/"Previous shell" can no longer guard/) });
+  dock.shells.background.close(previous()[0].id, true);
   expect(await run("pwd")).toMatchObject(finished(web));
 });
 

@@ -4,7 +4,7 @@ import { AgentCommand } from "../../terminal/agent-command.ts";
 import { startCommand } from "../../terminal/run-command.ts";
 import type { AgentShell } from "../agent-shell.ts";
 import { programOf } from "../labels.ts";
-import { AGENT_TERMINAL, type Caller } from "./caller.ts";
+import type { Caller } from "./caller.ts";
 import { type AccessParts, mayExecute, mustAsk } from "./parts.ts";
 import type { Refusal } from "./refusals.ts";
 import { awaitClearLine, type Input, isCancel, sendStrokes } from "./strokes.ts";
@@ -49,6 +49,8 @@ export async function reachOwnShell(parts: AccessParts, caller: Caller): Promise
 export function objectToOwnShell(parts: AccessParts, shell: AgentShell, askedFolder?: string): Refusal | undefined {
   if (!mayExecute(parts)) return { kind: "disabled" };
   if (parts.shells.isOutOfDate(shell)) return { kind: "out-of-date" };
+  if (parts.shells.background.setAside(shell.workplace.id).some(({ guardsLost }) => guardsLost))
+    return { kind: "guard-lost" };
   const hasMoved = askedFolder !== undefined && askedFolder !== shell.terminal.session.cwd;
   return hasMoved && mustAsk(parts, shell.confinement.sandboxed) ? { kind: "moved-on" } : undefined;
 }
@@ -79,9 +81,9 @@ export async function startInOwnShell(parts: AccessParts, caller: Caller, text: 
   return { target, command };
 }
 
-/** Input could have a tab from before the rules changed, with a REPL in it, do what the sandbox now forbids. */
-function escapesRules({ shells, settings }: AccessParts, { id, shell }: OwnShell): boolean {
-  return id !== AGENT_TERMINAL && settings.values["codeExecution.sandbox"] && shells.isOutOfDate(shell);
+/** Input could have a shell from before the rules changed, with a REPL in it, do what the sandbox now forbids. */
+function escapesRules({ shells, settings }: AccessParts, { shell }: OwnShell): boolean {
+  return settings.values["codeExecution.sandbox"] && shells.isOutOfDate(shell);
 }
 
 /** Sends input to the agent's running command in a tab of its own, and returns that command. */

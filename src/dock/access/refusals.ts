@@ -13,6 +13,7 @@ export type Refusal =
         | "no-program"
         | "too-many-tabs"
         | "earlier-rules"
+        | "guard-lost"
         | "background-run"
         | "password-prompt"
         | "contains-mask"
@@ -71,6 +72,11 @@ function word(refusal: Refusal): [CommandResult["status"], string] {
       return [
         "busy",
         `The folder or the shell's settings changed, and the old shell has not been replaced yet. If that lasts, its jobs or background tabs are in the way: stop those of yours, and the person can end the rest or exit that shell. ${retry}`,
+      ];
+    case "guard-lost":
+      return [
+        "busy",
+        `The sandbox of the tab "Previous shell" can no longer guard git's config and hooks. Nothing runs until the person closes that tab, which ends its jobs. ${retry}`,
       ];
     case "earlier-rules":
       return [
