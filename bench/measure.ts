@@ -1,4 +1,5 @@
 import type { Browser } from "playwright-core";
+import { messageOf } from "../src/protocol/problem.ts";
 import type { Subject, SubjectName } from "./subjects/subject.ts";
 
 export interface Bench {
@@ -55,6 +56,15 @@ export async function medians<Name extends string>(
   return Object.fromEntries(entries);
 }
 
+/** ttyd now and then stops for good in a flood. A peer gets a second try; a fault of Tandem's fails the measure. */
+function sample(subject: Subject, take: () => Promise<number>): Promise<number> {
+  return take().catch((error: unknown) => {
+    if (subject.name === "Tandem") throw error;
+    console.error(`  ${subject.name} failed, and is tried again: ${messageOf(error).split("\n")[0]}`);
+    return take();
+  });
+}
+
 /** Each subject's median. They take turns within a run, so that a change in the machine's load falls on all alike. */
 export function compare(
   { subjects, runs }: Bench,
@@ -63,7 +73,7 @@ export function compare(
   return medians(runs, async (run) => {
     const figures: Record<string, number> = {};
     for (const subject of subjects) {
-      const figure = await take(subject, run);
+      const figure = await sample(subject, () => take(subject, run));
       console.error(`  ${subject.name}: ${figure.toFixed(1)}`);
       figures[subject.name] = figure;
     }

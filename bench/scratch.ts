@@ -7,7 +7,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 
 /** No single step of a measure may take longer. */
-export const DEADLINE_MS = 300_000;
+export const DEADLINE_MS = 120_000;
 const STOP_GRACE_MS = 5000;
 
 export interface Service {

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import type { Browser } from "playwright-core";
@@ -8,12 +9,15 @@ import { awaitWindow, CLI, startTandem } from "../subjects/tandem.ts";
 import { TerminalPage } from "../terminal-page.ts";
 
 const WARM_UP_CALLS = 20;
+/** Long enough for the window to draw each call by itself, which it does not for a burst. */
+const APART_MS = 100;
 
 /** In a process of its own: forking takes longer the larger the parent is, and the benchmark is large. */
-async function timeSpawn(scratch: Scratch, count: number): Promise<number> {
+async function timeSpawn(scratch: Scratch, count: number, gapMs = 0): Promise<number> {
   const script = `
     const times = [];
     for (let index = 0; index < ${WARM_UP_CALLS + count}; index++) {
+      if (${gapMs}) await new Promise((resolve) => setTimeout(resolve, ${gapMs}));
       const began = performance.now();
       await new Promise((resolve) => child_process.spawn("bash", ["-c", "true"]).on("close", resolve));
       times.push(performance.now() - began);
@@ -41,7 +45,7 @@ async function connect(scratch: Scratch, flags: string[]): Promise<() => Promise
   return timeCall;
 }
 
-async function timeInApp(browser: Browser, scratch: Scratch, count: number): Promise<number> {
+async function timeInApp(browser: Browser, scratch: Scratch, count: number, gapMs = 0): Promise<number> {
   const { link } = await startTandem(scratch);
   const timeCall = await connect(scratch, []);
   // The window opens on the latest conversation, which is now the client's.
@@ -50,22 +54,25 @@ async function timeInApp(browser: Browser, scratch: Scratch, count: number): Pro
   await awaitWindow(page);
   await page.keyboard.press("Control+j");
   await (await TerminalPage.find(page)).shows(/\$ true\n\$$/);
-  return median(await repeat(count, timeCall));
+  return median(await repeat(count, gapMs ? () => delay(gapMs).then(timeCall) : timeCall));
 }
 
 export async function agent({ browser, runs, quick }: Bench): Promise<Row[]> {
   const count = quick ? 50 : 200;
-  const { spawn, headless, inApp } = await medians(runs, async () => ({
+  const times = await medians(runs, async () => ({
     spawn: await Scratch.use((scratch) => timeSpawn(scratch, count)),
     headless: await Scratch.use(async (scratch) => median(await repeat(count, await connect(scratch, ["--headless"])))),
     inApp: await Scratch.use((scratch) => timeInApp(browser, scratch, count)),
+    spawnApart: await Scratch.use((scratch) => timeSpawn(scratch, count / 2, APART_MS)),
+    inAppApart: await Scratch.use((scratch) => timeInApp(browser, scratch, count / 2, APART_MS)),
   }));
-  const judged = (label: string, figure: number): Row => ({
+  const judged = (label: string, figure: number, spawn: number): Row => ({
     ...tandemRow(label, "ms", figure),
     targets: [ratio(figure, "≤", 3, spawn, `spawning bash, ${spawn.toFixed(2)} ms`)],
   });
   return [
-    judged("The agent's `true`, over `tandem mcp --headless`", headless),
-    judged("The agent's `true`, over `tandem mcp` with the window watching", inApp),
+    judged("The agent's `true`, over `tandem mcp --headless`", times.headless, times.spawn),
+    judged("The agent's `true`, over `tandem mcp` with the window watching", times.inApp, times.spawn),
+    judged(`The same, with calls and spawns ${APART_MS} ms apart`, times.inAppApart, times.spawnApart),
   ];
 }

@@ -58,7 +58,7 @@ function costOf({ browser, runs }: Bench, count: number): Promise<{ making: numb
       const page = await newPage(browser, scratch);
       const restarted = performance.now();
       await page.goto((await startTandem(scratch)).link);
-      await page.getByText(`Topic ${count}.`).first().waitFor();
+      await page.waitForFunction((title) => document.body?.textContent.includes(title), `Topic ${count}.`);
       await awaitWindow(page);
       return { making, memory, start: performance.now() - restarted };
     }),
