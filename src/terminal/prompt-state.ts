@@ -48,7 +48,9 @@ function isTouched(state: PromptState): boolean {
 function afterKeys(state: PromptState, effect: KeyEffect): PromptState {
   if (effect === "report") return state;
   if (state.phase !== "prompt") return "touched" in state ? { ...state, touched: true } : state;
-  return effect === "text" ? { ...state, draft: true, certain: true } : { ...state, certain: false };
+  if (effect !== "text") return { ...state, certain: false };
+  // The same state wakes no listener, and so nothing stands between a key and its echo.
+  return state.draft && state.certain ? state : { ...state, draft: true, certain: true };
 }
 
 export function nextPromptState(state: PromptState, event: PromptEvent): PromptState {
