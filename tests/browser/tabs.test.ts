@@ -133,3 +133,16 @@ test("what is typed while a new terminal opens goes there, and none of it to the
   await page.keyboard.press("Control+PageUp");
   await expect.poll(screen).toBe("$");
 });
+
+test("further tabs add no work to a key press", async () => {
+  const { page, newTab } = await openTandem();
+  const session = await page.context().newCDPSession(page);
+  const expression = "getEventListeners(document).keydown?.length ?? 0";
+  const listeners = async () =>
+    (await session.send("Runtime.evaluate", { expression, includeCommandLineAPI: true })).result.value;
+  await newTab();
+  const withOne = await listeners();
+  expect(withOne).toBeTypeOf("number");
+  for (let count = 0; count < 3; count++) await newTab();
+  expect(await listeners()).toBe(withOne);
+});

@@ -20,23 +20,11 @@ interface PersonTabProps {
   actions: TabActions;
 }
 
-type Drag = Pick<ReturnType<typeof useSortable>, "node" | "setNodeRef" | "listeners" | "transition" | "isDragging"> & {
-  transform: string | undefined;
-};
-
-/** The sorting hook runs again in every tab whenever one is added. What is drawn is kept apart from that. */
-export function PersonTab(props: PersonTabProps): ReactNode {
-  const { node, setNodeRef, listeners, transform, transition, isDragging } = useSortable({ id: props.tab.id });
-  const drag = { node, setNodeRef, listeners, isDragging, transform: CSS.Translate.toString(transform) };
-  // It also gives every tab an instant transition for a moment, which is the same as none.
-  return <DrawnTab {...props} {...drag} transition={transition?.includes(" 0ms") ? undefined : transition} />;
-}
-
-const DrawnTab = memo(function DrawnTab({ tab, selected, actions, ...drag }: PersonTabProps & Drag): ReactNode {
+export const PersonTab = memo(function PersonTab({ tab, selected, actions }: PersonTabProps): ReactNode {
   const onToggleSharing = (): void => actions.toggleSharing(tab);
   const onRename = (): void => actions.rename(tab);
   const onClose = (): void => actions.close(tab);
-  const { node, setNodeRef, listeners, transform, transition, isDragging } = drag;
+  const { node, setNodeRef, listeners, transform, transition, isDragging } = useSortable({ id: tab.id });
   const exited = tab.activity.kind === "exited";
   const status =
     tab.waitingCommand !== null ? waitingStatus(tab.waitingCommand) : exited ? statusOf(tab.activity) : undefined;
@@ -65,7 +53,7 @@ const DrawnTab = memo(function DrawnTab({ tab, selected, actions, ...drag }: Per
         data-waiting={tab.waitingCommand !== null}
         data-exited={exited}
         data-dragging={isDragging}
-        style={{ transform, transition }}
+        style={{ transform: CSS.Translate.toString(transform), transition }}
         onClick={() => showTerminal(tab.id)}
         onDoubleClick={({ target }) => (target as Element).closest(".tab-button") || onRename()}
         onAuxClick={({ button }) => button === MIDDLE_BUTTON && onClose()}

@@ -16,6 +16,7 @@ import { SharePopover } from "./share-popover.tsx";
 
 const DRAG = { activationConstraint: { distance: 5 } };
 const MODIFIERS = [restrictToHorizontalAxis];
+const NO_TABS: string[] = [];
 
 /** Through changes of the strip's width and the tab's, and clear of the pinned Agent tab. Returns what ends that. */
 function keepInView(strip: HTMLElement, tab: HTMLElement): () => void {
@@ -43,6 +44,7 @@ export function TabStrip({ shell, background, tabs, selectedId }: TabStripProps)
   const [question, setQuestion] = useState<{ terminalId: string; program: string }>();
   const [offer, setOffer] = useState<string>();
   const [renamedId, setRenamedId] = useState<string>();
+  const [isDragging, setDragging] = useState(false);
   const renamed = tabs.find(({ id }) => id === renamedId);
   const whenSharing = useSetting("terminal.whenSharing");
   const all = [...background, ...tabs];
@@ -63,9 +65,8 @@ export function TabStrip({ shell, background, tabs, selectedId }: TabStripProps)
     const program = await closeTab(terminalId, confirmed);
     if (program !== undefined) setQuestion({ terminalId, program });
   }, []);
-  // These two stay the same objects, so that a change in one tab does not draw the others again.
-  const order = tabs.map(({ id }) => id).join();
-  const sortableIds = useMemo(() => order.split(","), [order]);
+  // These two stay the same objects outside a drag, so that a new or changed tab does not draw the others again.
+  const sortable = isDragging ? tabs : NO_TABS;
   const actions = useMemo(
     (): TabActions => ({
       toggleSharing: ({ id: terminalId, shared }) => {
@@ -79,6 +80,7 @@ export function TabStrip({ shell, background, tabs, selectedId }: TabStripProps)
     [whenSharing, close],
   );
   const onDragEnd = ({ active, over }: DragEndEvent): void => {
+    setDragging(false);
     const target = tabs.findIndex(({ id }) => id === over?.id);
     if (target >= 0) void act("moveTab", { terminalId: String(active.id), index: target });
   };
@@ -101,7 +103,14 @@ export function TabStrip({ shell, background, tabs, selectedId }: TabStripProps)
   };
 
   return (
-    <DndContext sensors={sensors} collisionDetection={closestCenter} modifiers={MODIFIERS} onDragEnd={onDragEnd}>
+    <DndContext
+      sensors={sensors}
+      collisionDetection={closestCenter}
+      modifiers={MODIFIERS}
+      onDragStart={() => setDragging(true)}
+      onDragCancel={() => setDragging(false)}
+      onDragEnd={onDragEnd}
+    >
       <div
         ref={strip}
         className="tab-strip"
@@ -114,7 +123,7 @@ export function TabStrip({ shell, background, tabs, selectedId }: TabStripProps)
         {background.map((tab) => (
           <BackgroundTab key={tab.id} tab={tab} selected={tab.id === selectedId} onClose={() => close(tab.id, false)} />
         ))}
-        <SortableContext items={sortableIds} strategy={horizontalListSortingStrategy}>
+        <SortableContext items={sortable} strategy={horizontalListSortingStrategy}>
           {tabs.map((tab) => (
             <PersonTab key={tab.id} tab={tab} selected={tab.id === selectedId} actions={actions} />
           ))}

@@ -1,13 +1,11 @@
 import { type ClipboardEvent, type MouseEvent, memo, type ReactNode, useEffect, useState } from "react";
 import type { TerminalInfo } from "../../protocol/terminals.ts";
-import { ContextMenu } from "../kit/context-menu.tsx";
+import { ContextMenu, RIGHT_BUTTON } from "../kit/context-menu.tsx";
 import { FindBar } from "./find-bar.tsx";
 import { passesToProgram } from "./terminal-keys.ts";
 import { terminalMenu } from "./terminal-menu.ts";
 import { usePaste } from "./use-paste.tsx";
 import { useTerminalView } from "./use-terminal-view.ts";
-
-const RIGHT_BUTTON = 2;
 
 interface TerminalPaneProps {
   terminal: TerminalInfo;

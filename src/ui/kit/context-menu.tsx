@@ -1,5 +1,8 @@
-import { ContextMenu as Menu } from "radix-ui";
-import { type ReactNode, useRef } from "react";
+import { DropdownMenu as Menu, Slot } from "radix-ui";
+import { type FocusEvent, type MouseEvent, type ReactNode, useRef, useState } from "react";
+import { createPortal } from "react-dom";
+
+export const RIGHT_BUTTON = 2;
 
 export interface MenuEntry {
   label: string;
@@ -36,8 +39,23 @@ function Entries({
   ));
 }
 
+/** The menu exists only while it is open. Even a closed one of Radix does some work at every key press. */
 export function ContextMenu({ groups, onClosed, children }: ContextMenuProps): ReactNode {
+  const [point, setPoint] = useState<{ left: number; top: number }>();
   const chosen = useRef<MenuEntry>(undefined);
+  const startsAtEntry = useRef(false);
+  const open = (event: MouseEvent): void => {
+    if (event.defaultPrevented) return;
+    event.preventDefault();
+    startsAtEntry.current = event.button !== RIGHT_BUTTON;
+    setPoint({ left: event.clientX, top: event.clientY });
+  };
+  // Radix does this after a key, but was not there to see the one that opened the menu.
+  const enter = ({ currentTarget }: FocusEvent): void => {
+    if (!startsAtEntry.current) return;
+    startsAtEntry.current = false;
+    currentTarget.querySelector<HTMLElement>("[role=menuitem]:not([data-disabled])")?.focus();
+  };
   const finish = (event: Event): void => {
     event.preventDefault();
     if (document.activeElement === document.body) onClosed();
@@ -45,18 +63,38 @@ export function ContextMenu({ groups, onClosed, children }: ContextMenuProps): R
     chosen.current = undefined;
   };
   return (
-    <Menu.Root modal={false}>
-      <Menu.Trigger asChild>{children}</Menu.Trigger>
-      <Menu.Portal>
-        <Menu.Content className="menu context-menu" collisionPadding={8} loop onCloseAutoFocus={finish}>
-          <Entries
-            groups={groups}
-            onChoose={(entry) => {
-              chosen.current = entry;
-            }}
-          />
-        </Menu.Content>
-      </Menu.Portal>
-    </Menu.Root>
+    <>
+      <Slot.Root onContextMenu={open}>{children}</Slot.Root>
+      {point && (
+        <Menu.Root open modal={false} onOpenChange={() => setPoint(undefined)}>
+          {createPortal(
+            <Menu.Trigger asChild>
+              <span aria-hidden style={{ position: "fixed", ...point }} />
+            </Menu.Trigger>,
+            document.body,
+          )}
+          <Menu.Portal>
+            <Menu.Content
+              className="menu context-menu"
+              aria-labelledby={undefined}
+              side="right"
+              sideOffset={2}
+              align="start"
+              collisionPadding={8}
+              loop
+              onFocus={enter}
+              onCloseAutoFocus={finish}
+            >
+              <Entries
+                groups={groups}
+                onChoose={(entry) => {
+                  chosen.current = entry;
+                }}
+              />
+            </Menu.Content>
+          </Menu.Portal>
+        </Menu.Root>
+      )}
+    </>
   );
 }
