@@ -46,7 +46,8 @@ export class Log {
 
   /** Milliseconds from Enter until the last line is drawn, with the prompt under it. */
   cat(terminal: TerminalPage): Promise<number> {
-    return terminal.run(`cat ${this.path}`, new RegExp(`${this.textOf(this.lines - 1)}\\n\\$$`));
+    // A subject that loses bytes can turn a colour into a query, whose answer then stands at the prompt.
+    return terminal.run(`cat ${this.path}`, new RegExp(`${this.textOf(this.lines - 1)}\\n\\$.*$`));
   }
 
   /** Pages from the oldest line to the prompt, as a person would, and compares every row on each `stride`th page. */
