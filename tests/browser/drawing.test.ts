@@ -257,3 +257,16 @@ test("a tab that goes out of view tells its program, and comes back with its sel
   await page.keyboard.press("Control+End");
   await expect.poll(screen).toContain("^[[O^[[I");
 });
+
+test("selected text shows above its selection", async () => {
+  const { page, pane, screen, newTab, enter } = await openTandem();
+  await newTab();
+  const pictureOfSelected = async (word: string) => {
+    await enter(`clear; echo ${word}`);
+    await expect.poll(screen).toBe(`${word}\n$`);
+    await page.keyboard.press("Control+Shift+A");
+    await pane.locator(".xterm-selection > div").first().waitFor();
+    return pane.locator(".xterm-rows > div").first().screenshot();
+  };
+  expect((await pictureOfSelected("apple")).equals(await pictureOfSelected("mango"))).toBe(false);
+});
