@@ -1,6 +1,3 @@
-import { closestCenter, DndContext, type DragEndEvent, PointerSensor, useSensor, useSensors } from "@dnd-kit/core";
-import { restrictToHorizontalAxis } from "@dnd-kit/modifiers";
-import { horizontalListSortingStrategy, SortableContext } from "@dnd-kit/sortable";
 import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useMemo, useRef, useState } from "react";
 import type { AgentShellInfo, BackgroundTabInfo, TabInfo } from "../../protocol/terminals.ts";
 import { act } from "../connection.ts";
@@ -10,13 +7,10 @@ import { AgentTab } from "./agent-tab.tsx";
 import { BackgroundTab } from "./background-tab.tsx";
 import { closeTab, showTerminal } from "./dock-actions.ts";
 import { integrate } from "./inner-shell.tsx";
-import { PersonTab, type TabActions } from "./person-tab.tsx";
+import type { TabActions } from "./person-tab.tsx";
+import { PersonTabs } from "./person-tabs.tsx";
 import { RenamePopover } from "./rename-popover.tsx";
 import { SharePopover } from "./share-popover.tsx";
-
-const DRAG = { activationConstraint: { distance: 5 } };
-const MODIFIERS = [restrictToHorizontalAxis];
-const NO_TABS: string[] = [];
 
 /** Through changes of the strip's width and the tab's, and clear of the pinned Agent tab. Returns what ends that. */
 function keepInView(strip: HTMLElement, tab: HTMLElement): () => void {
@@ -40,11 +34,9 @@ interface TabStripProps {
 
 export function TabStrip({ shell, background, tabs, selectedId }: TabStripProps): ReactNode {
   const strip = useRef<HTMLDivElement>(null);
-  const sensors = useSensors(useSensor(PointerSensor, DRAG));
   const [question, setQuestion] = useState<{ terminalId: string; program: string }>();
   const [offer, setOffer] = useState<string>();
   const [renamedId, setRenamedId] = useState<string>();
-  const [isDragging, setDragging] = useState(false);
   const renamed = tabs.find(({ id }) => id === renamedId);
   const whenSharing = useSetting("terminal.whenSharing");
   const all = [...background, ...tabs];
@@ -65,8 +57,7 @@ export function TabStrip({ shell, background, tabs, selectedId }: TabStripProps)
     const program = await closeTab(terminalId, confirmed);
     if (program !== undefined) setQuestion({ terminalId, program });
   }, []);
-  // These two stay the same objects outside a drag, so that a new or changed tab does not draw the others again.
-  const sortable = isDragging ? tabs : NO_TABS;
+  // The same object each time, so that a new or changed tab does not draw the others again.
   const actions = useMemo(
     (): TabActions => ({
       toggleSharing: ({ id: terminalId, shared }) => {
@@ -79,11 +70,6 @@ export function TabStrip({ shell, background, tabs, selectedId }: TabStripProps)
     }),
     [whenSharing, close],
   );
-  const onDragEnd = ({ active, over }: DragEndEvent): void => {
-    setDragging(false);
-    const target = tabs.findIndex(({ id }) => id === over?.id);
-    if (target >= 0) void act("moveTab", { terminalId: String(active.id), index: target });
-  };
   const onKeyDown = (event: KeyboardEvent): void => {
     // A tab's menu is drawn elsewhere, but its keys bubble here.
     if (!strip.current?.contains(event.target as Node)) return;
@@ -103,14 +89,7 @@ export function TabStrip({ shell, background, tabs, selectedId }: TabStripProps)
   };
 
   return (
-    <DndContext
-      sensors={sensors}
-      collisionDetection={closestCenter}
-      modifiers={MODIFIERS}
-      onDragStart={() => setDragging(true)}
-      onDragCancel={() => setDragging(false)}
-      onDragEnd={onDragEnd}
-    >
+    <>
       <div
         ref={strip}
         className="tab-strip"
@@ -123,11 +102,7 @@ export function TabStrip({ shell, background, tabs, selectedId }: TabStripProps)
         {background.map((tab) => (
           <BackgroundTab key={tab.id} tab={tab} selected={tab.id === selectedId} onClose={() => close(tab.id, false)} />
         ))}
-        <SortableContext items={sortable} strategy={horizontalListSortingStrategy}>
-          {tabs.map((tab) => (
-            <PersonTab key={tab.id} tab={tab} selected={tab.id === selectedId} actions={actions} />
-          ))}
-        </SortableContext>
+        <PersonTabs actions={actions} />
       </div>
       {offer && <SharePopover terminalId={offer} onClose={() => setOffer(undefined)} />}
       {renamed && <RenamePopover tab={renamed} onClose={() => setRenamedId(undefined)} />}
@@ -140,6 +115,6 @@ export function TabStrip({ shell, background, tabs, selectedId }: TabStripProps)
           <code>{question.program}</code> is still running in it, and will be ended.
         </Confirm>
       )}
-    </DndContext>
+    </>
   );
 }
