@@ -4,12 +4,13 @@ import { pathToFileURL } from "node:url";
 import Database from "libsql";
 import { messageOf } from "../protocol/problem.ts";
 import { passesIntegrityCheck, schemaVersion } from "../store/database.ts";
+import { DAMAGE_REMEDY, describeStrayLog, STRAY_LOG_REMEDY } from "../store/faults.ts";
 import { MIGRATIONS } from "../store/migrations.ts";
 import { type Finding, fault, ok, type Patient } from "./finding.ts";
 
 const LEAST_FREE_BYTES = 10_000_000;
 const BUSY_TIMEOUT_MS = 5000;
-const RESTORE = "Quit Tandem, then restore the file from a backup, or move it away with its -wal file to start afresh.";
+const RESTORE = `Quit Tandem. ${DAMAGE_REMEDY}`;
 
 function checkPlace(path: string): Finding[] {
   const folder = dirname(path);
@@ -34,6 +35,8 @@ function inspect(database: Database.Database, path: string): Finding {
 
 /** Read-only, so it is safe beside a running app, and an old or damaged file stays as it is. */
 function checkContents(path: string): Finding {
+  const strayLog = describeStrayLog(path);
+  if (strayLog) return fault(strayLog, STRAY_LOG_REMEDY);
   if (!existsSync(path)) return ok(`${path} will be made at the first start.`);
   let database: Database.Database | undefined;
   try {

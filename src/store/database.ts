@@ -1,7 +1,7 @@
 import { closeSync, openSync, statSync } from "node:fs";
 import Database from "libsql";
 import { Problem } from "../protocol/problem.ts";
-import { DamagedDatabase, storageProblem } from "./faults.ts";
+import { DamagedDatabase, describeStrayLog, STRAY_LOG_REMEDY, storageProblem } from "./faults.ts";
 import { MIGRATIONS } from "./migrations.ts";
 
 export type Connection = Database.Database;
@@ -38,6 +38,8 @@ function migrate(database: Connection, path: string, migrations: readonly string
 export function openDatabase(path: string, migrations = MIGRATIONS): Connection {
   let database: Connection | undefined;
   try {
+    const strayLog = describeStrayLog(path);
+    if (strayLog) throw new Problem(`${strayLog} ${STRAY_LOG_REMEDY}`);
     closeSync(openSync(path, "a", 0o600));
     database = new Database(path);
     migrate(database, path, migrations);

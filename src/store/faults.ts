@@ -1,16 +1,27 @@
-import { statfsSync } from "node:fs";
+import { existsSync, statfsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf, Problem } from "../protocol/problem.ts";
 
 /** SQLite reports some writes to a full disk as plain I/O errors, so the disk itself is asked too. */
 const NEARLY_FULL_BYTES = 64 * 1024;
 
+/** The log holds the newest messages, and would damage a backup that is put beside it. */
+export const DAMAGE_REMEDY =
+  "Move the database away together with its -wal file, then restore a backup or start afresh.";
+
 export class DamagedDatabase extends Problem {
   constructor(path: string, detail: string) {
-    super(
-      `${path} cannot be opened: it is damaged (${detail}). Tandem writes nothing to it. Restore it, or move it away to start afresh.`,
-    );
+    super(`${path} cannot be opened: it is damaged (${detail}). Tandem writes nothing to it. ${DAMAGE_REMEDY}`);
   }
+}
+
+export const STRAY_LOG_REMEDY = "Move it to where that database is now, or delete it.";
+
+/** Says so if the database has gone and left its log. SQLite would delete that log. */
+export function describeStrayLog(path: string): string | undefined {
+  const log = `${path}-wal`;
+  if (existsSync(path) || !statSync(log, { throwIfNoEntry: false })?.size) return undefined;
+  return `${log} holds the newest messages of a database that is no longer beside it.`;
 }
 
 function isDiskFull(code: string, path: string): boolean {

@@ -1,11 +1,12 @@
 import { spawn } from "node:child_process";
-import { randomUUID } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "libsql";
 import { expect, onTestFinished, test } from "vitest";
 import { startApp, tandem } from "../support/app.ts";
+import { drive, openPage, textOf } from "../support/browser.ts";
 import { matching } from "../support/dock.ts";
 import { CLI, type Home, makeHome } from "../support/home.ts";
 import { latch, run, say, startModelServer, use } from "../support/model-server.ts";
@@ -142,10 +143,11 @@ test("after a clean quit a copy of the database's own file holds the conversatio
 });
 
 const PAGE_BYTES = 4096;
+const DAMAGED = /is damaged.*together with its -wal file/;
 test.each([
-  ["a damaged header", (bytes: Buffer) => bytes.fill(7, 0, 50), /is damaged.*Restore it/],
-  ["a damaged page", (bytes: Buffer) => bytes.fill(7, 3 * PAGE_BYTES, 4 * PAGE_BYTES), /is damaged.*Restore it/],
-  ["its end cut off", (bytes: Buffer) => bytes.subarray(0, bytes.length - 3 * PAGE_BYTES), /is damaged.*Restore it/],
+  ["a damaged header", (bytes: Buffer) => bytes.fill(7, 0, 50), DAMAGED],
+  ["a damaged page", (bytes: Buffer) => bytes.fill(7, 3 * PAGE_BYTES, 4 * PAGE_BYTES), DAMAGED],
+  ["its end cut off", (bytes: Buffer) => bytes.subarray(0, bytes.length - 3 * PAGE_BYTES), DAMAGED],
   ["a newer schema", (bytes: Buffer) => bytes.fill(99, 63, 64), /newer Tandem \(schema 99.*Update Tandem/],
 ])("a database with %s is named, and left as it is", async (_name, alter, message) => {
   const home = makeHome();
@@ -156,17 +158,55 @@ test.each([
   expect(readFileSync(path).equals(altered)).toBe(true);
 });
 
-test("damage that is found later is named, and nothing more is written", async () => {
+test("a log whose database was moved away is named, and kept until the two are together again", async () => {
   const home = makeHome();
+  const app = await startApp(home);
+  await (await connectWindow(app.link)).ask("only in the log");
+  await app.stop("SIGKILL");
+  const [path, away] = [join(home.data, "tandem.db"), join(home.path, "away.db")];
+  renameSync(path, away);
+  const stray = /tandem\.db-wal holds the newest messages/;
+  expect(await tandem(home, "--no-open")).toEqual({ code: 1, stdout: "", stderr: matching(stray) });
+  expect(await tandem(home, "doctor")).toMatchObject({ code: 1, stdout: matching(stray) });
+  renameSync(away, path);
+  const { transcript } = await connectWindow((await startApp(home, ["--no-open"])).link);
+  expect((await transcript())[0]).toMatchObject({ text: "only in the log" });
+});
+
+/** Where the item with this text begins, its page gets a header that SQLite cannot read. */
+function wreckPage(bytes: Buffer, text: string) {
+  const start = Math.floor(bytes.indexOf(text) / PAGE_BYTES) * PAGE_BYTES;
+  bytes.fill(7, start, start + 16);
+}
+
+test.each([
+  ["a row that is not JSON", 0, (bytes: Buffer) => bytes.write("#", bytes.indexOf('"marker"'))],
+  ["a broken page in a file too large to check at the start", 200, (bytes: Buffer) => wreckPage(bytes, '"marker"')],
+])("%s is named in the window when it is found, and nothing more is written", async (_name, longMessages, alter) => {
+  const home = makeHome();
+  const padding = Array(200).fill("a message ".repeat(20));
   const path = storeConversations(home, [
+    { title: "Hit", items: [...padding, "marker", ...padding] },
+    { title: "Long", items: Array(longMessages).fill("x".repeat(180_000)) },
     { title: "Sound", items: ["fine"] },
-    { title: "Hit", items: ["marker"] },
   ]);
-  writeFileSync(path, readFileSync(path, "latin1").replace('"text":"marker"', '"text":#marker"'), "latin1");
-  const { calls, state, transcript } = await connectWindow((await startApp(home, ["--no-open"])).link);
-  const damaged = matching(/is damaged/);
-  expect(await calls.watchTranscript({ conversationId: "c1" })).toEqual({ ok: false, message: damaged });
-  await expect.poll(() => state.storageProblem).toEqual(damaged);
-  expect(await calls.deleteConversation({ conversationId: "c1" })).toEqual({ ok: false, message: damaged });
-  expect(await transcript("c0")).toMatchObject([{ text: "fine" }]);
+  const bytes = readFileSync(path);
+  alter(bytes);
+  writeFileSync(path, bytes);
+  const app = await startApp(home, ["--no-open"]);
+  const { page, transcript, message, ask } = drive(await openPage(app.link));
+  await textOf(transcript).toBe("fine");
+  await page.getByText("Hit", { exact: true }).click();
+  await textOf(page.getByRole("alert")).toMatch(DAMAGED);
+
+  const stored = () => [path, `${path}-wal`].map((file) => hash("sha256", readFileSync(file)));
+  const before = stored();
+  await page.getByText("Sound", { exact: true }).click();
+  await textOf(transcript).toBe("fine");
+  await textOf(page.getByRole("alert")).toMatch(DAMAGED);
+  await ask("refused");
+  await expect.poll(() => page.getByText(DAMAGED).count()).toBe(2);
+  await expect.poll(() => message.inputValue()).toBe("refused");
+  expect(await app.stop()).toBe(0);
+  expect(stored()).toEqual(before);
 });

@@ -67,7 +67,7 @@ test("one run names every fault", async () => {
   home.write("app/tandem.db", "Not a database. ".repeat(100));
   const report = await doctor(home);
   expect(report.Settings).toMatch(/FAULT .*terminal\.fontSize must be.*\n +→ Edit \S+settings\.json/);
-  expect(report.Database).toMatch(/FAULT .*not a database.*\n +→ .*move it away/);
+  expect(report.Database).toMatch(/FAULT .*not a database.*\n +→ .*Move the database away together with its -wal file/);
   expect(report.Window).toMatch(/FAULT \S+google-chrome does not run: libnss3/);
   expect(report.Shells).toMatch(/FAULT The shell \/bin\/absent does not exist.*\n.*terminal\.shell.*\n +ok +The agent/);
   expect(report.Sandbox).toMatch(/FAULT .*not sandboxed.*\n +→ .*No permissions.*user namespaces/);
