@@ -35,7 +35,9 @@ function unlessCurrent(stampPath, inputs, step) {
 
 export function install() {
   const [major, minor] = process.versions.node.split(".").map(Number);
-  if (major * 1000 + minor < 20_019) fail(`Tandem needs Node 20.19 or later. This is ${process.version}.`);
+  // On the versions between, npm leaves out the bundler's native part without a word.
+  const isSupported = major === 20 ? minor >= 19 : major * 1000 + minor >= 22_012;
+  if (!isSupported) fail(`Tandem needs Node 20.19, or 22.12 or later. This is ${process.version}.`);
   // Every native part comes prebuilt in its package, so no install script has to run.
   const args = ["ci", "--include=dev", "--include=optional", "--ignore-scripts", "--no-audit", "--no-fund"];
   // During `npm install --global` from a git URL, the outer command's settings are inherited.
