@@ -3,17 +3,19 @@ import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import type { Page } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
 import { startApp } from "../support/app.ts";
-import { drive, openPage } from "../support/browser.ts";
+import { drive, openPage, textOf } from "../support/browser.ts";
 import { makeHome } from "../support/home.ts";
 import { latch, run, say, startModelServer } from "../support/model-server.ts";
 
 /** Stands between the window and the host as `ssh -L` does, and can fail as that does. */
 async function startTunnel(port: number) {
   const sockets = new Set<Socket>();
+  const farEnds: Socket[] = [];
   let isDown = false;
   const server = createServer((near) => {
     if (isDown) return near.destroy();
     const far = connect(port, "127.0.0.1");
+    farEnds.push(far);
     for (const [from, to] of [
       [near, far],
       [far, near],
@@ -35,6 +37,7 @@ async function startTunnel(port: number) {
     port: (server.address() as AddressInfo).port,
     cut,
     stall: () => sockets.forEach((socket) => void socket.pause()),
+    stallAnswers: () => farEnds.forEach((socket) => void socket.pause()),
     mend: () => {
       isDown = false;
       for (const socket of sockets) socket.resume();
@@ -43,6 +46,14 @@ async function startTunnel(port: number) {
 }
 
 type Tunnel = Awaited<ReturnType<typeof startTunnel>>;
+
+async function openThroughTunnel() {
+  const model = await startModelServer();
+  const link = new URL((await startApp(makeHome({ env: model.env.openai }))).link);
+  const tunnel = await startTunnel(Number(link.port));
+  link.port = String(tunnel.port);
+  return { model, tunnel, window: drive(await openPage(link.href)) };
+}
 
 /** Each takes the window away, and returns the way to bring it back. */
 const ABSENCES = {
@@ -65,11 +76,7 @@ const ABSENCES = {
 };
 
 test.each(Object.keys(ABSENCES))("the agent finishes while its window is %s, which then shows it all", async (how) => {
-  const model = await startModelServer();
-  const link = new URL((await startApp(makeHome({ env: model.env.openai }))).link);
-  const tunnel = await startTunnel(Number(link.port));
-  link.port = String(tunnel.port);
-  const window = drive(await openPage(link.href));
+  const { model, tunnel, window } = await openThroughTunnel();
   await window.startShell();
 
   const gone = latch();
@@ -100,4 +107,22 @@ test.each(Object.keys(ABSENCES))("the agent finishes while its window is %s, whi
   await expect.poll(pageUp).toSatisfy(isEarlierRun);
   await window.enter("echo $((6 * 7))");
   await expect.poll(window.screen).toMatch(/\n42\n\$$/);
+});
+
+test("a message whose receipt was lost is not sent twice by a second Enter", async () => {
+  const { model, tunnel, window } = await openThroughTunnel();
+  const { message, transcript, button, ask } = window;
+  model.play(say("Deployed."), say("Deployed again."));
+  await message.waitFor();
+  tunnel.stallAnswers();
+  await ask("deploy");
+  await expect.poll(() => model.requests).toHaveLength(1);
+  tunnel.cut();
+  await expect.poll(() => message.inputValue()).toBe("deploy");
+  tunnel.mend();
+  await textOf(transcript).toBe("deploy Deployed.");
+  await button("Send").click();
+  await expect.poll(() => message.inputValue()).toBe("");
+  await ask("once more");
+  await textOf(transcript).toBe("deploy Deployed. once more Deployed again.");
 });

@@ -1,53 +1,18 @@
 import { ArrowUp, Folder, Square } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useRef } from "react";
-import type { ConversationInfo, Snapshot } from "../../protocol/conversations.ts";
-import { MAX_MESSAGE_CHARS } from "../../protocol/limits.ts";
+import type { ConversationInfo } from "../../protocol/conversations.ts";
 import { act } from "../connection.ts";
 import { IconButton } from "../kit/icon-button.tsx";
 import { Tip } from "../kit/tip.tsx";
 import { useFocusRequest } from "../kit/use-focus-request.ts";
 import { lastSegment, tildePath } from "../paths.ts";
-import { useApp, useLayout, usePassing } from "../store.ts";
+import { useApp, useLayout } from "../store.ts";
 import { editDraft, useDraft } from "./drafts.ts";
 import { useFolderCompletion } from "./folder-completion.tsx";
 import { ModelPicker } from "./model-picker.tsx";
 import { SnapshotChip } from "./snapshot-chip.tsx";
+import { chooseFolder, leaveOutSnapshot, submit } from "./submit.ts";
 import { useSnapshot } from "./use-snapshot.ts";
-
-const CHANGE_FOLDER = /^\/cd(?:[ \t]+(.*))?$/;
-
-function leaveOutSnapshot(conversationId: string, leftOut: boolean): void {
-  useLayout.setState(({ withoutSnapshot }) => ({ withoutSnapshot: { ...withoutSnapshot, [conversationId]: leftOut } }));
-}
-
-function chooseFolder(): void {
-  usePassing.setState({ choosingFolder: true });
-}
-
-async function submit(
-  { id: conversationId, working }: ConversationInfo,
-  draft: string,
-  snapshot: Snapshot | undefined,
-): Promise<void> {
-  const folderCommand = CHANGE_FOLDER.exec(draft.trim());
-  const objection =
-    draft.length > MAX_MESSAGE_CHARS
-      ? `A message can have at most ${MAX_MESSAGE_CHARS.toLocaleString("en")} characters.`
-      : working && !folderCommand && "The agent is still working. Stop it, or wait for it to finish.";
-  if (objection) return usePassing.setState({ toast: { text: objection } });
-  editDraft(conversationId, () => "");
-  if (folderCommand && !folderCommand[1]) return chooseFolder();
-  const reply = folderCommand?.[1]
-    ? await act("setFolder", { conversationId, path: folderCommand[1] })
-    : await act("sendMessage", {
-        conversationId,
-        messageId: crypto.randomUUID(),
-        text: draft,
-        snapshotFingerprint: snapshot?.fingerprint,
-      });
-  if (!reply.ok) editDraft(conversationId, (typedSince) => draft + typedSince);
-  else if (!folderCommand) leaveOutSnapshot(conversationId, false);
-}
 
 export function Composer({ conversation }: { conversation: ConversationInfo }): ReactNode {
   const { id, working } = conversation;
