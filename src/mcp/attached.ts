@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { WebSocket } from "ws";
-import { AGENT_SOCKET_PATH, type AgentReply, type AgentRequest } from "../protocol/agent-calls.ts";
+import { AGENT_SOCKET_PATH, type AgentReply, type AgentRequest, objectionToDepth } from "../protocol/agent-calls.ts";
 import { MAX_SOCKET_MESSAGE_BYTES } from "../protocol/limits.ts";
 import { Problem } from "../protocol/problem.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
@@ -32,6 +32,8 @@ class AppLink {
     const socket = await this.connect();
     if (!socket) return refuseCall(name, NOT_RUNNING);
     signal.throwIfAborted();
+    const tooDeep = objectionToDepth(input);
+    if (tooDeep) return refuseCall(name, tooDeep);
     const id = this.nextId++;
     const request = JSON.stringify({
       type: "call",

@@ -4,6 +4,20 @@ import type { ToolOutcome } from "./results.ts";
 /** Where `tandem mcp` connects. This socket carries tool calls and nothing else. */
 export const AGENT_SOCKET_PATH = "/agent";
 
+/** Arguments are sent, stored and drawn as JSON, and deep ones would overflow the stack. No tool's come near this. */
+const MAX_INPUT_DEPTH = 32;
+
+function isDeeperThan(depth: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return depth === 0 || Object.values(value).some((inner) => isDeeperThan(depth - 1, inner));
+}
+
+export function objectionToDepth(input: unknown): string | undefined {
+  return isDeeperThan(MAX_INPUT_DEPTH, input)
+    ? `The arguments are nested more than ${MAX_INPUT_DEPTH} deep.`
+    : undefined;
+}
+
 export const AGENT_REQUEST = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("call"),

@@ -1,6 +1,6 @@
 import type { WebSocket } from "ws";
 import { OutsideAgent } from "../chat/outside-agent.ts";
-import { AGENT_REQUEST, type AgentReply, type AgentRequest } from "../protocol/agent-calls.ts";
+import { AGENT_REQUEST, type AgentReply, type AgentRequest, objectionToDepth } from "../protocol/agent-calls.ts";
 import { POLICY_VIOLATION } from "../protocol/frames.ts";
 import { MAX_BACKLOG_BYTES } from "../protocol/limits.ts";
 import { Problem } from "../protocol/problem.ts";
@@ -9,8 +9,6 @@ import type { Parts } from "./parts.ts";
 
 /** Each call that waits holds its arguments in memory and a row in the transcript. */
 export const MAX_PENDING_CALLS = 64;
-/** Arguments are stored and drawn as JSON, and deep ones would overflow the stack there. No tool's come near this. */
-const MAX_INPUT_DEPTH = 32;
 const INTERNAL_ERROR = 1011;
 
 function parse(data: Buffer): AgentRequest | undefined {
@@ -21,15 +19,9 @@ function parse(data: Buffer): AgentRequest | undefined {
   }
 }
 
-function isDeeperThan(depth: number, value: unknown): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return depth === 0 || Object.values(value).some((inner) => isDeeperThan(depth - 1, inner));
-}
-
 function objectionTo(input: unknown, pendingCalls: number): string | undefined {
-  if (isDeeperThan(MAX_INPUT_DEPTH, input)) return `The arguments are nested more than ${MAX_INPUT_DEPTH} deep.`;
   if (pendingCalls >= MAX_PENDING_CALLS) return `${pendingCalls} calls are waiting already. Let some end first.`;
-  return undefined;
+  return objectionToDepth(input);
 }
 
 /** Serves one `tandem mcp`. It gets the tools, and none of a window's calls or events. */

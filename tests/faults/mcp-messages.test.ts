@@ -8,6 +8,8 @@ import { finished, matching } from "../support/dock.ts";
 import { CLI, makeHome } from "../support/home.ts";
 
 const MODES = ["headless", "attached"];
+/** Too deep for `JSON.stringify`, so a request has the text "DEEP" in its place. */
+const DEEP = `${"[".repeat(200_000)}${"]".repeat(200_000)}`;
 
 /** `tandem mcp`, spoken to line by line, since a real client sends nothing malformed. */
 async function startServer(mode: string) {
@@ -24,7 +26,7 @@ async function startServer(mode: string) {
   let lastId = 0;
   const request = async (method: string, params: unknown) => {
     const id = ++lastId;
-    send(JSON.stringify({ jsonrpc: "2.0", id, method, params }));
+    send(JSON.stringify({ jsonrpc: "2.0", id, method, params }).replace('"DEEP"', DEEP));
     await expect.poll(() => replies.some((reply) => reply.id === id)).toBe(true);
     return replies.find((reply) => reply.id === id);
   };
@@ -46,16 +48,17 @@ async function startServer(mode: string) {
 
 test.each(MODES)("the %s server outlives lines that are not messages, and refuses bad requests", async (mode) => {
   const { send, request, execute, carriesOn } = await startServer(mode);
-  const deep = `${"[".repeat(200_000)}${"]".repeat(200_000)}`;
-  for (const line of ["", "{", "null", "[]", '{"jsonrpc":"1.0"}', deep, Buffer.of(0xff, 0, 0xfe)]) send(line);
+  for (const line of ["", "{", "null", "[]", '{"jsonrpc":"1.0"}', DEEP, Buffer.of(0xff, 0, 0xfe)]) send(line);
   expect(await request("no/such/method", {})).toMatchObject({ error: { code: -32601 } });
   expect(await request("tools/call", { name: 7 })).toMatchObject({ error: { message: matching(/name/) } });
   const refusal = (pattern: RegExp) => ({ status: "refused", message: matching(pattern) });
   expect(await execute({ nested: [] })).toMatchObject(refusal(/command/));
+  expect(await execute("DEEP")).toMatchObject(refusal(mode === "attached" ? /nested/ : /command/));
   expect(await execute("x".repeat(MAX_COMMAND_BYTES + 1))).toMatchObject(refusal(/100,?000/));
   expect(await execute("x".repeat(MAX_SOCKET_MESSAGE_BYTES + 1))).toMatchObject(refusal(/bytes/));
   await carriesOn();
 });
+
 test.each(MODES)(
   "the %s server answers a line that is too long or not JSON with an error, and carries on",
   async (mode) => {
