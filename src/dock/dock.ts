@@ -104,7 +104,7 @@ export class Dock extends EventEmitter<{ change: [] }> {
 
   private describe(terminal: Terminal): TerminalInfo {
     const { activity } = terminal;
-    const { waitingCommand, readCount } = this.signs.of(terminal);
+    const { waitingCommand, isAsking, readCount } = this.signs.of(terminal);
     return {
       id: terminal.id,
       label: labelOf(terminal),
@@ -118,6 +118,7 @@ export class Dock extends EventEmitter<{ change: [] }> {
       occupied: isOccupied(terminal),
       hiddenInput: this.showsLock(terminal),
       waitingCommand: waitingCommand?.slice(0, STATUS_COMMAND_CHARS) ?? null,
+      isAsking,
       readCount,
     };
   }

@@ -2,18 +2,22 @@ import { EventEmitter } from "node:events";
 import type { TerminalInfo } from "../protocol/terminals.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 
-type TabSigns = Pick<TerminalInfo, "waitingCommand" | "readCount">;
+type TabSigns = Pick<TerminalInfo, "waitingCommand" | "isAsking" | "readCount">;
 
 /** What a tab shows of an agent's doings there. */
 export class Signs extends EventEmitter<{ change: [] }> {
   private readonly signs = new WeakMap<Terminal, TabSigns>();
 
   of(terminal: Terminal): TabSigns {
-    return this.signs.get(terminal) ?? { waitingCommand: null, readCount: 0 };
+    return this.signs.get(terminal) ?? { waitingCommand: null, isAsking: false, readCount: 0 };
   }
 
   showWaiting(terminal: Terminal, waitingCommand: string | null): void {
     this.update(terminal, { waitingCommand });
+  }
+
+  showAsking(terminal: Terminal, isAsking: boolean): void {
+    if (isAsking !== this.of(terminal).isAsking) this.update(terminal, { isAsking });
   }
 
   showRead(terminal: Terminal): void {

@@ -47,6 +47,8 @@ export interface TerminalInfo {
   hiddenInput: boolean;
   /** The agent's command that is waiting for this terminal's prompt. */
   waitingCommand: string | null;
+  /** A command that the agent left running waits for input. */
+  isAsking: boolean;
   /** Goes up each time that an agent reads it. */
   readCount: number;
 }

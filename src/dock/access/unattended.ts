@@ -45,7 +45,7 @@ export class Unattended extends EventEmitter<{ news: [conversationId: string] }>
 
   /** Call when a call stops following a command. */
   watch(conversationId: string, target: Target, command: AgentCommand): void {
-    this.watches.delete(command);
+    this.forget(command);
     if (command.endWasReported || command.isPersons || this.isDisposed) return;
     const isKnownToWait = command.wasReported && !command.isFinished && isAsking(target.terminal);
     const outputChars = command.output.length;
@@ -66,7 +66,7 @@ export class Unattended extends EventEmitter<{ news: [conversationId: string] }>
     return [...this.watches].flatMap(([command, watch]) => {
       if (watch.conversationId !== conversationId || !this.isWorthWatching(command, watch)) return [];
       if (!this.hasNews(command, watch)) return [];
-      if (command.isFinished) this.watches.delete(command);
+      if (command.isFinished) this.forget(command);
       watch.shownQuestions.add(watch.question);
       return this.describe(command, watch.target);
     });
@@ -76,6 +76,12 @@ export class Unattended extends EventEmitter<{ news: [conversationId: string] }>
     this.isDisposed = true;
     this.watches.clear();
     clearInterval(this.timer);
+  }
+
+  private forget(command: AgentCommand): void {
+    const watch = this.watches.get(command);
+    this.watches.delete(command);
+    if (watch) this.parts.signs.showAsking(watch.target.terminal, false);
   }
 
   private isWorthWatching(command: AgentCommand, { target }: Watch): boolean {
@@ -90,25 +96,30 @@ export class Unattended extends EventEmitter<{ news: [conversationId: string] }>
   private look(): void {
     for (const [command, watch] of this.watches) {
       if (!this.isWorthWatching(command, watch) || (command.isFinished && this.listenerCount("news") === 0)) {
-        this.watches.delete(command);
+        this.forget(command);
         continue;
       }
-      if (!command.isFinished && watch.shownQuestions.size < MAX_QUESTIONS) {
-        const { terminal } = watch.target;
-        const isQuiet = command.output.length === watch.outputChars;
-        const isWaiting = isQuiet && terminal.session.commands.current === command && isAsking(terminal);
-        watch.outputChars = command.output.length;
-        watch.quietLooks = isWaiting && !terminal.hasPersonsDraft ? watch.quietLooks + 1 : 0;
-        // Some prompts count their lines.
-        if (watch.quietLooks > 0) watch.question = terminal.screen.lineBeforeCursor().replace(/\d+/g, "");
-        // What the person types at a question that the agent knows of is no new question.
-        watch.isKnownToWait &&= isWaiting || terminal.hasPersonsDraft;
-      }
+      if (!command.isFinished) this.lookForQuestion(command, watch);
       if (this.hasNews(command, watch)) this.emit("news", watch.conversationId);
     }
     if (this.watches.size > 0) return;
     clearInterval(this.timer);
     this.timer = undefined;
+  }
+
+  private lookForQuestion(command: AgentCommand, watch: Watch): void {
+    const { terminal } = watch.target;
+    const { signs } = this.parts;
+    const isQuiet = command.output.length === watch.outputChars;
+    const isWaiting = isQuiet && terminal.session.commands.current === command && isAsking(terminal);
+    watch.outputChars = command.output.length;
+    signs.showAsking(terminal, isWaiting || (signs.of(terminal).isAsking && terminal.hasPersonsDraft));
+    if (watch.shownQuestions.size >= MAX_QUESTIONS) return;
+    watch.quietLooks = isWaiting && !terminal.hasPersonsDraft ? watch.quietLooks + 1 : 0;
+    // Some prompts count their lines.
+    if (watch.quietLooks > 0) watch.question = terminal.screen.lineBeforeCursor().replace(/\d+/g, "");
+    // What the person types at a question that the agent knows of is no new question.
+    watch.isKnownToWait &&= isWaiting || terminal.hasPersonsDraft;
   }
 
   private describe(command: AgentCommand, target: Target): CommandNews {

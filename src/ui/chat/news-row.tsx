@@ -18,12 +18,13 @@ function commandIdOf(item: Item): string | undefined {
   return item.kind === "news" ? item.commandId : item.kind === "tool" ? item.progress?.commandId : undefined;
 }
 
-/** A question is over once its command has ended, or a later row says more of that command. */
+/** A question is over once its command goes on or ends, or a later row says more of that command. */
 function useIsOpenQuestion({ id, event, terminalId, commandId }: NewsItem): boolean {
   return useHost(({ app, transcript }) => {
     if (event === "ended" || !app) return false;
     const terminal = allTerminals(app.dock).find((one) => one.id === terminalId);
-    if (terminal?.activity.kind !== "running" || terminal.hiddenInput !== (event === "hidden-input")) return false;
+    if (terminal?.activity.kind !== "running" || !terminal.isAsking) return false;
+    if (terminal.hiddenInput !== (event === "hidden-input")) return false;
     return transcript?.items.findLast((item) => commandIdOf(item) === commandId)?.id === id;
   });
 }
