@@ -68,6 +68,39 @@ test("once a question is answered, no row says that it still waits", async () =>
   await textOf(transcript).not.toContain("still running");
 });
 
+test("a question stays open while its answer is typed, and is over once the command works on", async () => {
+  const { page, model, ask, transcript, button, screen, focus } = await openTandem();
+  const news = transcript.getByRole("status");
+  model.play(inBackground("read -p 'Port? '; sleep 600"), say("Started."));
+  await ask("go");
+  await textOf(news).toContain("needs an answer");
+  await button("Show in terminal").last().click();
+  await expect.poll(focus).toBe("Terminal input");
+  // Slowly, so that the host looks several times meanwhile.
+  for (const digit of "8080") {
+    await page.keyboard.press(digit, { delay: 400 });
+    expect(await news.innerText()).toContain("needs an answer");
+  }
+  await expect.poll(screen).toMatch(/Port\? 8080$/);
+  await page.keyboard.press("Enter");
+  await textOf(news).toContain("asked for input");
+});
+
+test("a card whose start has scrolled away says so beside Approve", async () => {
+  const { page, model, ask, button } = await openTandem({ settings: { codeExecution: { approvalMode: "ask" } } });
+  const card = page.getByRole("region", { name: "Approval needed" });
+  const pointer = button("Starts further up");
+  model.play(run(`echo first${"\n".repeat(80)}echo last`), run("echo short"), say("Over."));
+  await ask("go");
+  await pointer.click();
+  await pointer.waitFor({ state: "detached" });
+  expect((await card.boundingBox())?.y).toBeGreaterThan(0);
+  await button("Deny").click();
+  await textOf(card).toContain("echo short");
+  await button("Approve").hover();
+  expect(await pointer.count()).toBe(0);
+});
+
 test("in a narrow window a row's words and command stay clear of its status", async () => {
   const { page, model, ask, transcript } = await openTandem();
   await page.setViewportSize({ width: 600, height: 700 });

@@ -1,5 +1,5 @@
-import { ShieldQuestion, TriangleAlert } from "lucide-react";
-import type { MouseEvent, ReactNode } from "react";
+import { ArrowUp, ShieldQuestion, TriangleAlert } from "lucide-react";
+import { type MouseEvent, type ReactNode, useRef } from "react";
 import type { Approval } from "../../protocol/conversations.ts";
 import { spellOut } from "../../protocol/verbatim.ts";
 import { WriteRequest } from "../artifacts/write-request.tsx";
@@ -7,6 +7,7 @@ import { act } from "../connection.ts";
 import { tildePath } from "../paths.ts";
 import { useApp, usePassing } from "../store.ts";
 import { ApprovalReceiver } from "./approval-receiver.tsx";
+import { useIsOutOfView } from "./use-is-out-of-view.ts";
 
 const QUESTIONS: Record<Approval["action"], string> = {
   run: "Run this command?",
@@ -18,6 +19,9 @@ const QUESTIONS: Record<Approval["action"], string> = {
 export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedBy?: string }): ReactNode {
   const { id, action, text, keys, terminalName, cwd, warning, change, host, program } = approval;
   const home = useApp((app) => app.home);
+  const head = useRef<HTMLDivElement>(null);
+  // The transcript follows its end, where a long command could pass for its harmless last lines.
+  const startsOutOfView = useIsOutOfView(head);
   const answer = ({ detail: clicks }: MouseEvent, approved: boolean): void => {
     // The second half of a double click would land on whichever card came next.
     if (clicks > 1) return;
@@ -26,7 +30,7 @@ export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedB
   };
   return (
     <section className="approval" aria-label="Approval needed">
-      <div className="approval-head">
+      <div className="approval-head" ref={head}>
         <ShieldQuestion />
         <strong>{QUESTIONS[action]}</strong>
         <span className="approval-where">
@@ -51,6 +55,16 @@ export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedB
             <TriangleAlert />
             {warning}
           </span>
+        )}
+        {startsOutOfView && (
+          <button
+            type="button"
+            className="quiet-button approval-start"
+            onClick={() => head.current?.scrollIntoView({ block: "nearest" })}
+          >
+            <ArrowUp />
+            Starts further up
+          </button>
         )}
         <button type="button" className="button" onClick={(event) => answer(event, false)}>
           Deny
