@@ -24,7 +24,7 @@ export class Outbox {
 
   constructor(
     private readonly socket: WebSocket,
-    readonly pace: Pace,
+    private readonly pace: Pace,
   ) {}
 
   hurry(): void {
@@ -54,6 +54,11 @@ export class Outbox {
   collect(source: Source): void {
     this.sources.add(source);
     this.planFlush();
+  }
+
+  /** What comes next is no part of a burst of tool calls, and does not wait for one. */
+  suspendPace(): void {
+    this.pace.suspend();
   }
 
   forget(source: Source): void {

@@ -74,7 +74,7 @@ export class TerminalStream {
 
   private readonly onOutput = (text: string): void => {
     if (this.hiddenChars !== undefined) this.hiddenChars += text.length;
-    else if (this.terminal.options.shell.role === "person") this.outbox.pace.suspend();
+    else if (this.terminal.options.shell.role === "person") this.outbox.suspendPace();
     if (this.behind) this.behind.skippedChars += text.length;
     else if (
       this.unacknowledged + this.gathered.length > MAX_UNACKNOWLEDGED_BYTES + this.pictureBytes ||

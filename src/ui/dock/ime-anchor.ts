@@ -1,17 +1,14 @@
 import type { Terminal } from "@xterm/xterm";
+import { coreOf } from "./xterm-core.ts";
 
 const PAUSE_MS = 300;
-
-interface Core {
-  _syncTextArea(): void;
-}
 
 /**
  * xterm keeps its hidden text field on the cursor, so that an input method's window opens there. Moving it with
  * every key lays the page out a second time before each echo. So it follows at a pause, or as a composition starts.
  */
 export function anchorImeLazily(terminal: Terminal): () => void {
-  const core = (terminal as unknown as { _core: Core })._core;
+  const core = coreOf(terminal);
   const follow = core._syncTextArea.bind(core);
   let timer: number | undefined;
   let movedAt = 0;

@@ -1,8 +1,5 @@
 import type { Terminal } from "@xterm/xterm";
-
-interface Core {
-  _renderService: { _renderer: { value?: { clear?: () => void; renderRows?: () => void } } };
-}
+import { coreOf } from "./xterm-core.ts";
 
 const skip = (): void => undefined;
 
@@ -11,7 +8,7 @@ const skip = (): void => undefined;
  * draws them again for the selection, even while drawing is held. The screen would flash blank under each picture.
  */
 export function keepRows(terminal: Terminal): () => void {
-  const renderer = (terminal as unknown as { _core: Core })._core._renderService._renderer.value ?? {};
+  const renderer = coreOf(terminal)._renderService._renderer.value ?? {};
   Object.assign(renderer, { clear: skip, renderRows: skip });
   // That uncovers the methods of its class again.
   return () => {
