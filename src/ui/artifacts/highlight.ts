@@ -11,6 +11,11 @@ type Tree = ReturnType<typeof lowlight.highlight>;
 /** Highlighting blocks the window, so a longer text is shown plain. */
 const MAX_HIGHLIGHTED_CHARS = 300_000;
 const lowlight = createLowlight(common);
+lowlight.registerAlias({
+  bash: ["bashrc", "bash_profile", "zshrc", "zprofile", "profile", "envrc", "env"],
+  xml: ["vue", "svelte", "htm"],
+  ini: ["gitconfig", "editorconfig", "npmrc"],
+});
 
 /** Each line of a file's text as coloured pieces. The language comes from the file's name. */
 export function highlightLines(path: string, text: string): Token[][] {
