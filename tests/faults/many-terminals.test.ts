@@ -1,14 +1,18 @@
+import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
+import { connectAgent } from "../support/agent-client.ts";
 import { startApp } from "../support/app.ts";
 import { makeHome } from "../support/home.ts";
 import { connectWindow } from "../support/window-client.ts";
 
 const TERMINALS = 500;
 const AT_ONCE = 10;
-/** Of each ten, these are sandboxed shells of the agent's. The rest are the person's tabs. */
+/** Of each ten, these are sandboxed shells of the agent's that the person uses. */
 const AGENT_SHELLS = 2;
+/** And these two are an agent's own: its shell, and a background tab that is in mid-command. The rest are the person's tabs. */
+const AGENT_WORK = 2;
 const COMMANDS = [
   "echo st''arted; sleep 600",
   "sleep 600 & echo st''arted; sleep 601 | cat",
@@ -24,6 +28,8 @@ test("500 terminals, half closed in mid-command, leave no descriptor, process or
   const temporary = join(home.path, "tmp");
   mkdirSync(temporary);
   home.env.TMPDIR = temporary;
+  // In a repository each sandbox also watches git's files, and makes a placeholder among them.
+  execFileSync("git", ["init", "--quiet", home.project], { env: home.env });
   const app = await startApp(home);
   const { calls, state, frames, conversationId, type } = await connectWindow(app.link);
   const until = (condition: () => unknown) => vi.waitUntil(condition, { timeout: 30_000, interval: 5 });
@@ -53,8 +59,25 @@ test("500 terminals, half closed in mid-command, leave no descriptor, process or
     expect(await close()).toMatchObject({ ok: true });
     await calls.detachView({ viewId });
   };
+  const workAndClose = async (round: number) => {
+    const agent = await connectAgent(home, `agent ${round}`);
+    const command = COMMANDS[round % COMMANDS.length];
+    const running = await agent.call("shell_execute", { command, background: true, wait_seconds: 0 });
+    expect(running).toMatchObject({ status: "running" });
+    const { id } = await until(() => state.conversations.find(({ title }) => title === `agent ${round} (MCP)`));
+    // Every other time its shell is closed under a call that still waits.
+    const waiting = round % 2 === 0 && agent.call("shell_execute", { command });
+    if (waiting)
+      await until(() =>
+        state.dock.agentShells.some((one) => one.conversationId === id && one.activity.kind === "running"),
+      );
+    expect(await calls.deleteConversation({ conversationId: id })).toMatchObject({ ok: true });
+    await waiting;
+    await agent.leave();
+  };
   const batch = async (first: number) => {
-    await Promise.all(Array.from({ length: AT_ONCE }, (_, index) => openAndClose(first + index)));
+    const personal = Array.from({ length: AT_ONCE - AGENT_WORK }, (_, index) => openAndClose(first + index));
+    await Promise.all([...personal, workAndClose(first / AT_ONCE)]);
     frames.length = 0;
   };
 
@@ -69,7 +92,9 @@ test("500 terminals, half closed in mid-command, leave no descriptor, process or
       .split(" ")
       .filter(Boolean)
       .map((pid) => readFileSync(`/proc/${pid}/cmdline`, "utf8")),
-    files: [join(home.data, "run"), temporary].map((folder) => readdirSync(folder, { recursive: true }).sort()),
+    files: [join(home.data, "run"), temporary, home.project].map((folder) =>
+      readdirSync(folder, { recursive: true }).sort(),
+    ),
   });
 
   // The host's one watchdog starts with its first terminal, and stays.
@@ -83,6 +108,6 @@ test("500 terminals, half closed in mid-command, leave no descriptor, process or
   // There may be fewer: the connection that fetched the token times out.
   const noneNew = (now: string[]) => now.length <= descriptors.length && now.every((one) => descriptors.includes(one));
   await expect.poll(holdings).toEqual({ ...settled, descriptors: expect.toSatisfy(noneNew) });
-  expect(state.dock).toMatchObject({ tabs: [], agentShells: [] });
+  expect(state.dock).toMatchObject({ tabs: [], agentShells: [], backgroundTabs: [] });
   expect(app.output.stderr).toBe("");
 });

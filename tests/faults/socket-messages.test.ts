@@ -34,6 +34,7 @@ async function start() {
   return {
     ...window,
     port,
+    output: app.output,
     window: () => open(new WebSocket(`ws://127.0.0.1:${port}/`, ["tandem", token], { origin: app.origin })),
     agent: () => open(new WebSocket(`ws://127.0.0.1:${port}/agent`, asAgent)),
     toolCall: (id: number, name: string, input: unknown) =>
@@ -78,6 +79,50 @@ test("every call answers arguments of any shape, and stray frames are passed ove
   expect(await calls.resizeView({ viewId: 1, size: { cols: 1e6, rows: 0 } })).toMatchObject({ ok: false });
   await expect.poll(() => state.dock.tabs).toMatchObject([{ activity: { kind: "idle" } }]);
   await stillWorks();
+});
+
+test("a wrong value under a right name is refused by that name", async () => {
+  const { calls, stillWorks } = await start();
+  let refused = 0;
+  for (const [name, { shape }] of Object.entries(CALL_INPUTS)) {
+    const anyValues = fc.record(Object.fromEntries(Object.keys(shape).map((key) => [key, fc.jsonValue()])));
+    for (const input of fc.sample(anyValues, { seed: SEED, numRuns: 10 })) {
+      const wrong = Object.keys(shape).filter((key) => !shape[key].safeParse(input[key]).success);
+      if (wrong.length === 0) continue;
+      const { ok, message } = await calls[name](input);
+      expect({ name, ok, unnamed: wrong.filter((key) => !message.includes(`at ${key}`)) }).toEqual({
+        name,
+        ok: false,
+        unnamed: [],
+      });
+      refused++;
+    }
+  }
+  expect(refused).toBeGreaterThan(200);
+  await stillWorks();
+});
+
+test("a call about something that does not exist is answered, and is no fault of the host's", async () => {
+  const { calls, output, stillWorks } = await start();
+  const unknown = { conversationId: "gone", terminalId: "gone", approvalId: "gone", commandId: "gone", viewId: 99 };
+  const rest = {
+    size: { cols: 80, rows: 24 },
+    messageId: "m",
+    text: "x",
+    title: "x",
+    name: "x",
+    path: "gone",
+    texts: ["x"],
+  };
+  const input = { ...unknown, ...rest, level: "read", index: 0, confirmed: true, approved: true, visible: true };
+  for (const [name, schema] of Object.entries(CALL_INPUTS)) {
+    if (!Object.keys(schema.shape).some((key) => key in unknown)) continue;
+    expect(schema.safeParse(input).error, name).toBeUndefined();
+    expect(await calls[name](input), name).toHaveProperty("ok");
+  }
+  await stillWorks();
+  // What is not a `Problem` is printed there.
+  expect(output.stderr).toBe("");
 });
 
 test("an agent's call that is nested too deeply to store is refused", async () => {

@@ -169,7 +169,7 @@ test("old conversations' idle shells are closed, and come back with their folder
 
   const busy = ["running", "job", "server", "typing"];
   expect([...dock.shells.all.keys()].slice(0, busy.length)).toEqual(busy);
-  expect(dock.shells.all.size).toBeLessThanOrEqual(busy.length + MAX_IDLE_SHELLS + 2);
+  expect(dock.shells.all.size).toBe(busy.length + MAX_IDLE_SHELLS + 1);
   await expect
     .poll(() => home.processes().filter((line) => line.includes("bash")).length)
     .toBe(dock.shells.all.size + 1);
