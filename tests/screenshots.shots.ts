@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { startApp } from "./support/app.ts";
 import { drive, openPage, textOf } from "./support/browser.ts";
 import { makeHome } from "./support/home.ts";
+import { connectMcp } from "./support/mcp.ts";
 import { run, say, startModelServer, use } from "./support/model-server.ts";
 import { inTab } from "./support/shared-tab.ts";
 
@@ -42,7 +43,7 @@ async function open(colorScheme = "light") {
     await window.page.mouse.move(0, 0);
     await part.screenshot({ path: `docs/images/${name}.png`, animations: "disabled" });
   };
-  return { ...window, model, shoot };
+  return { ...window, home, model, shoot };
 }
 
 test.each(["light", "dark"])("the shared shell, %s", async (colorScheme) => {
@@ -109,4 +110,27 @@ test("find, and a failed command", async () => {
   await page.keyboard.type("total");
   await textOf(page.getByRole("search").getByRole("status")).toBe("3 of 3");
   await shoot("dock", dock);
+});
+
+test.each([
+  ["settings", "Code Execution"],
+  ["models", "Models"],
+])("the %s page", async (name, title) => {
+  const { page, button, shoot } = await open();
+  await button("Settings").click();
+  await page.getByRole("tab", { name: title }).click();
+  await shoot(name, page.getByRole("dialog"));
+});
+
+test("an MCP client's conversation", async () => {
+  const { page, home, transcript, screen, message, shoot } = await open();
+  await message.waitFor();
+  const { call } = await connectMcp(home, []);
+  await call("shell_execute", { command: "ls src" });
+  await call("shell_execute", { command: "npm test --silent" });
+  await page.getByText("test-client (MCP)").click();
+  await textOf(transcript).toContain("npm test");
+  await page.keyboard.press("Control+j");
+  await expect.poll(screen).toContain("expected");
+  await shoot("mcp");
 });
