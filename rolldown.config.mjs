@@ -1,10 +1,17 @@
-import { isAbsolute } from "node:path";
+import { readFileSync } from "node:fs";
+
+const { dependencies } = JSON.parse(readFileSync(new URL("package.json", import.meta.url), "utf8"));
+/** ws uses the last two if they are there. */
+const EXTERNAL = [...Object.keys(dependencies).filter((name) => name !== "zod"), "bufferutil", "utf-8-validate"];
 
 // Node takes longer to find and read two hundred small modules than to run them, so the host is joined into a few.
+// With it go the pure JavaScript packages that every start loads: zod, and those among the devDependencies.
 export default {
   input: { cli: "src/cli.ts", "sandbox/enter": "src/sandbox/enter.ts", "terminal/sweep": "src/terminal/sweep.ts" },
   platform: "node",
-  external: (id) => !(id.startsWith(".") || isAbsolute(id) || id === "zod"),
+  external: (id) => EXTERNAL.some((name) => id === name || id.startsWith(`${name}/`)),
+  // jsonc-parser's main file hides its imports from a bundler.
+  resolve: { mainFields: ["module", "main"] },
   // An entry that others imported from would deadlock on its own top-level await.
   preserveEntrySignatures: "strict",
   transform: { target: "node20.19" },

@@ -1,6 +1,14 @@
 import { isUtf8 } from "node:buffer";
 import { distance } from "fastest-levenshtein";
-import jsonc, { type Node, type ParseError } from "jsonc-parser";
+import {
+  applyEdits,
+  getNodeValue,
+  modify,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from "jsonc-parser";
 import { SETTING_FIELDS, SETTING_KEYS, type SettingKey, type Settings } from "../protocol/settings.ts";
 
 export type ParsedSettings =
@@ -59,7 +67,7 @@ function readValue(key: SettingKey, nodes: Map<string, Node>, problems: Set<stri
     else if (misspelt) problems.add(`settings.json: ${misspelt} is not a setting. Write ${key}.`);
     return broken || misspelt ? fallback(key) : field.initial;
   }
-  const value: unknown = jsonc.getNodeValue(node);
+  const value: unknown = getNodeValue(node);
   if (value === null) return field.initial;
   const parsed = field.schema.safeParse(value);
   if (parsed.success) return parsed.data;
@@ -70,11 +78,10 @@ function readValue(key: SettingKey, nodes: Map<string, Node>, problems: Set<stri
 
 export function parseSettings(text: string): ParsedSettings {
   const errors: ParseError[] = [];
-  const root = jsonc.parseTree(text, errors, PARSE_OPTIONS);
+  const root = parseTree(text, errors, PARSE_OPTIONS);
   if (errors[0]) {
     const line = text.slice(0, errors[0].offset).split("\n").length;
-    const what = jsonc
-      .printParseErrorCode(errors[0].error)
+    const what = printParseErrorCode(errors[0].error)
       .replace(/\B[A-Z]/g, " $&")
       .toLowerCase();
     return { readable: false, fault: `${what} on line ${line}` };
@@ -87,12 +94,12 @@ export function parseSettings(text: string): ParsedSettings {
 }
 
 function replaceNode(text: string, { offset, length }: Node, content: string): string {
-  return jsonc.applyEdits(text, [{ offset, length, content }]);
+  return applyEdits(text, [{ offset, length, content }]);
 }
 
 /** Changes one value and leaves the rest of the text, comments included, as it is. */
 export function editSettings(text: string, key: SettingKey, value: unknown): string {
-  const nodes = nodesByPath(jsonc.parseTree(text, [], PARSE_OPTIONS));
+  const nodes = nodesByPath(parseTree(text, [], PARSE_OPTIONS));
   const node = nodes.get(key);
   if (node) return replaceNode(text, node, JSON.stringify(value));
   const empty = sectionsOf(key)
@@ -101,8 +108,5 @@ export function editSettings(text: string, key: SettingKey, value: unknown): str
   if (empty) return editSettings(replaceNode(text, empty, "{}"), key, value);
   const formattingOptions = { insertSpaces: !/^\t/m.test(text), tabSize: 2, insertFinalNewline: true };
   // At the front: added at the end, it would come between the last value and that value's comment.
-  return jsonc.applyEdits(
-    text,
-    jsonc.modify(text, key.split("."), value, { formattingOptions, getInsertionIndex: () => 0 }),
-  );
+  return applyEdits(text, modify(text, key.split("."), value, { formattingOptions, getInsertionIndex: () => 0 }));
 }

@@ -26,13 +26,14 @@ import { followTheme } from "./theme.ts";
 
 /** After the first prompt, and before anyone has typed a message. */
 const RICH_TEXT_DELAY_MS = 1000;
+const FONTS = ["JetBrains Mono Variable", "Inter Variable"];
 
 followTheme();
 listenForShortcuts();
 askBeforeQuitting();
 sendLinksToBrowser();
 void connect();
-// A terminal measures its cells once, so the code font has to be there first.
-await document.fonts.load('13px "JetBrains Mono Variable"').catch(() => undefined);
+// A terminal measures its cells once, and a late text font would have the whole page laid out twice.
+await Promise.allSettled(FONTS.map((font) => document.fonts.load(`13px "${font}"`)));
 createRoot(document.getElementById("root") as HTMLElement).render(<App />);
 setTimeout(loadRichText, RICH_TEXT_DELAY_MS);
