@@ -4,8 +4,10 @@ import type { Terminal } from "../terminal/terminal.ts";
 import type { Outbox } from "./outbox.ts";
 
 const PICTURE_INTERVAL_MS = 33;
-/** After a key, such as Ctrl+C, its effect is worth a picture as soon as it has had time to show. */
-const ANSWER_PICTURE_MS = 4;
+/** When output pauses for this long after a key, such as Ctrl+C, the view gets a picture out of turn. */
+const ANSWER_PAUSE_MS = 4;
+/** So many for each key, since the first pause can come between a program's end and the prompt. */
+const ANSWER_PICTURES = 2;
 /** Less output than this between two pictures is not a flood. */
 const CALM_CHARS = 8 * 1024;
 /** The scrollback takes the window a moment to read, so it waits for a real lull. */
@@ -17,7 +19,6 @@ interface Lag {
   timer?: NodeJS.Timeout;
   skippedChars: number;
   calmPictures: number;
-  awaitsAnswer?: boolean;
 }
 
 /**
@@ -33,6 +34,8 @@ export class TerminalStream {
   /** How much has been printed since the view was hidden. Undefined while it shows. */
   private hiddenChars: number | undefined;
   private behind: Lag | undefined;
+  private answersLeft = 0;
+  private answerTimer: NodeJS.Timeout | undefined;
 
   constructor(
     readonly terminal: Terminal,
@@ -46,17 +49,13 @@ export class TerminalStream {
 
   type(keys: Buffer): void {
     this.terminal.prompt.type(keys);
-    const { behind } = this;
-    if (!behind || behind.awaitsAnswer) return;
-    clearTimeout(behind.timer);
-    Object.assign(behind, { timer: undefined, awaitsAnswer: true });
-    this.planPicture(ANSWER_PICTURE_MS);
+    this.answersLeft = this.behind ? ANSWER_PICTURES : 0;
   }
 
   acknowledge(bytes: number): void {
     this.unacknowledged = Math.max(0, this.unacknowledged - bytes);
     this.pictureBytes = Math.max(0, this.pictureBytes - bytes);
-    this.planPicture(this.behind?.awaitsAnswer ? ANSWER_PICTURE_MS : PICTURE_INTERVAL_MS);
+    this.planPicture(PICTURE_INTERVAL_MS);
   }
 
   setVisible(visible: boolean): void {
@@ -70,13 +69,17 @@ export class TerminalStream {
     this.outbox.forget(this.flush);
     this.outbox.forget(this.refreshBars);
     clearTimeout(this.behind?.timer);
+    clearTimeout(this.answerTimer);
   }
 
   private readonly onOutput = (text: string): void => {
     if (this.hiddenChars !== undefined) this.hiddenChars += text.length;
     else if (this.terminal.options.shell.role === "person") this.outbox.suspendPace();
-    if (this.behind) this.behind.skippedChars += text.length;
-    else if (
+    if (this.behind) {
+      this.behind.skippedChars += text.length;
+      if (this.answersLeft > 0)
+        this.answerTimer = this.answerTimer?.refresh() ?? setTimeout(this.answer, ANSWER_PAUSE_MS);
+    } else if (
       this.unacknowledged + this.gathered.length > MAX_UNACKNOWLEDGED_BYTES + this.pictureBytes ||
       (this.hiddenChars ?? 0) > MAX_HIDDEN_CHARS
     ) {
@@ -103,6 +106,13 @@ export class TerminalStream {
 
   private readonly refreshBars = (): void => {
     if (!this.behind) this.sendBars();
+  };
+
+  private readonly answer = (): void => {
+    if (!this.behind?.skippedChars || this.hiddenChars !== undefined) return;
+    this.answersLeft--;
+    clearTimeout(this.behind.timer);
+    this.catchUp();
   };
 
   private planPicture(delayMs: number): void {

@@ -34,6 +34,25 @@ test("a view that has stopped reading never holds up the agent, and is right onc
   await expect.poll(readOn).toEqual([...Array.from({ length: 10_023 }, (_, index) => String(489_978 + index)), "$"]);
 });
 
+test("a view that is behind gets a key's answer out of turn, and no stream of pictures after it", async () => {
+  const model = await startModelServer();
+  const home = makeHome({ env: model.env.openai, settings: { codeExecution: { approvalMode: "auto-all" } } });
+  const { calls, state, frames, conversationId, ask, type } = await connectWindow((await startApp(home)).link);
+  await calls.startAgentShell({ conversationId });
+  await calls.attachView({ viewId: 1, terminalId: state.dock.agentShells[0].id, size: { cols: 80, rows: 24 } });
+  model.play(run("seq 500000"), say("Done."));
+  await ask("go");
+  frames.length = 0;
+  const received = () => frames.map(({ payload }) => Buffer.from(payload).toString()).join("");
+
+  type(1, "Q");
+  await expect.poll(received).toMatch(/500000[\s\S]*Q/);
+  frames.length = 0;
+  type(1, "\x15for n in $(seq 20); do echo $n; sleep 0.02; done; echo over >ticks\r");
+  await expect.poll(() => home.read("api/ticks")).toBe("over\n");
+  await expect.poll(() => received().match(/"reset"/g)?.length).toBe(2);
+});
+
 test("a window that leaves too much unread is dropped, and the next is served", async () => {
   const home = makeHome();
   const { socket, conversationId, ask } = await connectWindow((await startApp(home)).link);
