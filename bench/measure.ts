@@ -45,15 +45,18 @@ export async function repeat<T>(count: number, take: (index: number) => Promise<
   return samples;
 }
 
-/** The median of each named quantity over the runs. */
+/** The median of each named quantity. */
+export function mediansOf<Name extends string>(samples: Record<Name, number>[]): Record<Name, number> {
+  const names = Object.keys(samples[0] ?? {}) as Name[];
+  const entries = names.map((name) => [name, median(samples.map((sample) => sample[name]))]);
+  return Object.fromEntries(entries);
+}
+
 export async function medians<Name extends string>(
   runs: number,
   take: (run: number) => Promise<Record<Name, number>>,
 ): Promise<Record<Name, number>> {
-  const samples = await repeat(runs, take);
-  const names = Object.keys(samples[0] ?? {}) as Name[];
-  const entries = names.map((name) => [name, median(samples.map((sample) => sample[name]))]);
-  return Object.fromEntries(entries);
+  return mediansOf(await repeat(runs, take));
 }
 
 /** ttyd now and then stops for good in a flood. A peer gets a second try; a fault of Tandem's fails the measure. */

@@ -5,8 +5,8 @@ import { WebSocket } from "ws";
 import type { HostCalls, Reply } from "../../src/protocol/calls.ts";
 import { SOCKET_PROTOCOL } from "../../src/protocol/frames.ts";
 import { newPage } from "../browser.ts";
-import { type Bench, medians, type Row, repeat } from "../measure.ts";
-import { SCALE, scalingRow } from "../scaling.ts";
+import { type Bench, type Row, repeat } from "../measure.ts";
+import { costsOf, SCALE, scalingRow } from "../scaling.ts";
 import { Scratch } from "../scratch.ts";
 import { awaitWindow, startTandem } from "../subjects/tandem.ts";
 import { settledMegabytes } from "../usage.ts";
@@ -44,29 +44,28 @@ async function fill(link: string, count: number): Promise<void> {
   socket.close();
 }
 
-function costOf({ browser, runs }: Bench, count: number): Promise<{ making: number; start: number; memory: number }> {
-  return medians(runs, () =>
-    Scratch.use(async (scratch) => {
-      const first = await startTandem(scratch);
-      const before = await settledMegabytes(first.pid);
-      const began = performance.now();
-      await fill(first.link, count);
-      const making = performance.now() - began;
-      const memory = (await settledMegabytes(first.pid)) - before;
-      await first.stop();
+function costOf({ browser }: Bench, count: number): Promise<{ making: number; start: number; memory: number }> {
+  return Scratch.use(async (scratch) => {
+    const first = await startTandem(scratch);
+    const before = await settledMegabytes(first.pid);
+    const began = performance.now();
+    await fill(first.link, count);
+    const making = performance.now() - began;
+    const memory = (await settledMegabytes(first.pid)) - before;
+    await first.stop();
 
-      const page = await newPage(browser, scratch);
-      const restarted = performance.now();
-      await page.goto((await startTandem(scratch)).link);
-      await page.waitForFunction((title) => document.body?.textContent.includes(title), `Topic ${count}.`);
-      await awaitWindow(page);
-      return { making, memory, start: performance.now() - restarted };
-    }),
-  );
+    const page = await newPage(browser, scratch);
+    const restarted = performance.now();
+    await page.goto((await startTandem(scratch)).link);
+    await page.waitForFunction((title) => document.body?.textContent.includes(title), `Topic ${count}.`);
+    await awaitWindow(page);
+    return { making, memory, start: performance.now() - restarted };
+  });
 }
 
 export async function scaleConversations(bench: Bench): Promise<Row[]> {
-  const [small, large] = [await costOf(bench, CONVERSATIONS / SCALE), await costOf(bench, CONVERSATIONS)];
+  const sizes = { small: CONVERSATIONS / SCALE, large: CONVERSATIONS };
+  const { small, large } = await costsOf(bench.runs, sizes, (count) => costOf(bench, count));
   const size = `${CONVERSATIONS.toLocaleString("en")} conversations`;
   return [
     scalingRow(`${size}: making each, with a message`, "ms", small.making, large.making),

@@ -1,5 +1,5 @@
-import { type Bench, medians, type Row, repeat } from "../measure.ts";
-import { SCALE, scalingRow } from "../scaling.ts";
+import { type Bench, type Row, repeat } from "../measure.ts";
+import { costsOf, SCALE, scalingRow } from "../scaling.ts";
 import { withTerminal } from "../subjects/subject.ts";
 import { addTab, tandem } from "../subjects/tandem.ts";
 import { settledMegabytes } from "../usage.ts";
@@ -19,13 +19,10 @@ function costOf({ browser }: Bench, count: number): Promise<{ time: number; memo
 }
 
 export async function scaleTerminals(bench: Bench): Promise<Row[]> {
-  // In turns, so that a change in the machine's load falls on both sizes.
-  const cost = await medians(bench.runs, async () => {
-    const [small, large] = [await costOf(bench, TERMINALS / SCALE), await costOf(bench, TERMINALS)];
-    return { smallTime: small.time, largeTime: large.time, smallMemory: small.memory, largeMemory: large.memory };
-  });
+  const sizes = { small: TERMINALS / SCALE, large: TERMINALS };
+  const { small, large } = await costsOf(bench.runs, sizes, (count) => costOf(bench, count));
   return [
-    scalingRow(`${TERMINALS} terminals: opening each and running a command`, "ms", cost.smallTime, cost.largeTime),
-    scalingRow(`${TERMINALS} terminals: host memory added`, "MB", cost.smallMemory, cost.largeMemory),
+    scalingRow(`${TERMINALS} terminals: opening each and running a command`, "ms", small.time, large.time),
+    scalingRow(`${TERMINALS} terminals: host memory added`, "MB", small.memory, large.memory),
   ];
 }
