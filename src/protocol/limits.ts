@@ -20,6 +20,8 @@ export const MAX_SOCKET_MESSAGE_BYTES = 4 * 1024 * 1024;
 export const MAX_BACKLOG_BYTES = 64 * 1024 * 1024;
 /** Terminal output that may be on its way to one view before the host stops streaming to it. */
 export const MAX_UNACKNOWLEDGED_BYTES = 256 * 1024;
+/** Scrolling costs a view more than printing: that many bytes of very short lines would take it seconds. */
+export const MAX_UNACKNOWLEDGED_LINES = 10_000;
 
 export const MAX_COLUMNS = 1000;
 export const MAX_ROWS = 500;

@@ -1,5 +1,5 @@
 import { encodeFrame, FRAME, type ViewControl } from "../protocol/frames.ts";
-import { MAX_UNACKNOWLEDGED_BYTES } from "../protocol/limits.ts";
+import { MAX_UNACKNOWLEDGED_BYTES, MAX_UNACKNOWLEDGED_LINES } from "../protocol/limits.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 import type { Outbox } from "./outbox.ts";
 
@@ -21,6 +21,12 @@ interface Lag {
   calmPictures: number;
 }
 
+function countLines(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}
+
 /**
  * Mirrors a terminal into one view. While the view keeps up it gets every byte. When it falls behind
  * it gets pictures of the screen, as fast as it takes them, and the scrollback once things are calm.
@@ -30,6 +36,8 @@ export class TerminalStream {
   private unacknowledged = 0;
   /** The part of that which is a picture. A long scrollback is not a sign of falling behind. */
   private pictureBytes = 0;
+  /** Among the unacknowledged and gathered output. An estimate, since a view acknowledges bytes. */
+  private pendingLines = 0;
   private gathered = "";
   /** How much has been printed since the view was hidden. Undefined while it shows. */
   private hiddenChars: number | undefined;
@@ -53,6 +61,7 @@ export class TerminalStream {
   }
 
   acknowledge(bytes: number): void {
+    this.pendingLines *= Math.max(0, 1 - bytes / (this.unacknowledged + this.gathered.length || 1));
     this.unacknowledged = Math.max(0, this.unacknowledged - bytes);
     this.pictureBytes = Math.max(0, this.pictureBytes - bytes);
     this.planPicture(PICTURE_INTERVAL_MS);
@@ -81,6 +90,7 @@ export class TerminalStream {
         this.answerTimer = this.answerTimer?.refresh() ?? setTimeout(this.answer, ANSWER_PAUSE_MS);
     } else if (
       this.unacknowledged + this.gathered.length > MAX_UNACKNOWLEDGED_BYTES + this.pictureBytes ||
+      this.pendingLines > MAX_UNACKNOWLEDGED_LINES ||
       (this.hiddenChars ?? 0) > MAX_HIDDEN_CHARS
     ) {
       this.flush();
@@ -88,6 +98,7 @@ export class TerminalStream {
       this.planPicture(PICTURE_INTERVAL_MS);
     } else {
       this.gathered += text;
+      this.pendingLines += countLines(text);
       this.outbox.collectOutput(this.flush);
     }
   };

@@ -1,22 +1,30 @@
 import { expect, test } from "vitest";
 import { encodeFrame, FRAME } from "../../src/protocol/frames.ts";
-import { MAX_UNACKNOWLEDGED_BYTES } from "../../src/protocol/limits.ts";
+import { MAX_UNACKNOWLEDGED_BYTES, MAX_UNACKNOWLEDGED_LINES } from "../../src/protocol/limits.ts";
 import { Screen } from "../../src/terminal/screen.ts";
 import { startApp, tandem } from "../support/app.ts";
 import { makeHome } from "../support/home.ts";
 import { run, say, startModelServer } from "../support/model-server.ts";
 import { connectWindow } from "../support/window-client.ts";
 
-test("a view that has stopped reading never holds up the agent, and is right once it reads again", async () => {
+const size = { cols: 80, rows: 24 };
+
+/** The agent runs the command while a view, which acknowledges nothing, shows its shell. */
+async function runUnread(command: string) {
   const model = await startModelServer();
   const home = makeHome({ env: model.env.openai, settings: { codeExecution: { approvalMode: "auto-all" } } });
-  const { calls, state, frames, socket, conversationId, ask } = await connectWindow((await startApp(home)).link);
-  const size = { cols: 80, rows: 24 };
+  const window = await connectWindow((await startApp(home)).link);
+  const { calls, state, frames, conversationId } = window;
   await calls.startAgentShell({ conversationId });
   await calls.attachView({ viewId: 1, terminalId: state.dock.agentShells[0].id, size });
+  model.play(run(command), say("Done."));
+  await window.ask("go");
+  const received = () => frames.map(({ payload }) => Buffer.from(payload).toString()).join("");
+  return { ...window, model, home, received };
+}
 
-  model.play(run("seq 500000"), say("Done."));
-  await ask("go");
+test("a view that has stopped reading never holds up the agent, and is right once it reads again", async () => {
+  const { model, frames, socket } = await runUnread("seq 500000");
   expect(model.lastResult()).toMatch(/exit_code: 0[\s\S]*\n500000\n/);
   expect(frames.reduce((sum, { payload }) => sum + payload.length, 0)).toBeLessThan(2 * MAX_UNACKNOWLEDGED_BYTES);
 
@@ -34,17 +42,21 @@ test("a view that has stopped reading never holds up the agent, and is right onc
   await expect.poll(readOn).toEqual([...Array.from({ length: 10_023 }, (_, index) => String(489_978 + index)), "$"]);
 });
 
-test("a view that is behind gets a key's answer out of turn, and no stream of pictures after it", async () => {
-  const model = await startModelServer();
-  const home = makeHome({ env: model.env.openai, settings: { codeExecution: { approvalMode: "auto-all" } } });
-  const { calls, state, frames, conversationId, ask, type } = await connectWindow((await startApp(home)).link);
-  await calls.startAgentShell({ conversationId });
-  await calls.attachView({ viewId: 1, terminalId: state.dock.agentShells[0].id, size: { cols: 80, rows: 24 } });
-  model.play(run("seq 500000"), say("Done."));
-  await ask("go");
-  frames.length = 0;
-  const received = () => frames.map(({ payload }) => Buffer.from(payload).toString()).join("");
+test("a view falls behind by lines when they are short, and by bytes when they are long", async () => {
+  const short = await runUnread("yes | head -n 200000");
+  const lines = () => short.received().split("y\r\n").length;
+  await expect.poll(lines).toBeGreaterThan(0.9 * MAX_UNACKNOWLEDGED_LINES);
+  // One read from the pty can bring 64 KB.
+  expect(lines()).toBeLessThan(MAX_UNACKNOWLEDGED_LINES + 22_000);
 
+  const long = await runUnread("seq -f %0200g 9000");
+  await expect.poll(() => long.received().length).toBeGreaterThan(MAX_UNACKNOWLEDGED_BYTES);
+  expect(long.received().length).toBeLessThan(2 * MAX_UNACKNOWLEDGED_BYTES);
+});
+
+test("a view that is behind gets a key's answer out of turn, and no stream of pictures after it", async () => {
+  const { home, frames, received, type } = await runUnread("seq 500000");
+  frames.length = 0;
   type(1, "Q");
   await expect.poll(received).toMatch(/500000[\s\S]*Q/);
   frames.length = 0;
