@@ -7,6 +7,7 @@ import { CALL_INPUTS } from "../../src/protocol/calls.ts";
 import { encodeFrame, FRAME } from "../../src/protocol/frames.ts";
 import { MAX_MESSAGE_CHARS, MAX_SOCKET_MESSAGE_BYTES } from "../../src/protocol/limits.ts";
 import { MAX_PENDING_CALLS } from "../../src/server/agent-connection.ts";
+import { agentSocket } from "../support/agent-client.ts";
 import { startApp } from "../support/app.ts";
 import { matching } from "../support/dock.ts";
 import { makeHome } from "../support/home.ts";
@@ -18,7 +19,7 @@ const DEEP = `${"[".repeat(200_000)}${"]".repeat(200_000)}`;
 async function start() {
   const home = makeHome();
   const app = await startApp(home);
-  const { port, agentSecret, controlSecret } = JSON.parse(home.read("app/run/app.json"));
+  const { port, controlSecret } = JSON.parse(home.read("app/run/app.json"));
   const open = async (socket: WebSocket) => {
     const replies = [];
     onTestFinished(() => socket.terminate());
@@ -29,14 +30,13 @@ async function start() {
   };
   const asControl = { method: "POST", headers: { authorization: `Bearer ${controlSecret}` } };
   const token = await tokenFor(await (await fetch(`${app.origin}/api/open`, asControl)).text());
-  const asAgent = { headers: { authorization: `Bearer ${agentSecret}` } };
   const window = await connectWindow(app.link);
   return {
     ...window,
     port,
     output: app.output,
     window: () => open(new WebSocket(`ws://127.0.0.1:${port}/`, ["tandem", token], { origin: app.origin })),
-    agent: () => open(new WebSocket(`ws://127.0.0.1:${port}/agent`, asAgent)),
+    agent: () => open(agentSocket(home)),
     toolCall: (id: number, name: string, input: unknown) =>
       JSON.stringify({ type: "call", id, client: "test", folder: home.project, name, input }),
     stillWorks: async () =>

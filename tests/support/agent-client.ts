@@ -3,10 +3,14 @@ import { onTestFinished } from "vitest";
 import { WebSocket } from "ws";
 import type { Home } from "./home.ts";
 
+export function agentSocket(home: Home) {
+  const { port, agentSecret } = JSON.parse(home.read("app/run/app.json"));
+  return new WebSocket(`ws://127.0.0.1:${port}/agent`, { headers: { authorization: `Bearer ${agentSecret}` } });
+}
+
 /** Speaks to the running app as `tandem mcp` does, without a process of its own. One call at a time. */
 export async function connectAgent(home: Home, client: string) {
-  const { port, agentSecret } = JSON.parse(home.read("app/run/app.json"));
-  const socket = new WebSocket(`ws://127.0.0.1:${port}/agent`, { headers: { authorization: `Bearer ${agentSecret}` } });
+  const socket = agentSocket(home);
   onTestFinished(() => socket.terminate());
   await once(socket, "open");
   let id = 0;
