@@ -5,9 +5,11 @@ import { DEADLINE_MS, type Scratch } from "./scratch.ts";
 /** With no GPU every subject draws with xterm's DOM renderer. Nothing but loopback resolves. */
 export const BROWSER_FLAGS = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
 
+export const NO_BROWSER = "The benchmark needs Chromium or Chrome on the PATH.";
+
 export function browserProgram(): string {
   const program = findAppBrowser(process.env);
-  if (!program) throw new Error("The benchmark needs Chromium or Chrome on the PATH.");
+  if (!program) throw new Error(NO_BROWSER);
   return program;
 }
 

@@ -1,7 +1,8 @@
 import { cpus, loadavg, totalmem } from "node:os";
 import { Argument, Command, InvalidArgumentError, Option } from "commander";
 import { messageOf } from "../src/protocol/problem.ts";
-import { launchBrowser } from "./browser.ts";
+import { findAppBrowser } from "../src/window/browsers.ts";
+import { launchBrowser, NO_BROWSER } from "./browser.ts";
 import type { Bench, Measure, Row } from "./measure.ts";
 import { agent } from "./measures/agent.ts";
 import { echo } from "./measures/echo.ts";
@@ -77,6 +78,7 @@ const command = new Command("npm run bench --")
   .parse();
 const { quick = false, peers, ...options } = command.opts<{ quick?: true; runs?: number; peers: string[] | false }>();
 if (process.platform !== "linux") command.error("The benchmark reads /proc, so it runs on Linux only.");
+if (!findAppBrowser(process.env)) command.error(NO_BROWSER);
 
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
   process.once(signal, () => Scratch.closeAll().then(() => process.exit(1)));
