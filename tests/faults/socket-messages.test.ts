@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
 import { CALL_INPUTS } from "../../src/protocol/calls.ts";
 import { encodeFrame, FRAME } from "../../src/protocol/frames.ts";
-import { MAX_MESSAGE_CHARS, MAX_SOCKET_MESSAGE_BYTES } from "../../src/protocol/limits.ts";
+import { MAX_BACKLOG_BYTES, MAX_MESSAGE_CHARS, MAX_SOCKET_MESSAGE_BYTES } from "../../src/protocol/limits.ts";
 import { MAX_PENDING_CALLS } from "../../src/server/agent-connection.ts";
 import { agentSocket } from "../support/agent-client.ts";
 import { startApp } from "../support/app.ts";
@@ -148,6 +148,32 @@ test("an agent's calls beyond the limit are refused until earlier ones end", asy
   await expect
     .poll(() => replies.at(-1))
     .toMatchObject({ id: -1, outcome: { result: { terminals: [{ id: "agent" }] } } });
+});
+
+test.each(["window", "agent"] as const)("the %s that reads no answers is dropped at the limit", async (kind) => {
+  const app = await start();
+  const { socket, replies, closed } = await app[kind]();
+  // Both are refused at once, and leave nothing stored.
+  const request =
+    kind === "agent"
+      ? app.toolCall(1, "shell_execute", JSON.parse(`${"[".repeat(40)}${"]".repeat(40)}`))
+      : JSON.stringify({ t: "q", i: "1", m: "sendMessage", a: [{}] });
+  socket.send(request);
+  const isAnswer = (reply) => reply.id === 1 || reply.i === "1";
+  await expect.poll(() => replies.some(isAnswer)).toBe(true);
+  const answerBytes = Buffer.byteLength(JSON.stringify(replies.find(isAnswer)));
+  socket.pause();
+  let unreadBytes = 0;
+  while (socket.readyState === socket.OPEN && unreadBytes < 2 * MAX_BACKLOG_BYTES) {
+    for (let count = 1; count < 1000; count++) socket.send(request);
+    unreadBytes += 1000 * answerBytes;
+    if (await new Promise((resolve) => socket.send(request, resolve))) break;
+  }
+  expect(unreadBytes).toBeGreaterThan(MAX_BACKLOG_BYTES * 0.9);
+  expect(unreadBytes).toBeLessThan(2 * MAX_BACKLOG_BYTES);
+  socket.resume();
+  expect(await closed).toBe(1006);
+  await app.stillWorks();
 });
 
 test("what is not HTTP, or has too large a head, gets an error status", async () => {
