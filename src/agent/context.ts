@@ -41,7 +41,7 @@ function cutMiddle(text: string, chars: number): string {
     end = tag[0] + text.slice(tag.index + tag[0].length).slice(-chars / 2);
   }
   // Half of a surrogate pair is not valid JSON to some providers.
-  return Buffer.from(`${start}\n[${text.length - chars} characters left out to fit the context]\n${end}`).toString();
+  return `${start}\n[${text.length - chars} characters left out to fit the context]\n${end}`.toWellFormed();
 }
 
 /** The item with its output, its snapshot and any long argument cut to about `chars`. What was said stays whole. */

@@ -1,3 +1,4 @@
+import { cut } from "../protocol/cut.ts";
 /** The fields that the SDK's errors, Node's and the providers' own error objects use. */
 export interface ErrorFields {
   name?: unknown;
@@ -50,7 +51,7 @@ export function detailOf(error: ErrorFields | undefined, key: string | undefined
   }
   const text = [said, upstream].flatMap((part) => (typeof part === "string" ? part.trim() : [])).join(": ");
   // Some servers quote the key that they reject.
-  return (key ? text.replaceAll(key, "[key]") : text).slice(0, MAX_DETAIL_CHARS);
+  return cut(key ? text.replaceAll(key, "[key]") : text, MAX_DETAIL_CHARS);
 }
 
 export function statusOf({ statusCode, code, type }: ErrorFields): number | undefined {

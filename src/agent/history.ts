@@ -15,7 +15,7 @@ function assistantPart(item: TextItem | ToolItem): AssistantPart[] {
 }
 
 function resultPart({ callId, name, outcome }: ToolItem): ToolResultPart {
-  const value = outcome?.text ?? "The call was interrupted, and its result is not known.";
+  const value = outcome?.text.toWellFormed() ?? "The call was interrupted, and its result is not known.";
   return { type: "tool-result", toolCallId: callId, toolName: name, output: { type: "text", value } };
 }
 
@@ -28,13 +28,17 @@ function stepMessages(parts: (TextItem | ToolItem)[]): ModelMessage[] {
 }
 
 /** The chat templates of some local models refuse two user messages in a row. */
-function addUserText(messages: ModelMessage[], text: string): void {
+function addUserText(messages: ModelMessage[], said: string): void {
+  const text = said.toWellFormed();
   const last = messages.at(-1);
   if (last?.role === "user") last.content = `${last.content}\n\n${text}`;
   else messages.push({ role: "user", content: text });
 }
 
-/** The transcript as a model reads it. Every tool call gets a result, whatever became of its turn. */
+/**
+ * The transcript as a model reads it. Every tool call gets a result, whatever became of its turn.
+ * Half of a character is mended, since some providers would refuse every later request for it.
+ */
 export function toModelMessages(items: readonly Item[]): ModelMessage[] {
   const messages: ModelMessage[] = [];
   let step: (TextItem | ToolItem)[] = [];

@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { cut } from "../protocol/cut.ts";
 import type { CommandLocation, DockState, TerminalInfo } from "../protocol/terminals.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 import { Access } from "./access/access.ts";
@@ -65,7 +66,7 @@ export class Dock extends EventEmitter<{ change: [] }> {
       backgroundTabs: this.shells.background.all.map(({ terminal, shell, command }) => ({
         ...this.describe(terminal),
         conversationId: shell.workplace.id,
-        command: command?.slice(0, STATUS_COMMAND_CHARS) ?? null,
+        command: command && cut(command, STATUS_COMMAND_CHARS),
         exitCode: command === null ? null : (terminal.session.commands.latest?.exitCode ?? null),
         confinement: shell.confinement,
         outOfDate: this.shells.isOutOfDate(shell),
@@ -112,12 +113,10 @@ export class Dock extends EventEmitter<{ change: [] }> {
       cwd: folderOf(terminal),
       scrollback: terminal.options.screen.scrollback,
       activity:
-        activity.kind === "running"
-          ? { ...activity, command: activity.command.slice(0, STATUS_COMMAND_CHARS) }
-          : activity,
+        activity.kind === "running" ? { ...activity, command: cut(activity.command, STATUS_COMMAND_CHARS) } : activity,
       occupied: isOccupied(terminal),
       hiddenInput: this.showsLock(terminal),
-      waitingCommand: waitingCommand?.slice(0, STATUS_COMMAND_CHARS) ?? null,
+      waitingCommand: waitingCommand && cut(waitingCommand, STATUS_COMMAND_CHARS),
       isAsking,
       readCount,
     };

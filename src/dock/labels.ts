@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { cut } from "../protocol/cut.ts";
 import { type ProcessInfo, readProcLink } from "../terminal/processes.ts";
 import { isInteractiveShell, shellName } from "../terminal/shell-kind.ts";
 import type { Terminal } from "../terminal/terminal.ts";
@@ -50,7 +51,7 @@ export function programOf(terminal: Terminal): string {
   const shell = (layer !== nesting.own && layer.kind) || shellName(options.shell.program);
   if (layer.host === null) return runningProcess(terminal)?.name ?? shell;
   const word = activity.kind === "running" && activity.command.split(/\s+/).find((one) => !one.includes("="));
-  return word ? basename(word).slice(0, PROGRAM_CHARS) : shell;
+  return word ? cut(basename(word), PROGRAM_CHARS) : shell;
 }
 
 /** Such as "cargo — api". */

@@ -1,3 +1,5 @@
+import { splitsCharacter } from "../protocol/cut.ts";
+
 /** How far up a program can redraw. Rows above that are settled. */
 const LIVE_ROWS = 200;
 const TAB_COLUMNS = 8;
@@ -14,11 +16,6 @@ interface Row {
   text: string;
   /** The line goes on in the next row. */
   wraps: boolean;
-}
-
-/** Whether `index` falls between the halves of a surrogate pair. */
-export function splitsCharacter(text: string, index: number): boolean {
-  return (text.charCodeAt(index) & 0xfc00) === 0xdc00;
 }
 
 function before(text: string, column: number): string {

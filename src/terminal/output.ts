@@ -1,5 +1,6 @@
+import { splitsCharacter } from "../protocol/cut.ts";
 import { OutputParser } from "./output-parser.ts";
-import { OutputRows, splitsCharacter } from "./output-rows.ts";
+import { OutputRows } from "./output-rows.ts";
 
 /** How much of a long output's start is kept, and as much of its end. */
 export const KEPT_CHARS = 2_000_000;

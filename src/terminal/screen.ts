@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import { createRequire } from "node:module";
 import type { Terminal as Emulator, IBuffer, IMarker } from "@xterm/headless";
+import { cut } from "../protocol/cut.ts";
 import { ignoreHugeCounts, resizeEmulator } from "../protocol/emulator.ts";
 import type { TerminalColours, TerminalSize } from "../protocol/terminals.ts";
 import { openSequenceAfter } from "./open-sequence.ts";
@@ -49,7 +50,7 @@ export class Screen extends EventEmitter<ScreenEvents> {
     this.emulator.unicode.activeVersion = "11";
     this.emulator.onData((text) => text && this.emit("reply", text));
     this.emulator.onTitleChange((title) => {
-      this.title = title.slice(0, MAX_TITLE_CHARS);
+      this.title = cut(title, MAX_TITLE_CHARS);
     });
     const noteReplaced = (): boolean => {
       this.wasReplaced = true;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Access } from "../dock/access/access.ts";
 import type { Caller } from "../dock/access/caller.ts";
+import { cut } from "../protocol/cut.ts";
 import type { ToolOutcome, ToolResult } from "../protocol/results.ts";
 import { resultText } from "./result-text.ts";
 
@@ -34,7 +35,7 @@ function describeIssues(error: z.ZodError): string {
   const issues = error.issues
     .slice(0, 5)
     .map(({ path, message }) => [path.join("."), message].filter(Boolean).join(": "));
-  return `Invalid arguments, so nothing was done. ${issues.join("; ").slice(0, 1000)}`;
+  return `Invalid arguments, so nothing was done. ${cut(issues.join("; "), 1000)}`;
 }
 
 export function defineTool<Input extends z.ZodObject, Result extends ToolResult>(

@@ -1,5 +1,6 @@
 import type { Access } from "../dock/access/access.ts";
 import type { Caller } from "../dock/access/caller.ts";
+import { cut } from "../protocol/cut.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
 import { fileEdit, fileRead, fileWrite } from "./file-tools.ts";
 import { shellExecute } from "./shell-execute.ts";
@@ -35,5 +36,5 @@ export async function callTool(name: string, input: unknown, access: Access, cal
   const tool = findTool(name);
   if (tool) return tool.call(input, access, caller);
   const names = TOOLS.map((known) => known.name).join(", ");
-  return refuseCall(name, `There is no tool "${name.slice(0, 100)}". The tools are ${names}.`);
+  return refuseCall(name, `There is no tool "${cut(name, 100)}". The tools are ${names}.`);
 }

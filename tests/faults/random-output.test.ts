@@ -3,10 +3,12 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { startApp } from "../support/app.ts";
 import { openTandem } from "../support/browser.ts";
 import { finished } from "../support/dock.ts";
 import { makeHome, SHELLS } from "../support/home.ts";
 import { connectMcp } from "../support/mcp.ts";
+import { connectWindow } from "../support/window-client.ts";
 
 const SEED = Number(process.env.TANDEM_TEST_SEED ?? 1);
 
@@ -68,6 +70,16 @@ test.each(SHELLS)(
     }
   },
 );
+
+test("a title is cut at 500 characters, and never inside one", async () => {
+  const { calls, state, type, conversationId } = await connectWindow((await startApp(makeHome())).link);
+  const { terminalId } = (await calls.openTab({ conversationId })).value;
+  await calls.attachView({ viewId: 1, terminalId, size: { cols: 80, rows: 24 } });
+  await expect.poll(() => state.dock.tabs).toMatchObject([{ activity: { kind: "idle" } }]);
+  type(1, `printf '\\e]0;%0499d\\360\\237\\232\\200%0999d\\a' 0 0; sleep 600\r`);
+  await expect.poll(() => state.dock.tabs[0].title).toMatch(/^0/);
+  expect(state.dock.tabs[0].title).toBe("0".repeat(499));
+});
 
 test("a window survives random bytes, and a reset brings the terminal back", async () => {
   const window = await openTandem();

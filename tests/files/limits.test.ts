@@ -157,3 +157,10 @@ test.each([
   expect(await call("file_write", { path: "a", content: "text" })).toMatchObject({ status });
   expect(existsSync(join(home.project, "a"))).toBe(status === "ok");
 });
+
+test("a long line, or a long name in a refusal, is never cut inside a character", async () => {
+  const { call } = openDock("bash", { files: { "api/long": `x${"🚀".repeat(20_000)}` } });
+  const page = await call("file_read", { path: "long" });
+  expect(page).toMatchObject({ text: `x${"🚀".repeat(14_999)}`, message: matching(/is cut/) });
+  expect((await call(`x${"🚀".repeat(60)}`, {})).message).toContain(`"x${"🚀".repeat(49)}"`);
+});

@@ -72,3 +72,16 @@ test("another provider's call ids are made fit for Anthropic", () => {
   const ids = messages.flatMap(({ role, content }) => (role === "tool" ? content.map((part) => part.toolCallId) : []));
   expect(ids).toEqual(["t0-0", "call_0", "t0-2"]);
 });
+
+test("half of a character in a stored message or result never reaches a provider", () => {
+  const [user, tool] = conversation([[4]]);
+  const items = [
+    { ...user, text: "asked \ud83d" },
+    { ...tool, outcome: { ...tool.outcome, text: "\ude80 printed" } },
+  ];
+  expect(toModelMessages(items)).toMatchObject([
+    { content: "asked \ufffd" },
+    { role: "assistant" },
+    { content: [{ output: { value: "\ufffd printed" } }] },
+  ]);
+});

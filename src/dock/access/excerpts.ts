@@ -58,7 +58,7 @@ export function pageOfLines(
   }
   const to = all.slice(0, end).join("\n").length;
   const length = Math.min(all.slice(start, end).join("\n").length, RESULT_CHARS);
-  const result = page(masker.slice(all.join("\n"), to - length, to).toWellFormed(), masker);
+  const result = page(masker.slice(all.join("\n"), to - length, to), masker);
   return start === 0
     ? result
     : { ...result, message: `${start} earlier lines; read them with skip ${all.length - start}.` };

@@ -1,3 +1,4 @@
+import { cut } from "../../protocol/cut.ts";
 import type { FileResult } from "../../protocol/files.ts";
 import { RESULT_CHARS } from "../../protocol/limits.ts";
 import { Problem } from "../../protocol/problem.ts";
@@ -28,7 +29,7 @@ export function pageOfFile(text: string, range: LineRange, masker: Masker): Omit
   ].filter(Boolean);
   return {
     status: "ok",
-    text: masker.slice(text, from, from + Math.min(size, RESULT_CHARS)),
+    text: masker.slice(text, from, from + cut(text.slice(from, from + size), RESULT_CHARS).length),
     first_line: range.firstLine,
     lines,
     total_lines: all.length,

@@ -24,7 +24,8 @@ export class Masker {
   }
 
   slice(source: Sliceable, from: number, to: number): string {
-    const text = source.slice(from, to);
+    // A cut may fall inside a character. Mending that keeps the length.
+    const text = source.slice(from, to).toWellFormed();
     if (!this.isOn || text === "") return text;
     const lead = source.slice(Math.max(0, from - MARGIN_CHARS), from);
     let masked = "";

@@ -1,3 +1,4 @@
+import { cut } from "../../protocol/cut.ts";
 import type { CommandResult, ReadResult } from "../../protocol/results.ts";
 import type { Obstacle } from "../../terminal/run-command.ts";
 import { MAX_BACKGROUND_TABS } from "../background-tabs.ts";
@@ -33,7 +34,7 @@ export const HIDDEN_INPUT = "terminal is at a hidden-input prompt";
 
 function quote(command: string): string {
   const [first = "", ...more] = command.split("\n");
-  return `\`${first.slice(0, 120)}${first.length > 120 || more.length > 0 ? "…" : ""}\``;
+  return `\`${cut(first, 120)}${first.length > 120 || more.length > 0 ? "…" : ""}\``;
 }
 
 export function wordReplacedShell(program: string): string {

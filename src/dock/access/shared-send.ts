@@ -1,3 +1,4 @@
+import { cut } from "../../protocol/cut.ts";
 import { firstUnseen } from "../../protocol/verbatim.ts";
 import type { AgentCommand } from "../../terminal/agent-command.ts";
 import { findInnerShell } from "../../terminal/inner-shell.ts";
@@ -61,7 +62,7 @@ function describeProgram(terminal: Terminal): string {
   const { activity } = terminal;
   const program = programOf(terminal);
   const line = activity.kind === "running" ? activity.command : "";
-  const shown = line.length > PROGRAM_CHARS ? `${line.slice(0, PROGRAM_CHARS)}…` : line;
+  const shown = line.length > PROGRAM_CHARS ? `${cut(line, PROGRAM_CHARS)}…` : line;
   const isPlain = line.split(" ")[0]?.endsWith(program) && !/[;&|]/.test(line);
   return isPlain ? shown : line ? `${program}, in: ${shown}` : program;
 }

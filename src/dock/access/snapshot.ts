@@ -31,8 +31,7 @@ function recentLines({ screen, session }: Terminal): { lines: string[]; partial:
 function describeRun({ session }: Terminal, masker: Masker): string[] {
   const run = session.latestRun;
   if (!run) return [];
-  const command =
-    masker.slice(run.text, 0, COMMAND_CHARS).toWellFormed() + (run.text.length > COMMAND_CHARS ? "…" : "");
+  const command = masker.slice(run.text, 0, COMMAND_CHARS) + (run.text.length > COMMAND_CHARS ? "…" : "");
   return [
     `Latest command: ${command}`,
     `Exit code: ${run.output.isOpen ? "none yet, it is still running" : (run.exitCode ?? "unknown")}`,

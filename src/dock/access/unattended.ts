@@ -138,7 +138,7 @@ export class Unattended extends EventEmitter<{ news: [conversationId: string] }>
       terminalId: terminal.id,
       place: "grant" in target ? "shared" : target.id === terminal.id ? "background" : "own",
       commandId: command.id,
-      command: masker.slice(command.text, 0, COMMAND_CHARS).toWellFormed(),
+      command: masker.slice(command.text, 0, COMMAND_CHARS),
       exitCode: command.exitCode ?? null,
       endedWithShell: command.endedShell,
       tail,

@@ -1,5 +1,6 @@
 import type { Terminal } from "@xterm/xterm";
 import { type ReactNode, useState } from "react";
+import { cut } from "../../protocol/cut.ts";
 import { Modal } from "../kit/modal.tsx";
 
 const PREVIEW_LINES = 8;
@@ -30,7 +31,7 @@ export function usePaste(terminal: Terminal | undefined): { paste(text: string):
     setPending(undefined);
     if (text) terminal?.paste(text);
   };
-  const preview = lines.slice(0, PREVIEW_LINES).map((line) => line.slice(0, PREVIEW_CHARS));
+  const preview = lines.slice(0, PREVIEW_LINES).map((line) => cut(line, PREVIEW_CHARS));
   const dialog = (
     <Modal title={`Paste ${lines.length.toLocaleString("en")} lines?`} onClose={() => answer()}>
       <p className="modal-text">Each line would run at once, as if you had pressed Enter.</p>
