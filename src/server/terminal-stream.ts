@@ -6,7 +6,10 @@ import type { Outbox } from "./outbox.ts";
 const PICTURE_INTERVAL_MS = 33;
 /** When output pauses for this long after a key, such as Ctrl+C, the view gets a picture out of turn. */
 const ANSWER_PAUSE_MS = 4;
-/** So many for each key, since the first pause can come between a program's end and the prompt. */
+/**
+ * So many for a key, since the first pause can come between a program's end and the prompt.
+ * More keys bring no more until the view has caught up.
+ */
 const ANSWER_PICTURES = 2;
 /** Less output than this between two pictures is not a flood. */
 const CALM_CHARS = 8 * 1024;
@@ -43,6 +46,7 @@ export class TerminalStream {
   private hiddenChars: number | undefined;
   private behind: Lag | undefined;
   private answersLeft = 0;
+  private undrawnAnswers = 0;
   private answerTimer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -64,6 +68,7 @@ export class TerminalStream {
     this.pendingLines *= Math.max(0, 1 - bytes / (this.unacknowledged + this.gathered.length || 1));
     this.unacknowledged = Math.max(0, this.unacknowledged - bytes);
     this.pictureBytes = Math.max(0, this.pictureBytes - bytes);
+    if (this.unacknowledged === 0) this.undrawnAnswers = 0;
     this.planPicture(PICTURE_INTERVAL_MS);
   }
 
@@ -120,10 +125,10 @@ export class TerminalStream {
   };
 
   private readonly answer = (): void => {
-    if (!this.behind?.skippedChars || this.hiddenChars !== undefined) return;
+    if (!this.behind?.skippedChars || this.hiddenChars !== undefined || this.undrawnAnswers >= ANSWER_PICTURES) return;
     this.answersLeft--;
-    clearTimeout(this.behind.timer);
-    this.catchUp();
+    this.undrawnAnswers++;
+    this.sendPicture(false);
   };
 
   private planPicture(delayMs: number): void {

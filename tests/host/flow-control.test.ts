@@ -54,15 +54,30 @@ test("a view falls behind by lines when they are short, and by bytes when they a
   expect(long.received().length).toBeLessThan(2 * MAX_UNACKNOWLEDGED_BYTES);
 });
 
-test("a view that is behind gets a key's answer out of turn, and no stream of pictures after it", async () => {
-  const { home, frames, received, type } = await runUnread("seq 500000");
-  frames.length = 0;
+test("a view that is behind gets a key's answer out of turn, but two at most until it has drawn them", async () => {
+  const { home, calls, conversationId, frames, received, socket, type } = await runUnread("seq 500000");
+  /** The answer to a call comes after every frame that was sent before it. */
+  const pictures = async () => {
+    await calls.watchTranscript({ conversationId });
+    return received().match(/"reset"/g)?.length ?? 0;
+  };
+  const before = await pictures();
   type(1, "Q");
   await expect.poll(received).toMatch(/500000[\s\S]*Q/);
-  frames.length = 0;
+  for (let line = 1; line <= 10; line++) {
+    type(1, `\x15sleep 0.02; echo ${line} >ticks\r`);
+    await expect.poll(() => home.read("api/ticks")).toBe(`${line}\n`);
+  }
+  expect(await pictures()).toBe(before + 2);
+
+  const output = frames.splice(0).filter((frame) => frame.type === FRAME.output);
+  const bytes = output.reduce((sum, { payload }) => sum + payload.length, 0);
+  socket.send(encodeFrame(FRAME.acknowledge, 1, String(bytes)));
+  await expect.poll(pictures).toBeGreaterThan(0);
   type(1, "\x15for n in $(seq 20); do echo $n; sleep 0.02; done; echo over >ticks\r");
   await expect.poll(() => home.read("api/ticks")).toBe("over\n");
-  await expect.poll(() => received().match(/"reset"/g)?.length).toBe(2);
+  // One in its turn, and two answers.
+  await expect.poll(pictures).toBe(3);
 });
 
 test("a window that leaves too much unread is dropped, and the next is served", async () => {
