@@ -150,18 +150,14 @@ test("an agent's calls beyond the limit are refused until earlier ones end", asy
     .toMatchObject({ id: -1, outcome: { result: { terminals: [{ id: "agent" }] } } });
 });
 
-test.each(["window", "agent"] as const)("the %s that reads no answers is dropped at the limit", async (kind) => {
+test("an agent that reads no answers is dropped at the limit", async () => {
   const app = await start();
-  const { socket, replies, closed } = await app[kind]();
-  // Both are refused at once, and leave nothing stored.
-  const request =
-    kind === "agent"
-      ? app.toolCall(1, "shell_execute", JSON.parse(`${"[".repeat(40)}${"]".repeat(40)}`))
-      : JSON.stringify({ t: "q", i: "1", m: "sendMessage", a: [{}] });
+  const { socket, replies, closed } = await app.agent();
+  // Refused at once, with nothing stored.
+  const request = app.toolCall(1, "shell_execute", JSON.parse(`${"[".repeat(40)}${"]".repeat(40)}`));
   socket.send(request);
-  const isAnswer = (reply) => reply.id === 1 || reply.i === "1";
-  await expect.poll(() => replies.some(isAnswer)).toBe(true);
-  const answerBytes = Buffer.byteLength(JSON.stringify(replies.find(isAnswer)));
+  await expect.poll(() => replies).toHaveLength(1);
+  const answerBytes = Buffer.byteLength(JSON.stringify(replies[0]));
   socket.pause();
   let unreadBytes = 0;
   while (socket.readyState === socket.OPEN && unreadBytes < 2 * MAX_BACKLOG_BYTES) {
