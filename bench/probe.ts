@@ -8,6 +8,8 @@ export interface Probe {
   drawn: Promise<number>;
   /** Presses Shift+PageUp, or with a positive count Shift+PageDown, and returns the rows then drawn. */
   turnPages(count: number): Promise<string[]>;
+  /** Presses Shift+PageUp in every frame. Gives the time from the last key before that until the screen has moved. */
+  timeFirstPageUp(deadlineMs: number): Promise<number>;
 }
 
 declare global {
@@ -47,6 +49,12 @@ export function installProbe(): void {
       look();
     });
 
+  const pressPageKey = (isUp: boolean): void => {
+    const [key, keyCode] = isUp ? ["PageUp", 33] : ["PageDown", 34];
+    const press = { key, code: key, keyCode, shiftKey: true, bubbles: true, cancelable: true };
+    document.activeElement?.dispatchEvent(new KeyboardEvent("keydown", press));
+  };
+
   globalThis.probe = {
     rows,
     area: () => grid()?.closest(".xterm-screen")?.getBoundingClientRect().toJSON(),
@@ -55,14 +63,20 @@ export function installProbe(): void {
       this.drawn = awaitMatch(new RegExp(pattern), deadlineMs);
     },
     async turnPages(count) {
-      const [key, keyCode] = count < 0 ? ["PageUp", 33] : ["PageDown", 34];
-      const press = { key, code: key, keyCode, shiftKey: true, bubbles: true, cancelable: true };
       const before = rows().join();
-      for (let page = 0; page < Math.abs(count); page++)
-        document.activeElement?.dispatchEvent(new KeyboardEvent("keydown", press));
+      for (let page = 0; page < Math.abs(count); page++) pressPageKey(count < 0);
       // At either end of the scrollback nothing changes.
       for (let frame = 0; frame < 20 && rows().join() === before; frame++) await nextFrame();
       return rows();
+    },
+    async timeFirstPageUp(deadlineMs) {
+      const [since, top, deadline] = [keyTime, rows()[0], performance.now() + deadlineMs];
+      while (rows()[0] === top) {
+        if (performance.now() > deadline) throw new Error("The screen never scrolled back.");
+        pressPageKey(true);
+        await nextFrame();
+      }
+      return performance.now() - since;
     },
   };
 }

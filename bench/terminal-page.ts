@@ -48,6 +48,11 @@ export class TerminalPage {
     return this.page.evaluate((pages) => probe.turnPages(pages), count);
   }
 
+  /** Milliseconds from the last key until Shift+PageUp shows earlier lines. */
+  timeFirstPageUp(): Promise<number> {
+    return this.page.evaluate((deadline) => probe.timeFirstPageUp(deadline), DEADLINE_MS);
+  }
+
   /** Resizes the page until the shell itself reports the common size. */
   async fit(): Promise<void> {
     for (let attempt = 0; attempt < FIT_ATTEMPTS; attempt++) {

@@ -1,5 +1,5 @@
 import { Log } from "../log.ts";
-import { type Bench, compare, type Row, ratio } from "../measure.ts";
+import { type Bench, compare, median, type Row, ratio } from "../measure.ts";
 import { Scratch } from "../scratch.ts";
 import { withTerminal } from "../subjects/subject.ts";
 
@@ -13,9 +13,12 @@ export function flood(bench: Bench): Promise<Row[]> {
     for (const kind of ["plain", "coloured"] as const) {
       const log = new Log(scratch, kind, LOG_MEGABYTES);
       const remarks: Row["remarks"] = {};
+      const scrollable: Record<string, number[]> = {};
       const figures = await compare(bench, (subject, run) =>
         withTerminal(bench.browser, subject, async (terminal) => {
           const elapsedMs = await log.cat(terminal);
+          const scrollableMs = await terminal.timeFirstPageUp();
+          scrollable[subject.name] = [...(scrollable[subject.name] ?? []), log.megabytes / (scrollableMs / 1000)];
           const fault = await log.findScrollbackFault(terminal, run === 0 && !bench.quick ? 1 : SAMPLED_PAGE_STRIDE);
           if (fault) {
             console.error(`  ${subject.name}: ${fault}`);
@@ -30,6 +33,9 @@ export function flood(bench: Bench): Promise<Row[]> {
         { text: "scrollback right", holds: remarks.Tandem === undefined },
       ];
       rows.push({ label: `\`cat\` of ${LOG_MEGABYTES} MB, ${kind}`, unit: "MB/s", figures, remarks, targets });
+      // Tandem sends the scrollback after the flood, and the peers within it.
+      const withScrollback = Object.fromEntries(Object.entries(scrollable).map(([name, all]) => [name, median(all)]));
+      rows.push({ label: "The same, until it scrolls back", unit: "MB/s", figures: withScrollback, targets: [] });
     }
     return rows;
   });
