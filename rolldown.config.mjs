@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { licenceNotices } from "./scripts/licence-notices.mjs";
 
 const { dependencies } = JSON.parse(readFileSync(new URL("package.json", import.meta.url), "utf8"));
 /** ws uses the last two if they are there. */
@@ -15,6 +16,7 @@ export default {
   // An entry that others imported from would deadlock on its own top-level await.
   preserveEntrySignatures: "strict",
   transform: { target: "node20.19" },
+  plugins: [licenceNotices("host/licences.md")],
   logLevel: "warn",
   // One folder deep, like the sources, so that paths from import.meta.url that start with "../" hold in both.
   output: { dir: "dist", chunkFileNames: "host/[name].js" },

@@ -8,6 +8,7 @@ export default defineConfig({
   build: {
     outDir: "../../dist/ui",
     emptyOutDir: true,
+    license: { fileName: "licences.md" },
     // The content security policy allows no data: URLs.
     assetsInlineLimit: 0,
     // The files come over loopback, where size costs little.

@@ -57,6 +57,7 @@ export function build() {
     "tsconfig.host.json",
     "vite.config.ts",
     "rolldown.config.mjs",
+    "scripts/licence-notices.mjs",
     "scripts/steps.mjs",
   ];
   unlessCurrent("dist/.built", [...sources.sort(), ...configuration], () => {

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { cpSync, mkdirSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, realpathSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
@@ -69,6 +69,9 @@ test.each([
     const folder = join(prefix, "lib/node_modules/tandem");
     expect(realpathSync(installed.command[0])).toBe(join(folder, "dist/cli.js"));
     expect(readdirSync(folder).sort()).toEqual(["README.md", "dist", "docs", "node_modules", "package.json"]);
+    const notices = (part: string) => readFileSync(join(folder, "dist", part, "licences.md"), "utf8");
+    expect(notices("host")).toMatch(/^## sirv .*\n\nMIT © [\s\S]*^## ws .*\n\nCopyright/m);
+    expect(notices("ui")).toMatch(/^## @fontsource-variable\/inter [\s\S]*OPEN FONT LICENSE[\s\S]*^## react /m);
     expect(await tandem(installed, "doctor")).toMatchObject({ code: 0, stdout: expect.stringMatching(/No faults\.$/) });
 
     const window = drive(await openPage((await startApp(installed)).link));
