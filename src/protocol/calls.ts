@@ -100,7 +100,7 @@ export interface WindowEvents {
   /** The whole state on connecting, then the parts that changed. */
   state(update: StateUpdate): void;
   transcript(conversationId: string, items: Item[]): void;
-  transcriptChange(conversationId: string, change: TranscriptChange): void;
+  transcriptChanges(conversationId: string, changes: TranscriptChange[]): void;
   /** What would go with the next message. */
   snapshot(snapshot: Snapshot | null): void;
   showConversation(conversationId: string): void;

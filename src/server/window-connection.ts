@@ -9,7 +9,6 @@ import {
   type StateUpdate,
   type WindowEvents,
 } from "../protocol/calls.ts";
-import type { TranscriptChange } from "../protocol/conversations.ts";
 import { POLICY_VIOLATION } from "../protocol/frames.ts";
 import { messageOf, Problem } from "../protocol/problem.ts";
 import { createHandlers } from "./handlers.ts";
@@ -18,6 +17,7 @@ import type { Parts } from "./parts.ts";
 import { PathWatch } from "./path-watch.ts";
 import { SnapshotOffer } from "./snapshot-offer.ts";
 import type { StateFeed } from "./state-feed.ts";
+import { TranscriptStream } from "./transcript-stream.ts";
 import { Views } from "./views.ts";
 
 const REQUEST = z.object({
@@ -30,7 +30,6 @@ const REQUEST = z.object({
 /** One authenticated window's socket: calls and events as text, terminal streams as binary frames. */
 export class WindowConnection {
   private readonly window: BirpcReturn<WindowEvents, object>;
-  private watched: string | undefined;
   private readonly outbox: Outbox;
 
   constructor(
@@ -43,9 +42,10 @@ export class WindowConnection {
     const views = new Views(this.outbox, (terminal) => parts.dock.launcher.giveWayTo(terminal));
     const offer = new SnapshotOffer(parts, (snapshot) => void this.window.snapshot(snapshot));
     const pathWatch = new PathWatch((paths) => void this.window.pathsChanged(paths));
+    const changes = new TranscriptStream(this.outbox, (id, list) => void this.window.transcriptChanges(id, list));
     const handlers = createHandlers(parts, views, offer, pathWatch, (conversationId) => {
       const { items } = parts.conversations.transcript(conversationId);
-      this.watched = conversationId;
+      changes.watch(conversationId);
       void this.window.transcript(conversationId, items);
     });
     const names = Object.keys(CALL_INPUTS) as CallName[];
@@ -53,8 +53,11 @@ export class WindowConnection {
       names.map((name) => [name, (input: unknown) => this.dispatch(handlers, name, input)]),
     );
     this.window = createBirpc<WindowEvents, object>(calls, {
-      eventNames: ["state", "transcript", "transcriptChange", "snapshot", "showConversation", "pathsChanged"],
-      post: (message) => this.outbox.send(JSON.stringify(message)),
+      eventNames: ["state", "transcript", "transcriptChanges", "snapshot", "showConversation", "pathsChanged"],
+      post: (message) => {
+        changes.flush();
+        this.outbox.send(JSON.stringify(message));
+      },
       on: (receive) =>
         socket.on("message", (data: Buffer, isBinary) =>
           isBinary ? views.receive(data) : this.receiveText(data, receive),
@@ -62,18 +65,15 @@ export class WindowConnection {
     });
 
     const onUpdate = (update: StateUpdate): void => void this.window.state(update);
-    const onTranscript = (conversationId: string, change: TranscriptChange): void => {
-      if (conversationId === this.watched) void this.window.transcriptChange(conversationId, change);
-    };
     const refreshOffer = (): void => offer.refreshSoon(feed.pace);
     feed.on("update", onUpdate).on("stale", refreshOffer);
-    parts.conversations.setMaxListeners(0).on("transcript", onTranscript);
+    parts.conversations.setMaxListeners(0).on("transcript", changes.add);
     socket.on("error", () => socket.terminate());
     socket.on("close", () => {
       feed.off("update", onUpdate).off("stale", refreshOffer);
       offer.dispose();
       pathWatch.dispose();
-      parts.conversations.off("transcript", onTranscript);
+      parts.conversations.off("transcript", changes.add);
       views.detachAll();
     });
     onUpdate(feed.snapshot());

@@ -18,7 +18,9 @@ export const frameListeners = new Map<number, (frame: Frame) => void>();
 const events: WindowEvents = {
   state: (update) => useHost.setState(({ app }) => ({ link: "connected", app: applyStateUpdate(app, update) })),
   transcript: receiveTranscript,
-  transcriptChange: receiveTranscriptChange,
+  transcriptChanges: (conversationId, changes) => {
+    for (const change of changes) receiveTranscriptChange(conversationId, change);
+  },
   pathsChanged: (paths) =>
     useHost.setState(({ pathRevisions: old }) => ({
       pathRevisions: { ...old, ...Object.fromEntries(paths.map((path) => [path, (old[path] ?? 0) + 1])) },

@@ -96,3 +96,22 @@ test("a window that leaves too much unread is dropped, and the next is served", 
   const items = await next.transcript();
   expect(items.filter(({ kind }) => kind === "user")).toHaveLength(20);
 });
+
+test("a window that applies the joined changes has the stored transcript by the time the turn is over", async () => {
+  const model = await startModelServer();
+  const home = makeHome({ env: model.env.openai, settings: { codeExecution: { approvalMode: "auto-all" } } });
+  const { ask, texts, transcript } = await connectWindow((await startApp(home)).link);
+  await transcript();
+  model.play(run("echo one"), run("echo two"), say("Both have run, and this reply comes in pieces."));
+  const stored = await ask("go");
+
+  const messages = texts.map((text) => JSON.parse(text));
+  const end = messages.findLastIndex(({ m, a }) => m === "state" && a[0].conversationChanges);
+  const applied = new Map();
+  for (const change of messages.slice(0, end).flatMap(({ m, a }) => (m === "transcriptChanges" ? a[1] : []))) {
+    if (change.type === "put") applied.set(change.item.id, change.item);
+    else applied.get(change.itemId).text += change.text;
+  }
+  expect(stored.map(({ kind }) => kind)).toEqual(["user", "tool", "tool", "assistant"]);
+  expect([...applied.values()]).toEqual(stored);
+});

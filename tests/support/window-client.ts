@@ -29,7 +29,7 @@ export async function connectWindow(link: string) {
     transcript: (_id, all) => {
       items = all;
     },
-    transcriptChange: () => {},
+    transcriptChanges: () => {},
     showConversation: () => {},
     snapshot: (offered) => offers.push(offered),
   };
