@@ -1,6 +1,6 @@
 import { poll } from "./protocol/poll.ts";
 import { Problem } from "./protocol/problem.ts";
-import { claimInstance, type InstanceLock, readInstanceAddress } from "./store/instance.ts";
+import { claimInstance, type InstanceLock } from "./store/instance.ts";
 import type { Paths } from "./store/paths.ts";
 
 const ANSWER_TIMEOUT_MS = 10_000;
@@ -10,6 +10,8 @@ const NO_ANSWER = "Tandem is already running, but does not answer. End that proc
 
 /** Has the running app do it, and prints the link if that is the answer. False if it does not answer. */
 async function askRunningApp(paths: Paths, folder: string | undefined, window: boolean): Promise<boolean> {
+  // Only here, since it brings zod, and a first start opens its window before loading that.
+  const { readInstanceAddress } = await import("./store/instance-address.ts");
   const signal = AbortSignal.timeout(ANSWER_TIMEOUT_MS);
   // The app may still be starting.
   const address = await poll(() => readInstanceAddress(paths), { timeoutMs: ANSWER_TIMEOUT_MS, intervalMs: LOOK_MS });

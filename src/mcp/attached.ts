@@ -4,7 +4,7 @@ import { AGENT_SOCKET_PATH, type AgentReply, type AgentRequest, objectionToDepth
 import { MAX_SOCKET_MESSAGE_BYTES } from "../protocol/limits.ts";
 import { Problem } from "../protocol/problem.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
-import { readInstanceAddress } from "../store/instance.ts";
+import { readInstanceAddress } from "../store/instance-address.ts";
 import type { Paths } from "../store/paths.ts";
 import { refuseCall } from "../tools/toolbox.ts";
 import { serveMcp, type ToolCall } from "./mcp-server.ts";

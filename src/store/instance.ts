@@ -1,13 +1,9 @@
-import { readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import Database from "libsql";
 import writeFileAtomic from "write-file-atomic";
-import { z } from "zod";
 import { storageProblem, storing } from "./faults.ts";
+import type { InstanceAddress } from "./instance-address.ts";
 import type { Paths } from "./paths.ts";
-
-const ADDRESS = z.object({ port: z.int(), controlSecret: z.string(), agentSecret: z.string() });
-/** How another `tandem` command reaches the running app. */
-export type InstanceAddress = z.infer<typeof ADDRESS>;
 
 export interface InstanceLock {
   publish(address: InstanceAddress): void;
@@ -34,12 +30,4 @@ export function claimInstance(paths: Paths): InstanceLock | undefined {
       lock.close();
     },
   };
-}
-
-export function readInstanceAddress(paths: Paths): InstanceAddress | undefined {
-  try {
-    return ADDRESS.parse(JSON.parse(readFileSync(paths.instance, "utf8")));
-  } catch {
-    return undefined;
-  }
 }

@@ -38,11 +38,16 @@ function describeIssues(error: z.ZodError): string {
   return `Invalid arguments, so nothing was done. ${cut(issues.join("; "), 1000)}`;
 }
 
+function jsonSchemaOf(input: z.ZodObject): Tool["inputSchema"] {
+  const { $schema: _dialect, ...schema } = z.toJSONSchema(input, { io: "input" });
+  return schema;
+}
+
 export function defineTool<Input extends z.ZodObject, Result extends ToolResult>(
   definition: Definition<Input, Result>,
 ): Tool {
   const { name, description, readOnly } = definition;
-  const { $schema: _dialect, ...inputSchema } = z.toJSONSchema(definition.input, { io: "input" });
+  let inputSchema: Tool["inputSchema"] | undefined;
   const outcome = (result: Result): ToolOutcome => ({ result, text: resultText(result) });
   const refuse: Tool["refuse"] = (message) => outcome(definition.refuse(message));
   const call: Tool["call"] = async (input, access, caller) => {
@@ -52,5 +57,16 @@ export function defineTool<Input extends z.ZodObject, Result extends ToolResult>
     if (!parsed.success) return refuse(describeIssues(parsed.error));
     return outcome(await definition.run(parsed.data, access, caller));
   };
-  return { name, description, readOnly, inputSchema, call, refuse };
+  return {
+    name,
+    description,
+    readOnly,
+    // Made when it is first read, since that would slow every start.
+    get inputSchema() {
+      inputSchema ??= jsonSchemaOf(definition.input);
+      return inputSchema;
+    },
+    call,
+    refuse,
+  };
 }
