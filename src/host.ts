@@ -3,6 +3,7 @@ import { FileBrowser } from "./chat/file-browser.ts";
 import { Models } from "./chat/models.ts";
 import { Turns } from "./chat/turns.ts";
 import { Dock } from "./dock/dock.ts";
+import { limitHeapGrowth } from "./dock/heap-growth.ts";
 import type { Entrance } from "./server/entrance.ts";
 import { type AppServer, startServer } from "./server/server.ts";
 import { ConversationStore } from "./store/conversation-store.ts";
@@ -58,6 +59,7 @@ export async function startHost({ paths, entrance, runFolder, folder, openWindow
     closers.push(() => server.close());
 
     if (folder || conversations.all.length === 0) conversations.create(folder ?? null);
+    limitHeapGrowth();
     return { server, close };
   } catch (error) {
     await close();

@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { Dock } from "../dock/dock.ts";
+import { limitHeapGrowth } from "../dock/heap-growth.ts";
 import type { Paths } from "../store/paths.ts";
 import { makeRunFolder } from "../store/run-folder.ts";
 import { SettingsFile } from "../store/settings-file.ts";
@@ -8,6 +9,7 @@ import { serveMcp } from "./mcp-server.ts";
 
 /** Serves the tools on standard input and output, with no app, until the input closes or `quit` resolves. */
 export async function serveHeadless(paths: Paths, version: string, quit: Promise<unknown>): Promise<void> {
+  limitHeapGrowth();
   const settings = new SettingsFile(paths.settings);
   for (const problem of settings.state.problems) console.error(problem);
   const runFolder = makeRunFolder(paths.run);
