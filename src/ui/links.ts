@@ -10,12 +10,3 @@ export function openUrl(url: string): void {
   if (isAppWindow()) void act("openUrl", { url });
   else window.open(url, "_blank", "noopener,noreferrer");
 }
-
-export function sendLinksToBrowser(): void {
-  document.addEventListener("click", (event) => {
-    const link = event.target instanceof Element && event.target.closest<HTMLAnchorElement>("a[href^=http]");
-    if (!link || !isAppWindow()) return;
-    event.preventDefault();
-    openUrl(link.href);
-  });
-}

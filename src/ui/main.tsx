@@ -20,7 +20,6 @@ import { App } from "./app.tsx";
 import { connect } from "./connection.ts";
 import { askBeforeQuitting } from "./dock/quit-guard.ts";
 import { listenForShortcuts } from "./dock/shortcuts.ts";
-import { sendLinksToBrowser } from "./links.ts";
 import { loadRichText } from "./rich-text.tsx";
 import { followTheme } from "./theme.ts";
 
@@ -31,7 +30,6 @@ const FONTS = ["JetBrains Mono Variable", "Inter Variable"];
 followTheme();
 listenForShortcuts();
 askBeforeQuitting();
-sendLinksToBrowser();
 void connect();
 // A terminal measures its cells once, and a late text font would have the whole page laid out twice.
 await Promise.allSettled(FONTS.map((font) => document.fonts.load(`13px "${font}"`)));

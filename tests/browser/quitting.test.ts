@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { spawnApp, startApp } from "../support/app.ts";
 import { openAppWindow } from "../support/app-window.ts";
 import { drive, openPage, openTandem, textOf } from "../support/browser.ts";
+import { say, startModelServer } from "../support/model-server.ts";
 import { followLink } from "../support/terminal-page.ts";
 
 const UNSANDBOXED = { codeExecution: { sandbox: false } };
@@ -81,18 +82,33 @@ test("closing the window asks while a program runs, a reload does not, and quitt
 });
 
 test("in the app window a link goes to the person's own browser, and closing at a prompt asks nothing", async () => {
-  const { page, press, app, home, newTab, enter } = await openAppWindow({
+  const model = await startModelServer();
+  const { page, press, app, home, ask, newTab, enter } = await openAppWindow({
     files: {
-      "bin/own-browser": '#!/bin/sh\necho "$1" >~/opened',
+      "bin/own-browser": '#!/bin/sh\necho "$1" >>~/opened',
       ".local/share/applications/own.desktop": "[Desktop Entry]\nType=Application\nName=Own\nExec=own-browser %u",
       ".config/mimeapps.list": "[Default Applications]\nx-scheme-handler/http=own.desktop",
     },
-    env: { BROWSER: "own-browser" },
+    env: { ...model.env.openai, BROWSER: "own-browser" },
   });
+  const expectOpened = (...paths: string[]) =>
+    expect.poll(() => home.read("opened")).toBe(paths.map((path) => `http://127.0.0.1:1/${path}\n`).join(""));
+  model.play(
+    say("[left](HTTP://127.0.0.1:1/left), [middle](http://127.0.0.1:1/middle), [right](http://127.0.0.1:1/right)"),
+  );
+  await ask("Give me links");
+  const link = (name: string) => page.getByRole("link", { name });
+  await link("left").click();
+  await expectOpened("left");
+  await link("middle").click({ button: "middle" });
+  await expectOpened("left", "middle");
+  await link("right").click({ button: "right" });
+  await page.getByRole("menuitem", { name: "Open in browser" }).click();
+  await expectOpened("left", "middle", "right");
   await newTab();
   await enter("echo http://127.0.0.1:1/$((6*7))");
   await followLink(page, ":1/42");
-  await expect.poll(() => home.read("opened")).toBe("http://127.0.0.1:1/42\n");
+  await expectOpened("left", "middle", "right", "42");
   page.on("dialog", () => expect.unreachable("a question"));
   await press("ctrl+shift+w");
   expect(await app.exited).toBe(0);

@@ -6,6 +6,7 @@ import { openFile } from "../artifacts/open-artifact.ts";
 import { CopyButton } from "../kit/copy-button.tsx";
 import { joinPath } from "../paths.ts";
 import { Fallback } from "./fallback.tsx";
+import { WebLink } from "./web-link.tsx";
 
 /** A path with no scheme or host, and perhaps a line: src/api.ts#L12 or src/api.ts:12. */
 const FILE_LINK = /^(?!\/\/)([^:#?]+)(?:(?:#L|:)(\d+)[-:L\d]*|#.*)?$/;
@@ -36,13 +37,7 @@ function decodePath(encoded: string): string {
 /** The only place where an address from the text is used, so it alone decides which kinds are links. */
 function Link({ href = "", children }: ComponentProps<"a">): ReactNode {
   const folder = use(LinkFolder);
-  if (/^(https?|mailto):/i.test(href)) {
-    return (
-      <a href={href} title={href} target="_blank" rel="noreferrer">
-        {children}
-      </a>
-    );
-  }
+  if (/^(https?|mailto):/i.test(href)) return <WebLink href={href}>{children}</WebLink>;
   const [, named, line] = FILE_LINK.exec(href) ?? [];
   if (!named) return children;
   const path = joinPath(folder, decodePath(named));
