@@ -22,8 +22,6 @@ const BROWSER_FLAGS = [
   "--disable-features=Translate",
   "--hide-crash-restore-bubble",
   "--class=Tandem",
-  // One process less to start. On Linux it has no sandbox of its own to lose, and the window reaches only Tandem.
-  ...(process.platform === "linux" ? ["--enable-features=NetworkServiceInProcess2"] : []),
   // Chromium does not start as root otherwise.
   ...(process.getuid?.() === 0 ? ["--no-sandbox", "--test-type"] : []),
 ];
