@@ -1,4 +1,5 @@
 import { cut } from "../protocol/cut.ts";
+
 /** The fields that the SDK's errors, Node's and the providers' own error objects use. */
 export interface ErrorFields {
   name?: unknown;

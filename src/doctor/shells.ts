@@ -1,3 +1,4 @@
+import { cut } from "../protocol/cut.ts";
 import { Problem } from "../protocol/problem.ts";
 import { type Obstacle, startCommand } from "../terminal/run-command.ts";
 import { shellKind } from "../terminal/shell-kind.ts";
@@ -32,7 +33,7 @@ function causeAndRemedy(obstacle: Obstacle): [string, string] {
 
 export function shellFault(subject: string, terminal: Terminal, obstacle: Obstacle): Finding {
   const [cause, remedy] = causeAndRemedy(obstacle);
-  const lastLine = terminal.screen.lines().at(-1)?.slice(0, SHOWN_CHARS);
+  const lastLine = cut(terminal.screen.lines().at(-1) ?? "", SHOWN_CHARS);
   const shown = lastLine ? ` Its last line is "${lastLine}".` : "";
   return fault(`${subject}, ${terminal.options.shell.program}, ${cause}.${shown}`, remedy);
 }

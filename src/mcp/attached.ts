@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { WebSocket } from "ws";
 import { AGENT_SOCKET_PATH, type AgentReply, type AgentRequest, objectionToDepth } from "../protocol/agent-calls.ts";
+import { cut } from "../protocol/cut.ts";
 import { MAX_SOCKET_MESSAGE_BYTES } from "../protocol/limits.ts";
 import { Problem } from "../protocol/problem.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
@@ -40,7 +41,7 @@ class AppLink {
       id,
       client,
       folder: process.cwd(),
-      name: name.slice(0, 200),
+      name: cut(name, 200),
       input,
     } satisfies AgentRequest);
     if (Buffer.byteLength(request) > MAX_SOCKET_MESSAGE_BYTES)

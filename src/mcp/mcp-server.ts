@@ -3,6 +3,7 @@ import { Readable } from "node:stream";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { cut } from "../protocol/cut.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
 import { TOOLS } from "../tools/toolbox.ts";
 import { messageLines } from "./message-lines.ts";
@@ -44,7 +45,7 @@ export async function serveMcp(
         () => {},
       );
     }, PROGRESS_INTERVAL_MS);
-    const client = server.getClientVersion()?.name.slice(0, 100) || "Agent";
+    const client = cut(server.getClientVersion()?.name ?? "", 100) || "Agent";
     const { result, text } = await run({ client, name: params.name, input: params.arguments, signal }).finally(() =>
       clearInterval(heartbeat),
     );

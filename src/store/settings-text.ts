@@ -9,6 +9,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
+import { cut } from "../protocol/cut.ts";
 import { SETTING_FIELDS, SETTING_KEYS, type SettingKey, type Settings } from "../protocol/settings.ts";
 
 export type ParsedSettings =
@@ -72,7 +73,7 @@ function readValue(key: SettingKey, nodes: Map<string, Node>, problems: Set<stri
   const parsed = field.schema.safeParse(value);
   if (parsed.success) return parsed.data;
   const using = fallback(key) === "" ? "It is ignored" : `Using ${JSON.stringify(fallback(key))}`;
-  problems.add(`settings.json: ${key} must be ${field.allowed}, not ${JSON.stringify(value).slice(0, 80)}. ${using}.`);
+  problems.add(`settings.json: ${key} must be ${field.allowed}, not ${cut(JSON.stringify(value), 80)}. ${using}.`);
   return fallback(key);
 }
 

@@ -6,15 +6,16 @@ import { MAX_COMMAND_BYTES, MAX_SOCKET_MESSAGE_BYTES } from "../../src/protocol/
 import { startApp } from "../support/app.ts";
 import { finished, matching } from "../support/dock.ts";
 import { CLI, makeHome } from "../support/home.ts";
+import { connectWindow } from "../support/window-client.ts";
 
 const MODES = ["headless", "attached"];
 /** Too deep for `JSON.stringify`, so a request has the text "DEEP" in its place. */
 const DEEP = `${"[".repeat(200_000)}${"]".repeat(200_000)}`;
 
 /** `tandem mcp`, spoken to line by line, since a real client sends nothing malformed. */
-async function startServer(mode: string) {
+async function startServer(mode: string, clientName = "raw") {
   const home = makeHome();
-  if (mode === "attached") await startApp(home);
+  const app = mode === "attached" ? await startApp(home) : undefined;
   const flags = mode === "headless" ? ["--headless"] : [];
   const child = spawn(process.execPath, [CLI, "mcp", ...flags], { env: home.env, cwd: home.project });
   const exited = once(child, "exit").then(([code]) => code);
@@ -35,7 +36,7 @@ async function startServer(mode: string) {
   await request("initialize", {
     protocolVersion: "2025-06-18",
     capabilities: {},
-    clientInfo: { name: "raw", version: "1" },
+    clientInfo: { name: clientName, version: "1" },
   });
   expect(await execute("KEPT=same")).toMatchObject(finished(""));
   const carriesOn = async () => {
@@ -43,7 +44,7 @@ async function startServer(mode: string) {
     child.stdin.end();
     expect(await exited).toBe(0);
   };
-  return { send, request, execute, replies, carriesOn };
+  return { app, send, request, execute, replies, carriesOn };
 }
 
 test.each(MODES)("the %s server outlives lines that are not messages, and refuses bad requests", async (mode) => {
@@ -77,3 +78,11 @@ test.each(MODES)(
     await carriesOn();
   },
 );
+
+test("a client's long name is cut between characters", async () => {
+  const start = "x".repeat(99);
+  const { app, carriesOn } = await startServer("attached", `${start}🙂`);
+  const { state } = await connectWindow(app.link);
+  expect(state.conversations.map(({ title }) => title)).toContain(`${start} (MCP)`);
+  await carriesOn();
+});

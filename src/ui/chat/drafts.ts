@@ -1,4 +1,5 @@
 import { useEffect } from "react";
+import { cut } from "../../protocol/cut.ts";
 import { MAX_MESSAGE_CHARS } from "../../protocol/limits.ts";
 import { call } from "../connection.ts";
 import { conversationInView, useHost, useLayout, usePassing } from "../store.ts";
@@ -13,7 +14,7 @@ async function saveDrafts(): Promise<void> {
   isSaving = true;
   for (const conversationId of unsaved) {
     unsaved.delete(conversationId);
-    const text = (useLayout.getState().drafts[conversationId] ?? "").slice(0, MAX_MESSAGE_CHARS);
+    const text = cut(useLayout.getState().drafts[conversationId] ?? "", MAX_MESSAGE_CHARS);
     if ((await call("saveDraft", { conversationId, text })).ok) continue;
     unsaved.add(conversationId);
     break;
