@@ -12,7 +12,10 @@ import { type HomeOptions, makeHome } from "./home.ts";
 
 /** The product with its own app window, on a display of the test's. `press` goes through the display, as a keyboard does. */
 export async function openAppWindow(options: HomeOptions = {}) {
-  const xvfb = spawn("Xvfb", ["-displayfd", "1", "-nolisten", "tcp"], { stdio: ["ignore", "pipe", "ignore"] });
+  // It would reset whenever a search ends as its only client, and turn away a browser that connects just then.
+  const xvfb = spawn("Xvfb", ["-displayfd", "1", "-nolisten", "tcp", "-noreset"], {
+    stdio: ["ignore", "pipe", "ignore"],
+  });
   onTestFinished(async () => void (xvfb.kill() && (await once(xvfb, "exit"))));
   const DISPLAY = `:${String(await once(xvfb.stdout, "data")).trim()}`;
   // The real browser, behind a wrapper that lets the test look in and keeps it from looking up any name.
