@@ -110,4 +110,8 @@ export interface Approval {
   program?: string;
   /** What a write would do. */
   change?: FileChange;
+  /** The tab in which it would be typed. */
+  terminalId?: string;
+  /** A line is half typed in that tab. Approving does nothing until the line is free. */
+  isHeld?: boolean;
 }
