@@ -4,7 +4,7 @@ export interface Channel {
   readonly secret: string;
   /** False once the shell is known to be out of reach. */
   readonly isOpen: boolean;
-  /** The shell waits at a command's end, so that the host can take back the input that nobody read. */
+  /** The shell also waits at a command's end, so that the host can take back the input that nobody read. */
   readonly hasGate: boolean;
   /** How long to allow for a key to reach the shell and its effect to come back. */
   readonly lagMs: number;

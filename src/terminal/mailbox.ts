@@ -25,7 +25,9 @@ const MAX_EXPORTS_BYTES = 2 * 1024 * 1024;
  */
 export class Mailbox implements Channel {
   readonly isOpen = true;
-  readonly hasGate = process.platform !== "win32";
+  private readonly isGatePipe = process.platform !== "win32";
+  /** ConPTY cannot give unread input back, so on Windows nothing is gained by waiting at a command's end. */
+  readonly hasGate = this.isGatePipe;
   readonly lagMs = 0;
   readonly secret = newSecret();
   readonly path: string;
@@ -48,13 +50,12 @@ export class Mailbox implements Channel {
     this.exports = openSync(join(this.path, "exports"), "w+");
     this.sent = openSync(join(this.path, "sent"), "w");
     const gate = join(this.path, "gate");
-    if (process.platform === "win32") {
-      // Windows has no pipe that Git Bash can open by name, so its gate always stands open.
-      writeFileSync(gate, "go\n");
-      this.gate = openSync(gate, "a+");
-    } else {
+    if (this.isGatePipe) {
       makeFifo(gate);
       this.gate = openSync(gate, constants.O_RDWR | constants.O_NONBLOCK);
+    } else {
+      // Windows has no pipe that Git Bash can open by name. The script empties this file, asks, and watches it.
+      this.gate = openSync(gate, "w");
     }
   }
 
@@ -65,14 +66,15 @@ export class Mailbox implements Channel {
 
   offer(command: string): void {
     // An answer is left over when Ctrl+C interrupts the shell's wait for it.
-    drain(this.gate);
-    writeSync(this.command, `${command}\0`, 0);
+    if (this.isGatePipe) drain(this.gate);
+    const bytes = Buffer.from(`${command}\0`);
+    // After a short write, the shell would read the start of this command and the end of the last.
+    for (let done = 0; done < bytes.length; ) done += writeSync(this.command, bytes, done, bytes.length - done, done);
   }
 
   answer(word: "go" | "no"): void {
-    if (!this.hasGate) return;
-    drain(this.gate);
-    writeSync(this.gate, `${word}\n`);
+    if (this.isGatePipe) drain(this.gate);
+    writeSync(this.gate, `${word}\n`, this.isGatePipe ? null : 0);
   }
 
   stopAtGate(): void {
@@ -81,7 +83,8 @@ export class Mailbox implements Channel {
 
   openGate(): void {
     ftruncateSync(this.sent);
-    this.answer("go");
+    // Any word ends this wait. A "go" that was left unread could let the last command in again.
+    if (this.hasGate) this.answer("no");
   }
 
   /** The shell's exported variables at its last prompt, as a script in its own language. */

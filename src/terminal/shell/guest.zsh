@@ -8,6 +8,7 @@ __tandem_was_sent_input() { return 1 }
 __tandem_receive_command() {
   builtin emulate -L zsh
   local answer
+  __tandem_mark ask "$PWD"
   IFS= builtin read -r -t 60 -d $'\a' answer </dev/tty || return 1
   [[ $answer == '\x'* && $answer != *[^\\x0-9a-f]* ]] || return 1
   BUFFER=${(g::)answer}

@@ -156,7 +156,6 @@ __tandem_load() {
     __tandem_mark busy
     builtin return 0
   fi
-  __tandem_mark_with_text ask "${PWD-}"
   __tandem_receive_command || builtin return 0
   if __tandem_reject_unfinished "$READLINE_LINE"; then
     READLINE_LINE=''

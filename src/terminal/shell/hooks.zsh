@@ -148,7 +148,6 @@ __tandem_load() {
     __tandem_mark busy
     return 0
   fi
-  __tandem_mark ask "$PWD"
   __tandem_receive_command || return 0
   local -a reply
   CURSOR=${#BUFFER}

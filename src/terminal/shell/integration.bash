@@ -11,16 +11,36 @@ __tandem_login=${TANDEM_LOGIN-}
 unset TANDEM_MAILBOX TANDEM_ROLE TANDEM_HIDDEN TANDEM_UNATTENDED TANDEM_LOGIN
 read -r __tandem_secret <"$__tandem_mailbox/secret"
 
-builtin source "${BASH_SOURCE[0]%/*}/hooks.bash"
+builtin source "${BASH_SOURCE[0]%integration.bash}hooks.bash"
 
 # Blocks until the host answers, and succeeds if the answer is "go".
 __tandem_await_host() {
   local answer='' IFS=''
-  builtin read -r -t 60 answer <"$__tandem_mailbox/gate" && [[ $answer == go ]]
+  [[ -p $__tandem_mailbox/gate ]] && builtin read -r -t 60 answer <"$__tandem_mailbox/gate" && [[ $answer == go ]]
+}
+
+# On Windows the gate is a plain file. It is emptied first, so that only an answer to this question counts.
+__tandem_ask_through_file() {
+  local answer='' IFS='' deadline=$((SECONDS + 60))
+  if ! builtin : >|"$__tandem_mailbox/gate"; then
+    __tandem_mark busy
+    builtin return 1
+  fi
+  __tandem_mark_with_text ask "${PWD-}"
+  until builtin read -r answer <"$__tandem_mailbox/gate" || ((SECONDS > deadline)); do
+    builtin command -p sleep 0.01
+  done
+  [[ $answer == go ]]
 }
 
 __tandem_receive_command() {
-  __tandem_await_host && IFS='' builtin read -r -d '' READLINE_LINE <"$__tandem_mailbox/command"
+  if [[ -p $__tandem_mailbox/gate ]]; then
+    __tandem_mark_with_text ask "${PWD-}"
+    __tandem_await_host || builtin return 1
+  else
+    __tandem_ask_through_file || builtin return 1
+  fi
+  IFS='' builtin read -r -d '' READLINE_LINE <"$__tandem_mailbox/command"
 }
 
 __tandem_was_sent_input() {

@@ -15,6 +15,23 @@ end
 
 # Blocks until the host answers, and succeeds if the answer is "go".
 function __tandem_await_host
+    builtin test -p $__tandem_mailbox/gate; or return 1
+    builtin read -l answer <$__tandem_mailbox/gate
+    and builtin test "$answer" = go
+end
+
+# On Windows the gate is a plain file. It is emptied first, so that only an answer to this question counts.
+function __tandem_ask_through_file
+    if not builtin true >$__tandem_mailbox/gate
+        __tandem_mark busy
+        return 1
+    end
+    __tandem_mark ask $PWD
+    set -l looks 0
+    while not builtin test -s $__tandem_mailbox/gate; and builtin test $looks -lt 6000
+        command sleep 0.01
+        set looks (builtin math $looks + 1)
+    end
     builtin read -l answer <$__tandem_mailbox/gate
     and builtin test "$answer" = go
 end
@@ -86,8 +103,12 @@ function __tandem_load
         __tandem_mark busy
         return
     end
-    __tandem_mark ask $PWD
-    __tandem_await_host; or return
+    if builtin test -p $__tandem_mailbox/gate
+        __tandem_mark ask $PWD
+        __tandem_await_host; or return
+    else
+        __tandem_ask_through_file; or return
+    end
     builtin read -lz text <$__tandem_mailbox/command
     builtin commandline -r -- $text
     if builtin commandline --is-valid

@@ -12,11 +12,32 @@ builtin source "$ZDOTDIR/../hooks.zsh"
 __tandem_await_host() {
   builtin emulate -L zsh
   local answer
-  IFS= builtin read -r answer <$__tandem_mailbox/gate && [[ $answer == go ]]
+  [[ -p $__tandem_mailbox/gate ]] && IFS= builtin read -r answer <$__tandem_mailbox/gate && [[ $answer == go ]]
+}
+
+# On Windows the gate is a plain file. It is emptied first, so that only an answer to this question counts.
+__tandem_ask_through_file() {
+  builtin emulate -L zsh
+  local answer deadline=$((SECONDS + 60))
+  if ! builtin true >|$__tandem_mailbox/gate; then
+    __tandem_mark busy
+    return 1
+  fi
+  __tandem_mark ask "$PWD"
+  until IFS= builtin read -r answer <$__tandem_mailbox/gate || ((SECONDS > deadline)); do
+    command -p sleep 0.01
+  done
+  [[ $answer == go ]]
 }
 
 __tandem_receive_command() {
-  __tandem_await_host && IFS= builtin read -r -d '' BUFFER <"$__tandem_mailbox/command"
+  if [[ -p $__tandem_mailbox/gate ]]; then
+    __tandem_mark ask "$PWD"
+    __tandem_await_host || return 1
+  else
+    __tandem_ask_through_file || return 1
+  fi
+  IFS= builtin read -r -d '' BUFFER <"$__tandem_mailbox/command"
 }
 
 __tandem_was_sent_input() {
