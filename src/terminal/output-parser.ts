@@ -44,6 +44,7 @@ export class OutputParser {
   }
 
   private applyControl(character: string): void {
+    this.rows.endCharacter();
     if (character === "\x1b") this.mode = "escape";
     else if (character === "\x18" || character === "\x1a") this.mode = "text";
     else if (this.alternate) return;
@@ -52,7 +53,7 @@ export class OutputParser {
       this.rows.newLine();
       this.screenRow = undefined;
     } else if (character === "\t") this.rows.tab();
-    else if (character === "\b") this.rows.moveToColumn(this.rows.column - 1);
+    else if (character === "\b") this.rows.moveSideways(-1);
   }
 
   private continueSequence(character: string): void {
@@ -92,8 +93,8 @@ export class OutputParser {
     if (final === "A" || final === "F") rows.moveUp(count);
     if (final === "B" || final === "E") rows.moveDown(count);
     if (final === "E" || final === "F") rows.column = 0;
-    else if (final === "C") rows.moveToColumn(rows.column + count);
-    else if (final === "D") rows.moveToColumn(rows.column - count);
+    else if (final === "C") rows.moveSideways(count);
+    else if (final === "D") rows.moveSideways(-count);
     else if (final === "G" || final === "`") rows.moveToColumn(count - 1);
     else if (final === "H" || final === "f") this.moveToPosition(count, second || 1);
     else if (final === "s" || final === "u") this.applyEscape(final === "s" ? "7" : "8");

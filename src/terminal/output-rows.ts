@@ -1,34 +1,57 @@
-import { splitsCharacter } from "../protocol/cut.ts";
+import { joinsIn, widthIn } from "../protocol/character-widths.ts";
+import { WIDTHS } from "./widths.ts";
 
 /** How far up a program can redraw. Rows above that are settled. */
 const LIVE_ROWS = 200;
 const TAB_COLUMNS = 8;
 /** Stands for the further columns of a tab or a wide character, so that an index is a column. */
 const FILLER = "\0";
-const WIDE = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60\uffe0-\uffe6]/g;
+const NOT_ASCII = /[^ -~]/;
 
 export interface Position {
   row: number;
   column: number;
 }
 
+/** One entry for each column. A string serves as long as each is one code unit, and is far quicker in a flood. */
+type Cells = string | string[];
+
 interface Row {
-  text: string;
+  cells: Cells;
   /** The line goes on in the next row. */
   wraps: boolean;
 }
 
-function before(text: string, column: number): string {
-  return text.slice(0, splitsCharacter(text, column) ? column - 1 : column).padEnd(column);
+function listed(cells: Cells): string[] {
+  return typeof cells === "string" ? cells.split("") : cells;
 }
 
-function from(text: string, column: number): string {
-  return splitsCharacter(text, column) ? ` ${text.slice(column + 1)}` : text.slice(column);
+function concat(left: Cells, right: Cells): Cells {
+  return typeof left === "string" && typeof right === "string" ? left + right : listed(left).concat(listed(right));
+}
+
+/** The first column of the character or tab that covers this one. */
+function startOf(cells: Cells, column: number): number {
+  let start = column;
+  while (cells[start] === FILLER) start--;
+  return start;
+}
+
+/** What is left of a character or tab that is cut turns into spaces, here and in `from`. */
+function before(cells: Cells, column: number): Cells {
+  const kept = cells.slice(0, startOf(cells, column));
+  return kept.length === column ? kept : concat(kept, " ".repeat(column - kept.length));
+}
+
+function from(cells: Cells, column: number): Cells {
+  let start = column;
+  while (cells[start] === FILLER) start++;
+  return concat(" ".repeat(start - column), cells.slice(start));
 }
 
 function join(rows: Row[]): string {
   return rows
-    .map((row) => (row.wraps ? row.text : `${row.text}\n`))
+    .map(({ cells, wraps }) => (typeof cells === "string" ? cells : cells.join("")) + (wraps ? "" : "\n"))
     .join("")
     .replaceAll(FILLER, "");
 }
@@ -36,9 +59,11 @@ function join(rows: Row[]): string {
 /** The last rows of a command's output, with a cursor. Unlike a screen it keeps tabs and unwraps lines. */
 export class OutputRows {
   column = 0;
-  private readonly rows: Row[] = [{ text: "", wraps: false }];
+  private readonly rows: Row[] = [{ cells: "", wraps: false }];
   private index = 0;
   private settledRows = 0;
+  /** Those of the code point just printed, which the next may join. */
+  private properties = 0;
 
   constructor(
     public width: number,
@@ -66,24 +91,35 @@ export class OutputRows {
   }
 
   print(text: string): void {
-    const cells = text.replace(WIDE, `$&${FILLER}`);
-    for (let start = 0; start < cells.length; ) {
-      let end = start + Math.max(0, this.width - this.column);
-      if (end > start && (splitsCharacter(cells, end) || cells[end] === FILLER)) end--;
-      if (end > start) {
-        this.put(cells.slice(start, end));
-        start = end;
-      } else {
-        this.row.wraps = true;
-        this.newLine();
-      }
+    if (NOT_ASCII.test(text)) this.printMixed(text);
+    else {
+      this.flow(text);
+      this.properties = WIDTHS.charProperties(text.charCodeAt(text.length - 1), 0);
     }
   }
 
+  /** Nothing joins across a control character or a sequence. */
+  endCharacter(): void {
+    this.properties = 0;
+  }
+
   tab(): void {
-    const stop = this.column + TAB_COLUMNS - (this.column % TAB_COLUMNS);
-    if (this.column < this.row.text.length) this.moveToColumn(stop);
-    else this.put("\t".padEnd(Math.min(stop, this.width - 1) - this.column, FILLER));
+    const { row, column } = this;
+    const stop = Math.min(column + TAB_COLUMNS - (column % TAB_COLUMNS), this.width - 1);
+    if (column < row.cells.length) this.moveToColumn(stop);
+    else if (column < stop) this.put("\t".padEnd(stop - column, FILLER));
+    else {
+      // At the edge a tab takes no column, but it still separates two fields.
+      const cells = listed(before(row.cells, column));
+      const last = startOf(cells, column - 1);
+      row.cells = cells;
+      // A flood of tabs must not grow one cell for ever.
+      if ((cells[last]?.length ?? 0) < this.width) cells[last] += "\t";
+      else {
+        this.wrap();
+        this.tab();
+      }
+    }
   }
 
   newLine(): void {
@@ -95,13 +131,18 @@ export class OutputRows {
     this.column = Math.max(0, Math.min(column, this.width - 1));
   }
 
+  /** A cursor that waits to wrap counts as being in the last column. */
+  moveSideways(count: number): void {
+    this.moveToColumn(Math.min(this.column, this.width - 1) + count);
+  }
+
   moveUp(count: number): void {
     this.index = Math.max(this.index - count, this.rows.length - LIVE_ROWS, 0);
   }
 
   moveDown(count: number): void {
     this.index += Math.min(count, LIVE_ROWS);
-    while (this.rows.length <= this.index) this.rows.push({ text: "", wraps: false });
+    while (this.rows.length <= this.index) this.rows.push({ cells: "", wraps: false });
     if (this.rows.length < 2 * LIVE_ROWS) return;
     const settled = this.rows.splice(0, this.rows.length - LIVE_ROWS);
     this.index -= settled.length;
@@ -112,46 +153,109 @@ export class OutputRows {
   /** Goes to an empty row after everything so far. */
   moveToFreshRow(): void {
     this.index = this.rows.length - 1;
-    if (this.row.text === "") this.column = 0;
+    if (this.row.cells.length === 0) this.column = 0;
     else this.newLine();
   }
 
   eraseRight(): void {
-    if (this.column < this.row.text.length) this.row.text = before(this.row.text, this.column);
+    if (this.column < this.row.cells.length) this.row.cells = before(this.row.cells, this.column);
     if (this.column < this.width) this.row.wraps = false;
   }
 
   eraseLeft(): void {
-    const rest = from(this.row.text, this.column + 1);
-    this.row.text = rest && " ".repeat(this.column + 1) + rest;
+    const rest = from(this.row.cells, this.column + 1);
+    this.row.cells = rest.length === 0 ? "" : concat(" ".repeat(this.column + 1), rest);
   }
 
   eraseRow(): void {
-    this.rows[this.index] = { text: "", wraps: false };
+    this.rows[this.index] = { cells: "", wraps: false };
   }
 
   eraseBelow(): void {
     this.eraseRight();
     this.row.wraps = false;
     // Emptied, not removed: how far up the cursor can go must not depend on when rows were settled.
-    for (let below = this.index + 1; below < this.rows.length; below++) this.rows[below] = { text: "", wraps: false };
+    for (let below = this.index + 1; below < this.rows.length; below++) this.rows[below] = { cells: "", wraps: false };
   }
 
   /** Replaces `count` columns at the cursor with `blanks` spaces, moving what follows. */
   splice(count: number, blanks: number): void {
-    const { text } = this.row;
-    if (this.column >= text.length) return;
-    const spliced =
-      before(text, this.column) + " ".repeat(Math.min(blanks, this.width)) + from(text, this.column + count);
-    this.row.text = spliced.length > this.width ? before(spliced, this.width) : spliced;
+    this.moveSideways(0);
+    const { cells } = this.row;
+    if (this.column >= cells.length) return;
+    const left = concat(before(cells, this.column), " ".repeat(Math.min(blanks, this.width)));
+    const spliced = concat(left, from(cells, this.column + count));
+    this.row.cells = spliced.length > this.width ? before(spliced, this.width) : spliced;
   }
 
-  private put(cells: string): void {
+  /** Removes that many columns and line breaks from the end, and leaves the cursor there. */
+  dropLast(count: number): void {
+    this.index = this.rows.length - 1;
+    for (let left = count; ; ) {
+      const { row } = this;
+      const taken = Math.min(left, row.cells.length);
+      this.column = row.cells.length - taken;
+      row.cells = before(row.cells, this.column);
+      row.wraps = false;
+      left -= taken;
+      if (left === 0 || this.index === 0) return;
+      this.rows.pop();
+      this.index--;
+      if (!this.row.wraps) left--;
+    }
+  }
+
+  private printMixed(text: string): void {
+    let cells: string[] = [];
+    let isSimple = true;
+    for (const character of text) {
+      const oldWidth = widthIn(this.properties);
+      this.properties = WIDTHS.charProperties(character.codePointAt(0) ?? 0, this.properties);
+      const joins = joinsIn(this.properties);
+      if (joins && cells.length === 0) cells = this.takeUpLast(oldWidth);
+      if (joins) cells[cells.length - oldWidth] += character;
+      else cells.push(character);
+      if (widthIn(this.properties) > (joins ? oldWidth : 1)) cells.push(FILLER);
+      isSimple &&= !joins && character.length === 1;
+    }
+    this.flow(isSimple ? cells.join("") : cells);
+  }
+
+  /** Steps back over the character that the last piece of output ended with, so that it is printed again whole. */
+  private takeUpLast(width: number): string[] {
+    const { row } = this;
+    const start = this.column - width;
+    const cells = listed(row.cells.slice(start, this.column));
+    if (this.column === row.cells.length) row.cells = row.cells.slice(0, start);
+    this.column = start;
+    return cells;
+  }
+
+  private flow(cells: Cells): void {
+    for (let start = 0; start < cells.length; ) {
+      let end = start + Math.max(0, this.width - this.column);
+      if (end > start && cells[end] === FILLER) end--;
+      if (end > start) {
+        this.put(cells.slice(start, end));
+        start = end;
+      } else this.wrap();
+    }
+  }
+
+  private wrap(): void {
     const { row, column } = this;
-    row.text =
-      column === row.text.length
-        ? row.text + cells
-        : before(row.text, column) + cells + from(row.text, column + cells.length);
+    // A wide character that does not fit clears the last column.
+    if (column === this.width - 1) row.cells = before(row.cells, column);
+    row.wraps = true;
+    this.newLine();
+  }
+
+  private put(cells: Cells): void {
+    const { row, column } = this;
+    row.cells =
+      column === row.cells.length
+        ? concat(row.cells, cells)
+        : concat(concat(before(row.cells, column), cells), from(row.cells, column + cells.length));
     this.column += cells.length;
   }
 }

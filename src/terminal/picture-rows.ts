@@ -1,4 +1,5 @@
 import type { IBuffer, IBufferCell } from "@xterm/headless";
+import { WIDTHS } from "./widths.ts";
 
 /** What xterm's cells and rows have beyond their declared types. Its version is pinned for this. */
 export interface Cell extends IBufferCell {
@@ -21,6 +22,8 @@ const UNDERLINE_FLAG = 0x10000000;
 /** The upper half of the content of a narrow cell that holds one code unit. */
 const SIMPLE_CONTENT = 0x40;
 const RESET = "\x1b[m";
+/** Draws nothing, and keeps what follows from joining the cell before it. */
+const APART = "\0";
 
 function colourCodes(cell: Cell, base: 30 | 40): string {
   const [colour, isRgb, isDefault] =
@@ -132,7 +135,8 @@ export class RowWriter {
       const style = this.restyle();
       const prints = chars !== "" || (printsFirst && column === 0) || (printsLast && column === length - 1);
       if (prints || style) skipBlanks();
-      text += prints ? style + (chars || " ") : style;
+      const apart = WIDTHS.mayJoin(chars.codePointAt(0) ?? 32) ? APART : "";
+      text += prints ? style + apart + (chars || " ") : style;
       if (!prints) blanks++;
       else if (!cell.hasExtendedAttrs()) {
         const run = this.simpleRun(row, column + 1, length);
@@ -152,6 +156,7 @@ export class RowWriter {
       const content = data[at] ?? 0;
       if (content >>> 16 !== SIMPLE_CONTENT || (content & 0xffff) === 0 || data[at + 1] !== fg || data[at + 2] !== bg)
         break;
+      if ((content & 0xffff) > 0x7f && WIDTHS.mayJoin(content & 0xffff)) break;
       codeUnits[bytes++] = content;
       codeUnits[bytes++] = content >> 8;
     }

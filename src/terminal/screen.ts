@@ -7,6 +7,7 @@ import type { TerminalColours, TerminalSize } from "../protocol/terminals.ts";
 import { openSequenceAfter } from "./open-sequence.ts";
 import { Palette } from "./palette.ts";
 import { takePicture } from "./picture.ts";
+import { WIDTHS } from "./widths.ts";
 
 interface ScreenEvents {
   /** Text that the emulator is about to apply. */
@@ -23,10 +24,9 @@ export interface ScreenOptions extends TerminalSize {
   colours: () => TerminalColours;
 }
 
-// Imported, these would first be scanned for their exports, which takes longer than running them.
+// Imported, it would first be scanned for its exports, which takes longer than running it.
 const require = createRequire(import.meta.url);
 const xterm: typeof import("@xterm/headless") = require("@xterm/headless");
-const unicodeAddon: typeof import("@xterm/addon-unicode11") = require("@xterm/addon-unicode11");
 
 const MAX_TITLE_CHARS = 500;
 const PROMPT_ROWS = 8;
@@ -46,8 +46,7 @@ export class Screen extends EventEmitter<ScreenEvents> {
   constructor({ colours, ...options }: ScreenOptions) {
     super();
     this.emulator = new xterm.Terminal({ ...options, allowProposedApi: true, logLevel: "off" });
-    this.emulator.loadAddon(new unicodeAddon.Unicode11Addon());
-    this.emulator.unicode.activeVersion = "11";
+    WIDTHS.applyTo(this.emulator);
     this.emulator.onData((text) => text && this.emit("reply", text));
     this.emulator.onTitleChange((title) => {
       this.title = cut(title, MAX_TITLE_CHARS);
