@@ -82,12 +82,11 @@ export class Conversations extends EventEmitter<ConversationEvents> {
 
   /** The conversations whose title, or one of whose messages or commands, holds every word. Titles come first. */
   search(query: string): SearchHit[] {
-    const words = query
-      .toLowerCase()
-      .split(/[\s\0]+/)
-      .filter(Boolean);
+    const words = query.split(/[\s\0]+/).filter(Boolean);
     if (words.length === 0) return [];
-    const titled = this.all.filter(({ title }) => words.every((word) => title.toLowerCase().includes(word)));
+    const titled = this.all.filter(({ title }) =>
+      words.every((word) => title.toLowerCase().includes(word.toLowerCase())),
+    );
     const hits = new Map<string, SearchHit>(titled.map(({ id }) => [id, { conversationId: id }]));
     for (const hit of this.store.search(words, MAX_SEARCH_HITS)) hits.set(hit.conversationId, hit);
     return [...hits.values()].slice(0, MAX_SEARCH_HITS);

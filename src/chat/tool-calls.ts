@@ -1,18 +1,28 @@
 import type { Access } from "../dock/access/access.ts";
 import type { Caller } from "../dock/access/caller.ts";
+import { objectionToDepth } from "../protocol/agent-calls.ts";
 import type { ToolItem } from "../protocol/conversations.ts";
 import { messageOf } from "../protocol/problem.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
 import { callTool, refuseCall } from "../tools/toolbox.ts";
 import type { Transcript } from "./transcript.ts";
 
-/** Carries out a tool call as a row of the transcript. The row always ends with an outcome. */
+/** Carries out a tool call as a row of the transcript, unless there is an `objection`. The row always ends with an outcome. */
 export async function recordToolCall(
   call: ToolItem,
   transcript: Transcript,
   access: Access,
   context: Pick<Caller, "conversation" | "signal" | "stop">,
+  objection?: string,
 ): Promise<ToolOutcome> {
+  const tooDeep = objectionToDepth(call.input);
+  const refusal = tooDeep ?? objection;
+  if (refusal !== undefined) {
+    const outcome = refuseCall(call.name, refusal);
+    // Such arguments could be neither stored nor sent again.
+    transcript.put({ ...call, input: tooDeep ? {} : call.input, outcome });
+    return outcome;
+  }
   let item = call;
   let typedAt: number | undefined;
   const caller: Caller = {
@@ -21,7 +31,7 @@ export async function recordToolCall(
     onProgress: (progress) => {
       typedAt ??= performance.now();
       item = { ...item, progress };
-      transcript.show(item);
+      transcript.update(item);
     },
   };
   transcript.put(item);

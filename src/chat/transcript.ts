@@ -1,13 +1,14 @@
 import type { Item, NoticeItem, TextItem, TranscriptChange, UserItem } from "../protocol/conversations.ts";
 import type { ConversationStore } from "../store/conversation-store.ts";
 
-/** How much of a streaming reply a crash can lose. */
-const SAVE_INTERVAL_MS = 1000;
+/** A crash may lose at most a second of a streaming reply, or of a command's output. */
+const SAVE_DELAY_MS = 750;
 
 /** One conversation's items: stored first, then shown. */
 export class Transcript {
   readonly items: Item[];
-  private savedAt = 0;
+  private readonly unsaved = new Map<string, Item>();
+  private saveTimer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly conversationId: string,
@@ -26,6 +27,12 @@ export class Transcript {
   /** On a full disk the item waits in memory until there is room. */
   put(item: Item): void {
     this.save(item);
+    this.show(item);
+  }
+
+  /** For a stored item that changes many times a second. */
+  update(item: Item): void {
+    this.saveSoon(item);
     this.show(item);
   }
 
@@ -50,12 +57,20 @@ export class Transcript {
 
   append(item: TextItem, text: string): void {
     item.text += text;
-    if (Date.now() - this.savedAt > SAVE_INTERVAL_MS) this.save(item);
+    this.saveSoon(item);
     this.announce({ type: "append", itemId: item.id, text });
   }
 
   private save(item: Item): void {
+    this.unsaved.delete(item.id);
     this.store.saveItemWhenPossible(this.conversationId, item);
-    this.savedAt = Date.now();
+  }
+
+  private saveSoon(item: Item): void {
+    this.unsaved.set(item.id, item);
+    this.saveTimer ??= setTimeout(() => {
+      this.saveTimer = undefined;
+      for (const waiting of this.unsaved.values()) this.save(waiting);
+    }, SAVE_DELAY_MS).unref();
   }
 }

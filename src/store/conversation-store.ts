@@ -10,8 +10,28 @@ const EXCERPT_LEAD_CHARS = 12;
 const EXCERPT_CHARS = 80;
 
 function excerptOf(text: string, word: string): string {
-  const start = Math.max(0, text.toLowerCase().indexOf(word) - EXCERPT_LEAD_CHARS);
+  const start = Math.max(0, text.toLowerCase().indexOf(word.toLowerCase()) - EXCERPT_LEAD_CHARS);
   return (start > 0 ? "…" : "") + text.slice(start, start + EXCERPT_CHARS).replace(/\s+/g, " ");
+}
+
+/** A short word in every mix of cases. SQLite's own `lower` knows only ASCII. */
+function spellingsOf(word: string): string[] {
+  return [...word].reduce(
+    (starts, letter) => {
+      const upper = letter.toUpperCase();
+      // After a letter, so that a sigma takes its final form.
+      const cases = new Set([
+        letter,
+        letter.toLowerCase(),
+        upper,
+        upper.toLowerCase(),
+        `a${upper}`.toLowerCase().slice(1),
+      ]);
+      const letters = [...cases].filter((one) => [...one].length === 1);
+      return starts.flatMap((start) => letters.map((one) => start + one));
+    },
+    [""],
+  );
 }
 
 export class ConversationStore {
@@ -49,7 +69,16 @@ export class ConversationStore {
   }
 
   saveItemWhenPossible(conversationId: string, item: Item): void {
-    this.statements.writeWhenPossible(`item ${item.id}`, SAVE_ITEM, [item.id, JSON.stringify(item), conversationId]);
+    const { id } = item;
+    const valuesOf = (body: Item): string[] => [id, JSON.stringify(body), conversationId];
+    this.statements.writeWhenPossible(`item ${id}`, SAVE_ITEM, valuesOf(item), (reason) =>
+      valuesOf({
+        kind: "notice",
+        id,
+        cause: "interrupted",
+        text: `A row that stood here could not be saved: ${reason}.`,
+      }),
+    );
   }
 
   draft(conversationId: string): string {
@@ -76,7 +105,7 @@ export class ConversationStore {
     return this.statements.read<{ id: string }>("SELECT conversation_id AS id FROM open_turns").map(({ id }) => id);
   }
 
-  /** In each conversation, the latest message or command that holds all of these lower-case words. The newest first. */
+  /** In each conversation, the latest message or command that holds all of these words, in any case. The newest first. */
   search(words: string[], limit: number): Required<SearchHit>[] {
     const indexed = words.filter((word) => [...word].length >= MIN_INDEXED_CHARS);
     const short = words.filter((word) => !indexed.includes(word));
@@ -87,10 +116,12 @@ export class ConversationStore {
        FROM searchable_items WHERE position IN (
          SELECT max(position) FROM item_search JOIN items ON position = item_search.rowid
          WHERE ${match ? "item_search MATCH ?" : "? = ''"}
-           AND NOT EXISTS (SELECT 1 FROM json_each(?) WHERE instr(lower(item_search.text), value) = 0)
+           AND NOT EXISTS (SELECT 1 FROM json_each(?) AS word WHERE NOT EXISTS (
+             SELECT 1 FROM json_each(word.value) AS spelling WHERE instr(item_search.text, spelling.value)
+           ))
          GROUP BY conversation_id ORDER BY 1 DESC LIMIT ?
        ) ORDER BY position DESC`,
-      [match, JSON.stringify(short), limit],
+      [match, JSON.stringify(short.map(spellingsOf)), limit],
     );
     return rows.map(({ bytes, ...where }) => ({
       ...where,

@@ -34,6 +34,11 @@ function isDiskFull(code: string, path: string): boolean {
   }
 }
 
+/** Whether SQLite refused the values of one write, as opposed to failing to write at all. */
+export function isFaultOfRow(error: unknown): boolean {
+  return /^SQLITE_(ERROR|TOOBIG|CONSTRAINT|MISMATCH)/.test(String((error as { code?: unknown }).code));
+}
+
 /** Names the cause of a failure to read or write one of Tandem's own files. */
 export function storageProblem(error: unknown, path: string): Problem {
   if (error instanceof Problem) return error;

@@ -1,10 +1,17 @@
 import { EventEmitter } from "node:events";
 import type Database from "libsql";
-import type { Problem } from "../protocol/problem.ts";
+import { messageOf, type Problem } from "../protocol/problem.ts";
 import type { Connection } from "./database.ts";
-import { DamagedDatabase, storageProblem } from "./faults.ts";
+import { DamagedDatabase, isFaultOfRow, storageProblem } from "./faults.ts";
 
 type Values = (string | number | null)[];
+
+interface Write {
+  query: string;
+  values: Values;
+  /** What to store in their place, if SQLite will never take these values. */
+  instead?(reason: string): Values;
+}
 
 const RETRY_MS = 1000;
 
@@ -13,7 +20,7 @@ export class Statements extends EventEmitter<{ problem: [] }> {
   /** Why something is not being saved. Damage is final: writing to a damaged file could spread it. */
   problem: Problem | undefined;
   private readonly prepared = new Map<string, Database.Statement>();
-  private readonly waiting = new Map<string, [string, Values]>();
+  private readonly waiting = new Map<string, Write>();
   private retry: NodeJS.Timeout | undefined;
 
   constructor(
@@ -35,8 +42,8 @@ export class Statements extends EventEmitter<{ problem: [] }> {
   }
 
   /** For what has happened already and cannot be refused. A later write with the same key takes this one's place. */
-  writeWhenPossible(key: string, query: string, values: Values): void {
-    this.waiting.set(key, [query, values]);
+  writeWhenPossible(key: string, query: string, values: Values, instead?: Write["instead"]): void {
+    this.waiting.set(key, { query, values, instead });
     this.flush();
   }
 
@@ -66,8 +73,8 @@ export class Statements extends EventEmitter<{ problem: [] }> {
     clearTimeout(this.retry);
     if (this.problem instanceof DamagedDatabase) return;
     try {
-      for (const [key, [query, values]] of this.waiting) {
-        this.attempt(query, (statement) => statement.run(values));
+      for (const [key, write] of this.waiting) {
+        this.runWaiting(write);
         this.waiting.delete(key);
       }
       this.setProblem(undefined);
@@ -75,6 +82,19 @@ export class Statements extends EventEmitter<{ problem: [] }> {
       this.setProblem(storageProblem(error, this.path));
       this.retry = setTimeout(() => this.flush(), RETRY_MS).unref();
     }
+  }
+
+  /** A row that no retry would get in gives way, so that it holds back no other. */
+  private runWaiting({ query, values, instead }: Write): void {
+    this.attempt(query, (statement) => {
+      try {
+        statement.run(values);
+      } catch (error) {
+        if (!isFaultOfRow(error)) throw error;
+        if (instead) this.runWaiting({ query, values: instead(messageOf(error)) });
+        else console.error(`A row was not saved in ${this.path}: ${messageOf(error)}`);
+      }
+    });
   }
 
   private attempt<T>(query: string, use: (statement: Database.Statement) => T): T {

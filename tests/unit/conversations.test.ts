@@ -38,6 +38,36 @@ test("search finds every word in a title, a message or a command, in any case an
     expect(found(query), query).toEqual([]);
 });
 
+test.each([
+  ["Öl", "öl", "ÖL", "ö"],
+  ["Яд", "яд", "ЯД", "я"],
+  ["ΩΣ", "ως", "ωσ", "Ως"],
+  ["İş", "İŞ", "ş", "İ"],
+  ["a[", "A[", "[", "a"],
+])("the short word %s is found as typed and in other cases", (word, ...others) => {
+  const { found } = open([
+    { title: "1", items: [`1 ${word} 2 longer`] },
+    { title: "2", items: ["ol longer"] },
+  ]);
+  for (const query of [word, ...others, `longer ${word}`]) expect(found(query), query).toEqual(["c0"]);
+});
+
+test("a row that SQLite refuses gives way to a notice, and holds back no other", () => {
+  const path = storeConversations(makeHome(), [{ title: "One", items: [] }]);
+  const conversations = new Conversations(openStore(path).store);
+  const transcript = conversations.transcript("c0");
+  const providerData = { any: JSON.parse(`${'{"a":'.repeat(1100)}1${"}".repeat(1100)}`) };
+  transcript.put({ kind: "assistant", id: "deep", step: "s", text: "deep", providerData });
+  transcript.put({ kind: "assistant", id: "next", step: "s", text: "next" });
+  transcript.addMessage({ kind: "user", id: "mine", text: "mine" });
+  expect(conversations.storageProblem).toBeNull();
+  expect(openStore(path).store.items("c0")).toMatchObject([
+    { kind: "notice", text: expect.stringMatching(/could not be saved: malformed JSON/) },
+    { text: "next" },
+    { text: "mine" },
+  ]);
+});
+
 test("half of a surrogate pair in a message, a title or a query does not end the process", () => {
   const { conversations, found } = open([{ title: "Cut \ud83d", items: ["before \ud83d after"] }]);
   expect(conversations.search("before")).toMatchObject([{ excerpt: expect.stringMatching(/^before \ufffd+ after$/) }]);
