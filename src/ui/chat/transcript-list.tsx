@@ -18,8 +18,16 @@ function showsProgress(last: Item | undefined): boolean {
   return last?.kind === "assistant" || (last?.kind === "tool" && !last.outcome);
 }
 
-/** The rows near the view. `rows` is not empty. */
-export function TranscriptList({ conversation, rows }: { conversation: ConversationInfo; rows: Item[] }): ReactNode {
+interface ListProps {
+  conversation: ConversationInfo;
+  /** Not empty. */
+  rows: Item[];
+  /** By item: the conversation's folder at the time, where that is known. */
+  folders: ReadonlyMap<string, string | undefined>;
+}
+
+/** The rows near the view. */
+export function TranscriptList({ conversation, rows, folders }: ListProps): ReactNode {
   const { id, working } = conversation;
   const folder = useFolderInView();
   const last = rows.findLast((item) => item.kind !== "news");
@@ -74,7 +82,7 @@ export function TranscriptList({ conversation, rows }: { conversation: Conversat
                     <TranscriptRow
                       item={item}
                       conversationId={id}
-                      folder={folder}
+                      folder={folders.get(item.id) ?? folder}
                       canResume={item === last && !working}
                     />
                   ) : (
