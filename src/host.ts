@@ -1,5 +1,7 @@
 import { Conversations } from "./chat/conversations.ts";
 import { FileBrowser } from "./chat/file-browser.ts";
+import { FolderChanges } from "./chat/folder-changes.ts";
+import { LeftShells } from "./chat/left-shells.ts";
 import { Models } from "./chat/models.ts";
 import { Turns } from "./chat/turns.ts";
 import { Dock } from "./dock/dock.ts";
@@ -44,6 +46,7 @@ export async function startHost({ paths, entrance, runFolder, folder, openWindow
       settings,
       env: process.env,
       places: { runFolder, ownFolders: paths.ownFolders, cachesFolder: paths.caches },
+      recordsFolder: paths.fileRecords,
       hasWindow: true,
     });
     closers.push(() => dock.close());
@@ -52,10 +55,14 @@ export async function startHost({ paths, entrance, runFolder, folder, openWindow
     const conversations = new Conversations(store);
     const models = new Models(settings, new Keys(paths.keys), process.env);
     const turns = new Turns({ conversations, store, models, dock });
+    const folderChanges = new FolderChanges({ conversations, turns, dock });
+    const leftShells = new LeftShells({ conversations, turns, dock });
+    closers.push(() => leftShells.dispose());
     closers.push(() => turns.stopAll());
     // /proc has this process's environment.
     const files = new FileBrowser([paths.keys, paths.run, "/proc"]);
-    const server = startServer({ settings, dock, conversations, models, turns, files }, entrance, openWindow);
+    const parts = { settings, dock, conversations, models, turns, files, folderChanges, leftShells };
+    const server = startServer(parts, entrance, openWindow);
     closers.push(() => server.close());
 
     if (folder || conversations.all.length === 0) conversations.create(folder ?? null);

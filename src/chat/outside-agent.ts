@@ -3,6 +3,7 @@ import type { Dock } from "../dock/dock.ts";
 import type { Conversation, ToolItem } from "../protocol/conversations.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
 import type { Conversations } from "./conversations.ts";
+import type { LeftShells } from "./left-shells.ts";
 import { recordToolCall } from "./tool-calls.ts";
 import type { Turns } from "./turns.ts";
 
@@ -13,34 +14,54 @@ export interface OutsideCall {
   input?: unknown;
 }
 
+interface OutsideParts {
+  conversations: Conversations;
+  turns: Turns;
+  dock: Dock;
+  leftShells: LeftShells;
+}
+
+/** Their paths and commands start at the conversation's folder. */
+const FOLDER_BOUND_TOOLS = /^(?:shell_execute$|file_)/;
+
 /** An MCP client. Its calls are the rows of a conversation of its own, which starts with the first of them. */
 export class OutsideAgent {
   private conversation: Conversation | undefined;
+  /** The folder that the client takes itself to be in. */
+  private knownFolder: string | null = null;
+  private readonly calls = new Set<Promise<ToolOutcome>>();
 
-  constructor(private readonly parts: { conversations: Conversations; turns: Turns; dock: Dock }) {}
+  constructor(private readonly parts: OutsideParts) {}
 
   call({ client, folder, name, input = {} }: OutsideCall, cancelled: AbortSignal): Promise<ToolOutcome> {
     const { conversations, turns, dock } = this.parts;
     if (!this.conversation || !conversations.has(this.conversation.id)) {
       this.conversation = conversations.create(folder, `${client} (MCP)`);
+      this.knownFolder = folder;
     }
     const { conversation } = this;
     const id = randomUUID();
     const row: ToolItem = { kind: "tool", id, step: id, callId: id, name, input };
-    return turns.work(conversation.id, (stop) => {
-      const signal = AbortSignal.any([cancelled, stop]);
-      return recordToolCall(row, conversations.transcript(conversation.id), dock.access, {
-        conversation,
-        signal,
-        stop,
-      });
+    const objection = FOLDER_BOUND_TOOLS.test(name) ? this.objectToMove(conversation) : undefined;
+    const outcome = turns.work(conversation.id, (stop) => {
+      const context = { conversation, signal: AbortSignal.any([cancelled, stop]), stop };
+      return recordToolCall(row, conversations.transcript(conversation.id), dock.access, context, objection);
     });
+    this.calls.add(outcome);
+    return outcome.finally(() => this.calls.delete(outcome));
   }
 
-  /** The conversation stays. Its shell ends, unless a program or the person is using it or a background tab. */
+  /** Call once its calls have been cancelled. The conversation stays, and so does a shell that the person has taken up. */
   async leave(): Promise<void> {
-    const { shells } = this.parts.dock;
-    const id = this.conversation?.id ?? "";
-    if (shells.all.get(id)?.terminal.isUnused && !shells.background.isInUse(id)) await shells.close(id);
+    await Promise.allSettled(this.calls);
+    if (this.conversation) this.parts.leftShells.add(this.conversation.id);
+  }
+
+  /** Tandem cannot see where this agent's turns begin, and has no way to tell it of a move but a refusal. */
+  private objectToMove({ folder }: Conversation): string | undefined {
+    const { knownFolder } = this;
+    this.knownFolder = folder;
+    if (folder === knownFolder) return undefined;
+    return `The person has changed this conversation's folder from ${knownFolder} to ${folder}, so nothing was done. Repeat the call if it is right there.`;
   }
 }

@@ -19,6 +19,8 @@ export interface AgentShell {
   guardsLost?: boolean;
   /** It has made way for a new shell, and runs on in a background tab. */
   isSetAside?: boolean;
+  /** The folder of the shell before it, which has gone, until the agent's next command. */
+  lostFolder?: string;
   beside: Confined["beside"];
   /** Things that the agent has yet to be told about this shell. */
   notices: string[];

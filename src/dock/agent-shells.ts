@@ -4,10 +4,11 @@ import type { TerminalSize } from "../protocol/terminals.ts";
 import { readLoginEnvironment } from "../terminal/login-environment.ts";
 import { awaitFreePrompt } from "../terminal/run-command.ts";
 import type { Terminal } from "../terminal/terminal.ts";
+import { Queues } from "./access/queues.ts";
 import type { AgentShell, Workplace } from "./agent-shell.ts";
 import { BackgroundTabs, isSpare } from "./background-tabs.ts";
 import { type Confiner, sandboxRules } from "./confiner.ts";
-import { chooseFolder } from "./folders.ts";
+import { absoluteFolder, chooseFolder, isUsableFolder } from "./folders.ts";
 import type { CurrentSettings, Launcher } from "./launcher.ts";
 import { agentShell, loginShell } from "./shell-choice.ts";
 import { describeSetAside, describeSuccession, inheritedVariables, type Legacy, legacyOf } from "./succession.ts";
@@ -32,6 +33,9 @@ export class AgentShells {
   private readonly retired = new Map<string, Promise<Legacy>>();
   private readonly shells = new Map<string, AgentShell>();
   private readonly starting = new Map<string, Promise<AgentShell>>();
+  /** By conversation. A close that overlapped a start would delete the new sandbox's temporary folder. */
+  private readonly startsAndCloses = new Queues();
+  private readonly keptWorkspaces = new Map<string, string>();
   private readonly disposal = new AbortController();
   private loginEnvironment: Promise<Record<string, string>> | undefined;
 
@@ -55,14 +59,30 @@ export class AgentShells {
   }
 
   /** The folder in which this conversation's shell starts. */
-  folderFor({ folder }: Pick<Workplace, "folder">): string {
-    return chooseFolder([folder, this.settings.values["codeExecution.workspace"]]).folder;
+  folderFor({ id, folder }: Pick<Workplace, "folder"> & Partial<Workplace>): string {
+    return chooseFolder([folder, this.workspaceFor(id)]).folder;
+  }
+
+  /** The folder that the person chose for this conversation, if it has gone. */
+  missingFolder({ id, folder }: Workplace): string | undefined {
+    const chosen = folder ?? this.workspaceFor(id);
+    return chosen && !isUsableFolder(absoluteFolder(chosen)) ? absoluteFolder(chosen) : undefined;
+  }
+
+  /** While it is kept, a change of Workspace Directory does not move this conversation. */
+  keepWorkspace(conversationId: string, isKept: boolean): void {
+    if (isKept) this.keptWorkspaces.set(conversationId, this.workspaceFor(conversationId));
+    else this.keptWorkspaces.delete(conversationId);
   }
 
   /** The conversation's live shell. One that has ended or is out of date is replaced, unless somebody has its prompt. */
   ensure(workplace: Workplace, size?: TerminalSize): Promise<AgentShell> {
     const { id } = workplace;
-    const started = this.starting.get(id) ?? this.renew(workplace, size).finally(() => this.starting.delete(id));
+    const started: Promise<AgentShell> =
+      this.starting.get(id) ??
+      this.startsAndCloses
+        .add(id, () => this.renew(workplace, size))
+        .finally(() => this.starting.get(id) === started && this.starting.delete(id));
     this.starting.set(id, started);
     return started;
   }
@@ -73,18 +93,38 @@ export class AgentShells {
     return next && this.shells.get(conversationId)?.confinement.sandboxed !== false;
   }
 
+  /** The conversation's shell, and its background tabs. */
+  terminalsOf(conversationId: string): Terminal[] {
+    const holders = [this.shells.get(conversationId) ?? [], this.background.of(conversationId)].flat();
+    return holders.map(({ terminal }) => terminal);
+  }
+
   /** Whether a program or the person is using the conversation's shell or one of its background tabs. */
-  private isInUse(conversationId: string): boolean {
-    const terminal = this.shells.get(conversationId)?.terminal;
-    return (terminal !== undefined && !isSpare(terminal)) || this.background.isInUse(conversationId);
+  isInUse(conversationId: string): boolean {
+    return !this.terminalsOf(conversationId).every(isSpare);
   }
 
   isOutOfDate({ rules, workplace, guardsLost, isSetAside }: AgentShell): boolean {
     return guardsLost || isSetAside || JSON.stringify(rules) !== JSON.stringify(this.rulesFor(workplace));
   }
 
-  async close(conversationId: string): Promise<void> {
-    await this.starting.get(conversationId)?.catch(() => undefined);
+  close(conversationId: string): Promise<void> {
+    // Whoever asks for the shell from now on needs a new one, not the one that is about to be closed.
+    this.starting.delete(conversationId);
+    return this.startsAndCloses.add(conversationId, () => this.discard(conversationId));
+  }
+
+  async closeAll(): Promise<void> {
+    this.disposal.abort();
+    const ids = new Set([...this.shells.keys(), ...this.startsAndCloses.keys, ...this.retired.keys()]);
+    await Promise.all([...ids].map((id) => this.close(id)));
+  }
+
+  private workspaceFor(conversationId = ""): string {
+    return this.keptWorkspaces.get(conversationId) ?? this.settings.values["codeExecution.workspace"];
+  }
+
+  private async discard(conversationId: string): Promise<void> {
     const shell = this.shells.get(conversationId);
     this.shells.delete(conversationId);
     this.uses.forget(conversationId);
@@ -95,12 +135,6 @@ export class AgentShells {
     ]);
     this.retired.delete(conversationId);
     await this.confiner.discardScratch(conversationId);
-  }
-
-  async closeAll(): Promise<void> {
-    this.disposal.abort();
-    const ids = new Set([...this.shells.keys(), ...this.starting.keys(), ...this.retired.keys()]);
-    await Promise.all([...ids].map((id) => this.close(id)));
   }
 
   private rulesFor(workplace: Workplace): AgentShell["rules"] {
@@ -180,7 +214,16 @@ export class AgentShells {
     );
     if (notice) notices.unshift(notice);
     if (legacy) notices.unshift(describeSuccession(legacy, folder, restore !== ""));
-    const shell = { terminal, rules, workplace, confinement, notices, beside, checkGuards: guard(terminal) };
+    const shell: AgentShell = {
+      terminal,
+      rules,
+      workplace,
+      confinement,
+      notices,
+      beside,
+      checkGuards: guard(terminal),
+    };
+    if (legacy && legacy.startFolder === this.missingFolder(workplace)) shell.lostFolder = legacy.startFolder;
     this.shells.set(workplace.id, shell);
     this.retired.delete(workplace.id);
     this.uses.touch(workplace.id);

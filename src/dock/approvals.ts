@@ -4,9 +4,18 @@ import type { Approval } from "../protocol/conversations.ts";
 
 export type Verdict = "approved" | "denied" | "withdrawn" | "nobody-to-ask";
 
+/** Not every change of a line is announced: in a program, a key counts as typing until its echo is due. */
+const HOLD_POLL_MS = 100;
+
+interface Card {
+  approval: Approval;
+  isHeld(): boolean;
+  settle(verdict: Verdict): void;
+}
+
 /** The cards that wait for the person. Each is answered once. */
 export class Approvals extends EventEmitter<{ change: [] }> {
-  private readonly pending = new Map<string, { approval: Approval; settle(verdict: Verdict): void }>();
+  private readonly pending = new Map<string, Card>();
 
   constructor(private readonly hasWindow: boolean) {
     super();
@@ -16,7 +25,8 @@ export class Approvals extends EventEmitter<{ change: [] }> {
     return [...this.pending.values()].map(({ approval }) => approval);
   }
 
-  ask(request: Omit<Approval, "id">, signal: AbortSignal): Promise<Verdict> {
+  /** While `isHeld`, the card says that a line is half typed, and cannot be approved. */
+  ask(request: Omit<Approval, "id">, signal: AbortSignal, isHeld = (): boolean => false): Promise<Verdict> {
     if (!this.hasWindow) return Promise.resolve("nobody-to-ask");
     if (signal.aborted) return Promise.resolve("withdrawn");
     const id = randomUUID();
@@ -24,17 +34,30 @@ export class Approvals extends EventEmitter<{ change: [] }> {
       const withdraw = (): void => settle("withdrawn");
       const settle = (verdict: Verdict): void => {
         signal.removeEventListener("abort", withdraw);
+        clearInterval(poll);
         this.pending.delete(id);
         resolve(verdict);
         this.emit("change");
       };
+      const card = { approval: { ...request, id, isHeld: isHeld() }, isHeld, settle };
+      const poll = setInterval(() => this.refreshHold(card), HOLD_POLL_MS).unref();
       signal.addEventListener("abort", withdraw);
-      this.pending.set(id, { approval: { ...request, id }, settle });
+      this.pending.set(id, card);
       this.emit("change");
     });
   }
 
   answer(id: string, approved: boolean): void {
-    this.pending.get(id)?.settle(approved ? "approved" : "denied");
+    const card = this.pending.get(id);
+    if (card && !(approved && this.refreshHold(card))) card.settle(approved ? "approved" : "denied");
+  }
+
+  private refreshHold(card: Card): boolean {
+    const isHeld = card.isHeld();
+    if (isHeld !== card.approval.isHeld) {
+      card.approval = { ...card.approval, isHeld };
+      this.emit("change");
+    }
+    return isHeld;
   }
 }

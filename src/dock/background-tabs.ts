@@ -1,6 +1,6 @@
 import type { Terminal } from "../terminal/terminal.ts";
 import type { AgentShell } from "./agent-shell.ts";
-import { programOf } from "./labels.ts";
+import { occupantOf, programOf } from "./labels.ts";
 import type { Launcher } from "./launcher.ts";
 
 /** In one conversation. */
@@ -78,7 +78,7 @@ export class BackgroundTabs {
   close(id: string, confirmed: boolean): { running: string } | null {
     const tab = this.tabs.get(id);
     if (!tab) return null;
-    const running = tab.terminal.activity.kind === "running" ? programOf(tab.terminal) : this.workBehind(tab);
+    const running = occupantOf(tab.terminal) ?? this.workBehind(tab);
     if (!confirmed && running !== undefined) return { running };
     void this.remove(tab);
     return null;

@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { join } from "node:path";
 import { cut } from "../protocol/cut.ts";
 import type { CommandLocation, DockState, TerminalInfo } from "../protocol/terminals.ts";
 import type { Terminal } from "../terminal/terminal.ts";
@@ -19,6 +20,8 @@ export interface DockOptions {
   settings: CurrentSettings;
   env: NodeJS.ProcessEnv;
   places: Places;
+  /** For what the file tools have to remember beyond this run. */
+  recordsFolder?: string;
   /** Without one, whatever needs approval is refused. */
   hasWindow: boolean;
 }
@@ -26,8 +29,8 @@ export interface DockOptions {
 const STATUS_COMMAND_CHARS = 300;
 const LOCK_REFRESH_MS = 250;
 
-/** Puts the dock's parts together, and describes them for the window. */
-export class Dock extends EventEmitter<{ change: [] }> {
+/** Puts the dock's parts together, and describes them for the window. "change" names a terminal if nothing else changed. */
+export class Dock extends EventEmitter<{ change: [terminalId?: string] }> {
   readonly launcher: Launcher;
   readonly tabs: Tabs;
   readonly shells: AgentShells;
@@ -35,7 +38,7 @@ export class Dock extends EventEmitter<{ change: [] }> {
   readonly access: Access;
   private readonly sharing = new Sharing();
   private readonly signs = new Signs();
-  private readonly locks = new WeakMap<Terminal, { hidden: boolean; at: number }>();
+  private readonly locks = new WeakMap<Terminal, { hidden: boolean; at: number; again?: NodeJS.Timeout }>();
 
   constructor({ settings, places, hasWindow, ...options }: DockOptions) {
     super();
@@ -48,35 +51,53 @@ export class Dock extends EventEmitter<{ change: [] }> {
     const tmux = new Tmux(env, () => this.launcher.all.flatMap(({ foreground }) => foreground.everyPid));
     const fileRules = new FileRules(places, this.shells);
     const { shells, tabs, approvals } = this;
-    this.access = new Access({ settings, shells, tabs, approvals, sharing, signs, tmux, fileRules });
-    for (const part of [this.launcher, tabs, sharing, signs]) part.on("change", () => this.emit("change"));
+    const { recordsFolder = join(places.runFolder, "files") } = options;
+    this.access = new Access({ settings, shells, tabs, approvals, sharing, signs, tmux, fileRules, recordsFolder });
+    for (const part of [tabs, sharing]) part.on("change", () => this.emit("change"));
+    for (const part of [this.launcher, signs]) part.on("change", (one?: Terminal) => this.emit("change", one?.id));
   }
 
   get state(): DockState {
+    return this.stateSince({ tabs: [], backgroundTabs: [], agentShells: [] }, new Set());
+  }
+
+  /** Looks only at the terminals that are new or `changed`, since describing one reads its processes and its folder. */
+  stateSince(earlier: DockState, changed: ReadonlySet<string>): DockState {
+    const kept = <Info extends TerminalInfo>(infos: Info[], { id }: Terminal): Info | undefined =>
+      changed.has(id) ? undefined : infos.find((info) => info.id === id);
     return {
-      tabs: this.tabs.all.map((terminal) => ({
-        ...this.describe(terminal),
-        shared: this.sharing.grantFor(terminal.id)?.level ?? "none",
-        hasAgentCommands: terminal.bars.hasHadAgent,
-        name: terminal.name ?? null,
-        problem: this.tabs.problemOf(terminal),
-        host: terminal.layer.host,
-        innerShell: terminal.nesting.candidate?.program ?? null,
-      })),
-      backgroundTabs: this.shells.background.all.map(({ terminal, shell, command }) => ({
-        ...this.describe(terminal),
-        conversationId: shell.workplace.id,
-        command: command && cut(command, STATUS_COMMAND_CHARS),
-        exitCode: command === null ? null : (terminal.session.commands.latest?.exitCode ?? null),
-        confinement: shell.confinement,
-        outOfDate: this.shells.isOutOfDate(shell),
-      })),
-      agentShells: [...this.shells.all].map(([conversationId, shell]) => ({
-        ...this.describe(shell.terminal),
-        conversationId,
-        confinement: shell.confinement,
-        outOfDate: this.shells.isOutOfDate(shell),
-      })),
+      tabs: this.tabs.all.map(
+        (terminal) =>
+          kept(earlier.tabs, terminal) ?? {
+            ...this.describe(terminal),
+            shared: this.sharing.grantFor(terminal.id)?.level ?? "none",
+            hasAgentCommands: terminal.bars.hasHadAgent,
+            name: terminal.name ?? null,
+            problem: this.tabs.problemOf(terminal),
+            host: terminal.layer.host,
+            innerShell: terminal.nesting.candidate?.program ?? null,
+          },
+      ),
+      backgroundTabs: this.shells.background.all.map(
+        ({ terminal, shell, command }) =>
+          kept(earlier.backgroundTabs, terminal) ?? {
+            ...this.describe(terminal),
+            conversationId: shell.workplace.id,
+            command: command && cut(command, STATUS_COMMAND_CHARS),
+            exitCode: command === null ? null : (terminal.session.commands.latest?.exitCode ?? null),
+            confinement: shell.confinement,
+            outOfDate: this.shells.isOutOfDate(shell),
+          },
+      ),
+      agentShells: [...this.shells.all].map(
+        ([conversationId, shell]) =>
+          kept(earlier.agentShells, shell.terminal) ?? {
+            ...this.describe(shell.terminal),
+            conversationId,
+            confinement: shell.confinement,
+            outOfDate: this.shells.isOutOfDate(shell),
+          },
+      ),
     };
   }
 
@@ -97,7 +118,15 @@ export class Dock extends EventEmitter<{ change: [] }> {
     const { kind } = terminal.activity;
     if (kind === "idle" || kind === "typing" || kind === "exited") return false;
     const known = this.locks.get(terminal);
-    if (known && performance.now() - known.at < LOCK_REFRESH_MS) return known.hidden;
+    const freshMs = known ? known.at + LOCK_REFRESH_MS - performance.now() : 0;
+    if (known && freshMs > 0) {
+      // What has been printed since that look may be a password prompt, and nothing need follow it.
+      known.again ??= setTimeout(() => {
+        this.locks.delete(terminal);
+        this.emit("change", terminal.id);
+      }, freshMs).unref();
+      return known.hidden;
+    }
     const hidden = terminal.foreground.isAtHiddenInput;
     this.locks.set(terminal, { hidden, at: performance.now() });
     return hidden;

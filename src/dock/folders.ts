@@ -19,9 +19,14 @@ export function folderName(path: string): string {
   return path === homedir() ? "~" : basename(path) || path;
 }
 
+/** A folder as a setting gives it, which may start with `~` or be relative to home. */
+export function absoluteFolder(path: string): string {
+  return resolve(homedir(), expandHome(path));
+}
+
 /** The first of the candidates that is set and exists, else home. The notice names any that was passed over. */
 export function chooseFolder(candidates: (string | null | undefined)[]): { folder: string; notice: string | null } {
-  const paths = candidates.flatMap((path) => (path ? [resolve(homedir(), expandHome(path))] : []));
+  const paths = candidates.flatMap((path) => (path ? [absoluteFolder(path)] : []));
   const folder = [...paths, homedir()].find(isUsableFolder) ?? resolve("/");
   const missing = [...new Set(paths.includes(folder) ? paths.slice(0, paths.indexOf(folder)) : paths)];
   const gone = `${missing.join(" and ")} no longer ${missing.length > 1 ? "exist" : "exists"}`;

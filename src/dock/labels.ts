@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { cut } from "../protocol/cut.ts";
-import { type ProcessInfo, readProcLink } from "../terminal/processes.ts";
+import { type ProcessInfo, processTree, readProcLink } from "../terminal/processes.ts";
 import { isInteractiveShell, shellName } from "../terminal/shell-kind.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 import { folderName } from "./folders.ts";
@@ -22,9 +22,30 @@ function isAtUnmarkedPrompt({ activity, foreground, layer }: Terminal): boolean 
   return foreground.usurper !== undefined && isInteractiveShell(foreground.process ?? { name: "", argv: [] });
 }
 
-/** Whether closing it would end a program. Where the platform cannot tell, it would. */
+/** A program in the background, or suspended, behind the prompt of the terminal's shell or of one nested in it. */
+function jobOf({ foreground }: Terminal): ProcessInfo | undefined {
+  const everyProcess = foreground.everyProcess;
+  const shell = everyProcess.find(({ pid }) => pid === foreground.shellPid) ?? everyProcess[0];
+  if (!shell) return undefined;
+  return everyProcess.slice(everyProcess.indexOf(shell)).find(
+    (one) =>
+      one.session === shell.session &&
+      one.group !== shell.group &&
+      one.group !== shell.foregroundGroup &&
+      // One that has ended, and has yet to be collected, has no arguments.
+      one.argv.length > 0 &&
+      !(isInteractiveShell(one) && processTree(one.pid).some(({ group }) => group === shell.foregroundGroup)),
+  );
+}
+
+/** A program that closing the terminal would end. Where the platform cannot tell, there is one. */
+export function occupantOf(terminal: Terminal): string | undefined {
+  const isBusy = (isRunning(terminal) || terminal.activity.kind === "starting") && !isAtUnmarkedPrompt(terminal);
+  return isBusy ? programOf(terminal) : jobOf(terminal)?.name;
+}
+
 export function isOccupied(terminal: Terminal): boolean {
-  return (isRunning(terminal) || terminal.activity.kind === "starting") && !isAtUnmarkedPrompt(terminal);
+  return occupantOf(terminal) !== undefined;
 }
 
 /** Where the foreground program is, as after `cd web && npm start`. */

@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import type { Settings } from "../protocol/settings.ts";
+import type { SettingKey, Settings } from "../protocol/settings.ts";
 import type { TerminalColours, TerminalSize } from "../protocol/terminals.ts";
 import type { ShellSpec } from "../terminal/launch.ts";
 import { Terminal } from "../terminal/terminal.ts";
@@ -7,6 +7,8 @@ import { Watchdog } from "../terminal/watchdog.ts";
 
 export interface CurrentSettings {
   readonly values: Settings;
+  /** What is wrong in settings.json, if that is why this setting has its value. */
+  faultOf?(key: SettingKey): string | undefined;
 }
 
 const DEFAULT_SIZE: TerminalSize = { cols: 120, rows: 30 };
@@ -20,8 +22,8 @@ const DEFAULT_COLOURS: TerminalColours = {
   ),
 };
 
-/** Starts every terminal, and so can find and end them all. "change" follows any change in any of them. */
-export class Launcher extends EventEmitter<{ change: [] }> {
+/** Starts every terminal, and so can find and end them all. "change" names the terminal, unless one came or went. */
+export class Launcher extends EventEmitter<{ change: [terminal?: Terminal] }> {
   colours: TerminalColours = DEFAULT_COLOURS;
   private readonly terminals = new Map<string, Terminal>();
   private readonly closing = new Set<Promise<void>>();
@@ -38,7 +40,7 @@ export class Launcher extends EventEmitter<{ change: [] }> {
     const scrollback = this.settings.values["terminal.scrollbackLines"];
     const screen = { ...size, scrollback, colours: () => this.colours };
     const terminal = new Terminal({ shell, screen, runFolder: this.runFolder, predecessor });
-    terminal.setMaxListeners(0).on("change", () => this.emit("change"));
+    terminal.setMaxListeners(0).on("change", () => this.emit("change", terminal));
     const session = terminal.pid;
     // Windows has neither sessions nor sh.
     if (process.platform !== "win32") {

@@ -5,7 +5,7 @@ import type { Terminal } from "../terminal/terminal.ts";
 type TabSigns = Pick<TerminalInfo, "waitingCommand" | "isAsking" | "readCount">;
 
 /** What a tab shows of an agent's doings there. */
-export class Signs extends EventEmitter<{ change: [] }> {
+export class Signs extends EventEmitter<{ change: [terminal: Terminal] }> {
   private readonly signs = new WeakMap<Terminal, TabSigns>();
 
   of(terminal: Terminal): TabSigns {
@@ -26,6 +26,6 @@ export class Signs extends EventEmitter<{ change: [] }> {
 
   private update(terminal: Terminal, changes: Partial<TabSigns>): void {
     this.signs.set(terminal, { ...this.of(terminal), ...changes });
-    this.emit("change");
+    this.emit("change", terminal);
   }
 }

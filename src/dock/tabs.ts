@@ -2,7 +2,7 @@ import { EventEmitter } from "node:events";
 import type { ShareLevel, TerminalSize } from "../protocol/terminals.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 import { chooseFolder } from "./folders.ts";
-import { isOccupied, programOf } from "./labels.ts";
+import { occupantOf } from "./labels.ts";
 import type { CurrentSettings, Launcher } from "./launcher.ts";
 import type { Sharing } from "./sharing.ts";
 import { describeMissingShell, personShell } from "./shell-choice.ts";
@@ -48,7 +48,8 @@ export class Tabs extends EventEmitter<{ change: [] }> {
   close(id: string, confirmed: boolean): { running: string } | null {
     const terminal = this.find(id);
     if (!terminal) return null;
-    if (!confirmed && isOccupied(terminal)) return { running: programOf(terminal) };
+    const running = confirmed ? undefined : occupantOf(terminal);
+    if (running !== undefined) return { running };
     this.terminals.splice(this.terminals.indexOf(terminal), 1);
     this.sharing.set(id, "none");
     void this.launcher.close(terminal);

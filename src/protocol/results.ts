@@ -6,6 +6,8 @@ export interface CommandResult {
   output: string;
   truncated: boolean;
   terminal: string;
+  /** The tab's name, when nothing was typed in a tab other than the Agent tab. */
+  name?: string;
   cwd: string;
   /** Names the command for `terminal_read`. Absent when nothing was typed. */
   command_id?: string;

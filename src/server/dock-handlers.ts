@@ -7,7 +7,8 @@ export function dockHandlers({ settings, dock, conversations }: Parts): CallHand
   return {
     answerApproval: ({ approvalId, approved }) => dock.approvals.answer(approvalId, approved),
     startAgentShell: async ({ conversationId, size }) => {
-      if (!settings.values["codeExecution.enabled"]) throw new Problem("Code execution is turned off in Settings.");
+      if (!settings.values["codeExecution.enabled"])
+        throw new Problem(settings.faultOf("codeExecution.enabled") ?? "Code execution is turned off in Settings.");
       await dock.shells.ensure(conversations.get(conversationId), size);
     },
     openTab: ({ conversationId, size }) => dock.tabs.open(conversations.get(conversationId).folder, size),

@@ -15,7 +15,7 @@ export function createHandlers(
   pathWatch: PathWatch,
   watchTranscript: (conversationId: string) => void,
 ): CallHandlers {
-  const { settings, dock, conversations, models, turns, files } = parts;
+  const { settings, dock, conversations, models, turns, files, folderChanges } = parts;
   const resolve = (conversationId: string, path: string): string =>
     resolveFolder(dock.shells.folderFor(conversations.get(conversationId)), path);
   return {
@@ -30,11 +30,7 @@ export function createHandlers(
       await dock.shells.close(conversationId);
     },
     searchConversations: ({ query }) => conversations.search(query),
-    setFolder: async ({ conversationId, path }) => {
-      conversations.update(conversationId, { folder: resolve(conversationId, path) });
-      // An idle shell moves at once, so that what the person sets up in it is set up in the right place.
-      if (dock.shells.all.has(conversationId)) await dock.shells.ensure(conversations.get(conversationId));
-    },
+    setFolder: ({ conversationId, path }) => folderChanges.change(conversationId, resolve(conversationId, path)),
     listFolders: ({ conversationId, path }) => listFolders(resolve(conversationId, path)),
     watchTranscript: ({ conversationId }) => watchTranscript(conversationId),
     readDraft: ({ conversationId }) => conversations.draft(conversationId),

@@ -1,5 +1,7 @@
 import type { Conversations } from "../chat/conversations.ts";
 import type { FileBrowser } from "../chat/file-browser.ts";
+import type { FolderChanges } from "../chat/folder-changes.ts";
+import type { LeftShells } from "../chat/left-shells.ts";
 import type { Models } from "../chat/models.ts";
 import type { Turns } from "../chat/turns.ts";
 import type { Dock } from "../dock/dock.ts";
@@ -13,4 +15,6 @@ export interface Parts {
   models: Models;
   turns: Turns;
   files: FileBrowser;
+  folderChanges: FolderChanges;
+  leftShells: LeftShells;
 }

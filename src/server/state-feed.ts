@@ -2,15 +2,21 @@ import { EventEmitter } from "node:events";
 import { homedir } from "node:os";
 import type { AppState, StateUpdate } from "../protocol/calls.ts";
 import type { Conversation, ConversationInfo } from "../protocol/conversations.ts";
-import { allTerminals } from "../protocol/terminals.ts";
+import { allTerminals, type DockState } from "../protocol/terminals.ts";
 import { Pace } from "./pace.ts";
 import type { Parts } from "./parts.ts";
 
 const GATHER_MS = 25;
-/** A program can take over a terminal, or turn echo off, without printing anything. */
+/** A program can take over a terminal, turn echo off or end in the background without printing anything. */
 const RUNNING_POLL_MS = 500;
 
 type Key = keyof AppState;
+
+function idsToPoll(dock: DockState): string[] {
+  return allTerminals(dock)
+    .filter(({ activity, occupied }) => occupied || ["running", "unknown", "starting"].includes(activity.kind))
+    .map(({ id }) => id);
+}
 
 /** Gathers the host's changes into updates of `AppState`, and sends only the parts that differ. */
 export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }> {
@@ -18,6 +24,9 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
   private readonly readers: { [K in Key]: () => AppState[K] };
   private readonly stale = new Set<Key>();
   private readonly staleConversations = new Set<string>();
+  private readonly staleTerminals = new Set<string>();
+  /** Undefined when all of it has to be described afresh. */
+  private dockState: DockState | undefined;
   private readonly sent = new Map<Key, string>();
   private gather: NodeJS.Timeout | undefined;
   private poll: NodeJS.Timeout | undefined;
@@ -35,7 +44,7 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
       storageProblem: () => conversations.storageProblem,
       conversations: () => conversations.all.map((one) => this.describe(one)),
       approvals: () => dock.approvals.all,
-      dock: () => dock.state,
+      dock: () => this.describeDock(),
     };
     settings.on("change", () => this.invalidate("settings", "model", "defaultFolder", "dock"));
     const onConversation = (id: string): void => {
@@ -50,7 +59,7 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
       this.pace.suspend();
       this.invalidate("approvals");
     });
-    dock.on("change", () => this.invalidate("dock"));
+    dock.on("change", (terminalId) => (terminalId ? this.invalidateTerminal(terminalId) : this.invalidate("dock")));
   }
 
   /** Everything, for a window that has just connected. */
@@ -75,11 +84,8 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
     });
     if (changed.length > 0 || conversationChanges)
       this.emit("update", { ...Object.fromEntries(changed.map((key) => [key, current[key]])), conversationChanges });
-    if (!current.dock) return;
-    clearTimeout(this.poll);
-    if (allTerminals(current.dock).some(({ activity }) => ["running", "unknown", "starting"].includes(activity.kind))) {
-      this.poll = setTimeout(() => this.invalidate("dock"), RUNNING_POLL_MS);
-    }
+    if (current.dock && idsToPoll(current.dock).length > 0)
+      this.poll ??= setTimeout(() => this.pollDock(), RUNNING_POLL_MS);
   }
 
   dispose(): void {
@@ -90,6 +96,18 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
 
   private describe(conversation: Conversation): ConversationInfo {
     return { ...conversation, working: this.parts.turns.isWorking(conversation.id) };
+  }
+
+  private describeDock(): DockState {
+    const { dock } = this.parts;
+    this.dockState = this.dockState ? dock.stateSince(this.dockState, this.staleTerminals) : dock.state;
+    this.staleTerminals.clear();
+    return this.dockState;
+  }
+
+  private pollDock(): void {
+    this.poll = undefined;
+    for (const id of this.dockState ? idsToPoll(this.dockState) : []) this.invalidateTerminal(id);
   }
 
   private takeConversationChanges(): StateUpdate["conversationChanges"] {
@@ -103,7 +121,17 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
     };
   }
 
+  private invalidateTerminal(id: string): void {
+    this.staleTerminals.add(id);
+    this.schedule(["dock"]);
+  }
+
   private invalidate(...keys: Key[]): void {
+    if (keys.includes("dock")) this.dockState = undefined;
+    this.schedule(keys);
+  }
+
+  private schedule(keys: Key[]): void {
     if (this.disposed) return;
     for (const key of keys) this.stale.add(key);
     this.emit("stale");

@@ -10,6 +10,7 @@ export interface Paths {
   settings: string;
   keys: string;
   database: string;
+  fileRecords: string;
   /** Holds one folder for each running Tandem process. */
   run: string;
   lock: string;
@@ -36,6 +37,7 @@ export function preparePaths(home: string | undefined): Paths {
     settings: join(config, "settings.json"),
     keys: join(data, "keys.json"),
     database: join(data, "tandem.db"),
+    fileRecords: join(data, "files"),
     lock: join(run, "app.lock"),
     instance: join(run, "app.json"),
     browserProfile: join(data, "window"),

@@ -6,6 +6,7 @@ import { SETTING_FIELDS, type SettingKey, type Settings, type SettingsState } fr
 import {
   decodeSettings,
   editSettings,
+  type Faults,
   type ParsedSettings,
   parseSettings,
   strictestSettings,
@@ -18,7 +19,8 @@ const WATCH_INTERVAL_MS = 250;
 export class SettingsFile extends EventEmitter<{ change: [] }> {
   values: Settings = strictestSettings();
   private problems: string[] = [];
-  private wasEverReadable = false;
+  /** Undefined until the file has been readable once. */
+  private faults: Faults | undefined;
   private readonly timer = setInterval(() => this.poll(), WATCH_INTERVAL_MS).unref();
   private applied: string | undefined;
   private lastSeen: string | undefined;
@@ -30,6 +32,10 @@ export class SettingsFile extends EventEmitter<{ change: [] }> {
 
   get state(): SettingsState {
     return { values: this.values, problems: this.problems, path: this.path };
+  }
+
+  faultOf(key: SettingKey): string | undefined {
+    return this.faults ? this.faults.get(key) : this.problems[0];
   }
 
   set(key: SettingKey, value: unknown): void {
@@ -84,9 +90,9 @@ export class SettingsFile extends EventEmitter<{ change: [] }> {
     if (parsed.readable) {
       this.values = parsed.values;
       this.problems = parsed.problems;
-      this.wasEverReadable = true;
+      this.faults = parsed.faults;
     } else {
-      const meanwhile = this.wasEverReadable ? "the earlier settings hold" : "the agent runs nothing";
+      const meanwhile = this.faults ? "the earlier settings hold" : "the agent runs nothing";
       this.problems = [`settings.json cannot be read: ${parsed.fault}. Until it is mended, ${meanwhile}.`];
     }
     this.emit("change");

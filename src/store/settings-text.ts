@@ -12,8 +12,11 @@ import {
 import { cut } from "../protocol/cut.ts";
 import { SETTING_FIELDS, SETTING_KEYS, type SettingKey, type Settings } from "../protocol/settings.ts";
 
+/** What is wrong with each setting that has fallen back on another value. */
+export type Faults = Map<SettingKey, string>;
+
 export type ParsedSettings =
-  { readable: true; values: Settings; problems: string[] } | { readable: false; fault: string };
+  { readable: true; values: Settings; problems: string[]; faults: Faults } | { readable: false; fault: string };
 
 const PARSE_OPTIONS = { allowTrailingComma: true, allowEmptyContent: true };
 
@@ -58,14 +61,14 @@ function isNearMiss(path: string, key: SettingKey): boolean {
   return `codeExecution.${path}` === key || distance(path.replace(/[-_ ]/g, "").toLowerCase(), key.toLowerCase()) <= 1;
 }
 
-function readValue(key: SettingKey, nodes: Map<string, Node>, problems: Set<string>): unknown {
+function readValue(key: SettingKey, nodes: Map<string, Node>, faults: Faults): unknown {
   const field = SETTING_FIELDS[key];
   const node = nodes.get(key);
   if (!node) {
     const broken = sectionsOf(key).find((path) => !["object", "null", undefined].includes(nodes.get(path)?.type));
     const misspelt = [...nodes.keys()].find((path) => isNearMiss(path, key));
-    if (broken) problems.add(`settings.json: ${broken} must be a { … } object.`);
-    else if (misspelt) problems.add(`settings.json: ${misspelt} is not a setting. Write ${key}.`);
+    if (broken) faults.set(key, `settings.json: ${broken} must be a { … } object.`);
+    else if (misspelt) faults.set(key, `settings.json: ${misspelt} is not a setting. Write ${key}.`);
     return broken || misspelt ? fallback(key) : field.initial;
   }
   const value: unknown = getNodeValue(node);
@@ -73,7 +76,7 @@ function readValue(key: SettingKey, nodes: Map<string, Node>, problems: Set<stri
   const parsed = field.schema.safeParse(value);
   if (parsed.success) return parsed.data;
   const using = fallback(key) === "" ? "It is ignored" : `Using ${JSON.stringify(fallback(key))}`;
-  problems.add(`settings.json: ${key} must be ${field.allowed}, not ${cut(JSON.stringify(value), 80)}. ${using}.`);
+  faults.set(key, `settings.json: ${key} must be ${field.allowed}, not ${cut(JSON.stringify(value), 80)}. ${using}.`);
   return fallback(key);
 }
 
@@ -89,9 +92,9 @@ export function parseSettings(text: string): ParsedSettings {
   }
   if (root && root.type !== "object") return { readable: false, fault: "it must hold one { … } object" };
   const nodes = nodesByPath(root);
-  const problems = new Set<string>();
-  const values = mapKeys((key) => readValue(key, nodes, problems));
-  return { readable: true, values, problems: [...problems] };
+  const faults: Faults = new Map();
+  const values = mapKeys((key) => readValue(key, nodes, faults));
+  return { readable: true, values, problems: [...new Set(faults.values())], faults };
 }
 
 function replaceNode(text: string, { offset, length }: Node, content: string): string {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { openTandem, textOf } from "../support/browser.ts";
-import { run, say, use } from "../support/model-server.ts";
+import { latch, run, say, use } from "../support/model-server.ts";
 import { inTab, openSharedTab } from "../support/shared-tab.ts";
 
 const inBackground = (command: string) => use("shell_execute", { command, background: true });
@@ -25,8 +25,25 @@ test("a refused call's row says whom the reason is for, and names unseen charact
   model.play(use("terminal_list"), inTab("terminal_wait"), reversed, say("Over."));
   await ask("go");
   await textOf(transcript).toMatch(/Over\.$/);
-  await textOf(transcript).toContain("Wait for a command refused The agent was told: You have not run a command");
+  await textOf(transcript).toContain(
+    "Wait for a command in bash — api refused The agent was told: You have not run a command",
+  );
   await textOf(transcript).toContain("echo ‹U+202E›olleh refused");
+});
+
+test("a denied or refused row names its tab", async () => {
+  const { model, ask, transcript, button, page, tab } = await openSharedTab();
+  const afterUnsharing = latch();
+  const touch = inTab("terminal_run", { command: "touch x" });
+  const later = (results: string[]) => ({ ...inTab("terminal_read")(results), say: [afterUnsharing.opened] });
+  model.play(use("terminal_list"), touch, inTab("terminal_send", { text: "q" }), later, touch, say("Over."));
+  await ask("go");
+  await button("Deny").click();
+  await textOf(transcript).toMatch(/Run in bash — api touch x denied Send to bash — api q refused/);
+  await button("Stop sharing", tab).click();
+  await page.getByRole("button", { name: "Share with agent" }).waitFor();
+  afterUnsharing.open();
+  await textOf(transcript).toMatch(/Read terminal · bash — api refused .* Run in bash — api touch x refused/);
 });
 
 test("a send's row names its tab and tells keys from text", async () => {

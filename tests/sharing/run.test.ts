@@ -62,7 +62,6 @@ describe.each(SHELLS)("%s", (shell) => {
       ["the folder changes", (_session, tab) => tab.run("cd .."), refused(/folder .* changed/)],
       ["a change of folder is still on its way", (_session, tab) => tab.type("cd ..\r"), refused(/folder .* changed/)],
       ["a program starts", (_session, tab) => tab.type("cat >>../typed\r"), refused(/running `cat/, "busy")],
-      ["the person starts typing", (_session, tab) => tab.type("echo "), refused(/typing/, "busy")],
       ["the turn is stopped", (_session, _tab, stop) => stop.abort(), refused(/stopped/)],
       [
         "code execution is turned off",

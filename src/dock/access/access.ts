@@ -1,6 +1,8 @@
 import type { Snapshot } from "../../protocol/conversations.ts";
 import type { CommandResult, ListResult, ReadResult } from "../../protocol/results.ts";
+import type { SettingKey } from "../../protocol/settings.ts";
 import { AgentCommand } from "../../terminal/agent-command.ts";
+import type { Workplace } from "../agent-shell.ts";
 import { FAILED_START_SECONDS, startInBackground } from "./background.ts";
 import { AGENT_TERMINAL, type Caller } from "./caller.ts";
 import { pageOfLines, pageOfOutput } from "./excerpts.ts";
@@ -34,6 +36,19 @@ function objectToMask(text: string): Refusal | undefined {
   return text.includes(MASK) ? { kind: "contains-mask" } : undefined;
 }
 
+const REFUSING_SETTINGS: Partial<Record<Refusal["kind"], SettingKey>> = {
+  disabled: "codeExecution.enabled",
+  "nobody-to-ask": "codeExecution.approvalMode",
+  "tmux-off": "codeExecution.terminalAccess",
+};
+
+/** A setting that cannot be read takes its strictest value. The cause is then that fault, and no choice of the person's. */
+function blameSettings({ settings }: AccessParts, refusal: Refusal): Refusal {
+  const key = REFUSING_SETTINGS[refusal.kind];
+  const fault = key && settings.faultOf?.(key);
+  return fault ? { kind: "problem", message: `${fault} Nothing was done. Ask the person to mend that file.` } : refusal;
+}
+
 /** An agent's only door to any terminal or file. Nothing outside this folder decides what it may read, type or write. */
 export class Access {
   readonly files: Files;
@@ -56,12 +71,15 @@ export class Access {
   async read({ conversation }: Caller, request: ReadRequest): Promise<ReadResult> {
     if (request.terminal.startsWith(TMUX_PREFIX)) return this.readPane(request);
     const target = reach(this.parts, conversation.id, request.terminal);
-    if ("kind" in target) return refuseRead(target);
+    if ("kind" in target) {
+      const listed = this.findListed(conversation, request.terminal);
+      return { ...this.refuseRead(target), ...(listed && { name: listed.name }) };
+    }
     const { terminal, name } = target;
     if (terminal.foreground.isAtHiddenInput) return { ...HIDDEN, name };
     const { commandId } = request;
     const command = commandId === undefined ? undefined : terminal.session.commands.find(commandId);
-    if (commandId !== undefined && !command) return refuseRead({ kind: "unknown-command", id: commandId });
+    if (commandId !== undefined && !command) return { ...refuseRead({ kind: "unknown-command", id: commandId }), name };
     this.parts.signs.showRead(terminal);
     const masker = newMasker(this.parts);
     return {
@@ -115,7 +133,7 @@ export class Access {
     if (!("grant" in target))
       return this.refuse(caller, "kind" in target ? target : { kind: "background-run" }, terminalId);
     const command = objectToMask(text) ?? (await startInSharedTab(this.parts, caller, target, text));
-    if (!(command instanceof AgentCommand)) return this.refuse(caller, command, terminalId);
+    if (!(command instanceof AgentCommand)) return this.refuse(caller, command, terminalId, target.name);
     command.conversationId = caller.conversation.id;
     return this.follow(caller, { target, command, waitSeconds });
   }
@@ -139,16 +157,26 @@ export class Access {
       (await ("grant" in target
         ? sendToSharedTab(parts, caller, target, input)
         : sendToOwnCommand(parts, caller, target, input)));
-    if (!(command instanceof AgentCommand)) return this.refuse(caller, command, terminalId);
+    if (!(command instanceof AgentCommand)) return this.refuse(caller, command, terminalId, target.name);
     command.conversationId = caller.conversation.id;
     return this.follow(caller, { target, command, waitSeconds, awaitsNextPrompt: "grant" in target });
   }
 
-  private refuse(caller: Caller, refusal: Refusal, terminalId = AGENT_TERMINAL): CommandResult {
-    const cwd = listTabs(this.parts, caller.conversation).find(({ id }) => id === terminalId)?.cwd ?? "";
+  private findListed(conversation: Workplace, terminalId: string): ListResult["terminals"][number] | undefined {
+    return listTabs(this.parts, conversation).find(({ id }) => id === terminalId);
+  }
+
+  private refuseRead(refusal: Refusal): ReadResult {
+    return refuseRead(blameSettings(this.parts, refusal));
+  }
+
+  /** `earlierName` stands in if the tab has been closed meanwhile. */
+  private refuse(caller: Caller, refusal: Refusal, terminalId = AGENT_TERMINAL, earlierName?: string): CommandResult {
+    const { cwd = "", name = earlierName } = this.findListed(caller.conversation, terminalId) ?? {};
     const masked =
       "command" in refusal ? { ...refusal, command: newMasker(this.parts).text(refusal.command) } : refusal;
-    return refuseCommand(masked, terminalId, cwd);
+    const result = refuseCommand(blameSettings(this.parts, masked), terminalId, cwd);
+    return name === undefined || terminalId === AGENT_TERMINAL ? result : { ...result, name };
   }
 
   private async follow(caller: Caller, following: Following): Promise<CommandResult> {
@@ -156,7 +184,7 @@ export class Access {
     const result = await followCommand(this.parts, caller, following).finally(() =>
       this.unattended.watch(caller.conversation.id, target, command),
     );
-    if (!result) return this.refuse(caller, { kind: "sharing-ended", typed: true }, target.id);
+    if (!result) return this.refuse(caller, { kind: "sharing-ended", typed: true }, target.id, target.name);
     if ("grant" in target && result.output) this.parts.signs.showRead(target.terminal);
     return result;
   }
@@ -165,7 +193,7 @@ export class Access {
     const { tmux } = this.parts;
     const pane = mayReadTmux(this.parts) ? (await tmux.panes()).find(({ id }) => id === request.terminal) : undefined;
     const lines = pane && (await tmux.capture(pane));
-    if (!mayReadTmux(this.parts)) return refuseRead({ kind: "tmux-off" });
+    if (!mayReadTmux(this.parts)) return this.refuseRead({ kind: "tmux-off" });
     if (!pane || !lines) return refuseRead({ kind: "unknown-terminal", id: request.terminal });
     return { name: pane.name, ...(lines === "hidden" ? HIDDEN : pageOfLines(lines, request, newMasker(this.parts))) };
   }

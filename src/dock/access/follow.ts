@@ -35,7 +35,8 @@ function interruptOnStop({ target, command }: Following, stop: AbortSignal): voi
 }
 
 /** Makes the test for whether the wait is over. It also passes the latest output on to the window. */
-function watch({ target, command, until, awaitsNextPrompt }: Following, caller: Caller): (polled: boolean) => Reason {
+function watch(parts: AccessParts, caller: Caller, following: Following): (polled: boolean) => Reason {
+  const { target, command, until, awaitsNextPrompt } = following;
   const { terminal } = target;
   const tabName = target.id === AGENT_TERMINAL ? undefined : target.name;
   const { foreground } = terminal;
@@ -60,9 +61,11 @@ function watch({ target, command, until, awaitsNextPrompt }: Following, caller: 
     const { output, id, text, hasStarted } = command;
     const tail =
       hasStarted && !hidden && caller.onProgress ? output.slice(output.length - PROGRESS_CHARS, output.length) : "";
-    if (tail !== shownTail)
-      caller.onProgress?.({ terminalId: terminal.id, commandId: id, command: text, tabName, tail });
+    if (tail === shownTail) return;
     shownTail = tail;
+    // Masked like a result, since it is stored too.
+    const masked = newMasker(parts).slice(output, output.length - tail.length, output.length);
+    caller.onProgress?.({ terminalId: terminal.id, commandId: id, command: text, tabName, tail: masked });
   };
   showProgress();
   return (polled) => {
@@ -86,7 +89,7 @@ export async function followCommand(
   const { target, command, waitSeconds } = following;
   const revoked = "grant" in target ? target.grant.revoked : undefined;
   const signal = revoked ? AbortSignal.any([caller.signal, revoked]) : caller.signal;
-  const check = watch(following, caller);
+  const check = watch(parts, caller, following);
   // Elsewhere Stop only ends the wait: a background tab is meant to run on, and no key goes to the person's without a card.
   const interrupts = target.id === AGENT_TERMINAL;
   if (caller.stop && interrupts) interruptOnStop(following, caller.stop);

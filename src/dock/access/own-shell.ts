@@ -1,13 +1,15 @@
 import type { Approval } from "../../protocol/conversations.ts";
 import { Problem } from "../../protocol/problem.ts";
+import { unlessAborted } from "../../protocol/unless-aborted.ts";
 import { AgentCommand } from "../../terminal/agent-command.ts";
 import { startCommand } from "../../terminal/run-command.ts";
 import type { AgentShell } from "../agent-shell.ts";
 import { programOf } from "../labels.ts";
+import { startOnceApproved } from "./approved-command.ts";
 import type { Caller } from "./caller.ts";
 import { type AccessParts, mayExecute, mustAsk } from "./parts.ts";
 import type { Refusal } from "./refusals.ts";
-import { awaitClearLine, type Input, isCancel, sendStrokes } from "./strokes.ts";
+import { awaitClearLine, type Input, isCancel, sendStrokes, wouldJoinLine } from "./strokes.ts";
 import { agentTarget, type OwnShell } from "./target.ts";
 
 export interface Started {
@@ -15,21 +17,28 @@ export interface Started {
   command: AgentCommand;
 }
 
-export async function seekApproval(
-  parts: AccessParts,
-  caller: Caller,
-  { shell, name, terminal }: OwnShell,
-  request: Pick<Approval, "action" | "text" | "keys" | "program">,
-): Promise<Refusal | undefined> {
-  if (!mustAsk(parts, shell.confinement.sandboxed)) return undefined;
-  const warning = shell.confinement.sandboxed ? null : "This shell is not sandboxed.";
-  const where = {
+type Request = Pick<Approval, "action" | "text" | "keys" | "program" | "terminalId">;
+
+function cardFor(caller: Caller, { shell, name, terminal }: OwnShell, request: Request): Omit<Approval, "id"> {
+  return {
+    ...request,
     conversationId: caller.conversation.id,
     itemId: caller.itemId,
     terminalName: name,
     cwd: terminal.session.cwd,
+    warning: shell.confinement.sandboxed ? null : "This shell is not sandboxed.",
   };
-  const verdict = await parts.approvals.ask({ ...request, ...where, warning }, caller.signal);
+}
+
+export async function seekApproval(
+  parts: AccessParts,
+  caller: Caller,
+  target: OwnShell,
+  request: Request,
+  isHeld?: () => boolean,
+): Promise<Refusal | undefined> {
+  if (!mustAsk(parts, target.shell.confinement.sandboxed)) return undefined;
+  const verdict = await parts.approvals.ask(cardFor(caller, target, request), caller.signal, isHeld);
   if (verdict !== "approved") return { kind: verdict };
   return mayExecute(parts) ? undefined : { kind: "disabled" };
 }
@@ -39,10 +48,26 @@ export function refuseProblem(error: unknown): Refusal {
   return { kind: "problem", message: error.message };
 }
 
-/** The agent's shell, started first if need be. */
+/** A command meant for a folder that has gone must not change another one unasked. The agent is told once. */
+function objectToStrayShell(parts: AccessParts, shell: AgentShell): Refusal | undefined {
+  const { lostFolder, confinement, terminal } = shell;
+  shell.lostFolder = undefined;
+  const couldWrite = !confinement.sandboxed || confinement.project !== null;
+  return lostFolder !== undefined && couldWrite && !mustAsk(parts, confinement.sandboxed)
+    ? { kind: "folder-lost", folder: lostFolder, cwd: terminal.session.cwd }
+    : undefined;
+}
+
+/** The agent's shell, started first if need be. After Stop the start goes on, for the next command. */
 export async function reachOwnShell(parts: AccessParts, caller: Caller): Promise<OwnShell | Refusal> {
   if (!mayExecute(parts)) return { kind: "disabled" };
-  return parts.shells.ensure(caller.conversation).then(agentTarget, refuseProblem);
+  const { signal, conversation } = caller;
+  try {
+    const shell = await unlessAborted(signal, () => parts.shells.ensure(conversation));
+    return objectToStrayShell(parts, shell) ?? agentTarget(shell);
+  } catch (error) {
+    return signal.aborted ? { kind: "withdrawn" } : refuseProblem(error);
+  }
 }
 
 /** Why a command may not start after all. `askedFolder` is the shell's folder as a card would have shown it. */
@@ -60,19 +85,21 @@ export async function startInOwnShell(parts: AccessParts, caller: Caller, text: 
   if ("kind" in target) return target;
   const { shell, terminal } = target;
   const askedFolder = mustAsk(parts, shell.confinement.sandboxed) ? terminal.session.cwd : undefined;
-  const refusal = await seekApproval(parts, caller, target, { action: "run", text, keys: [] });
-  if (refusal) return refusal;
-
   const previous = terminal.session.commands.latest;
   const objection = (): Refusal | undefined => objectToOwnShell(parts, shell, askedFolder);
   const onWaiting = (): void => parts.signs.showWaiting(terminal, text);
-  const command = await startCommand(terminal, text, {
-    signal: caller.signal,
-    stillWanted: () => !objection(),
-    onWaiting,
-  });
-  parts.signs.showWaiting(terminal, null);
-  if (!(command instanceof AgentCommand)) return (command.kind === "withdrawn" && objection()) || command;
+  const start = async (signal: AbortSignal): Promise<AgentCommand | Refusal> => {
+    if (!mayExecute(parts)) return { kind: "disabled" };
+    const started = await startCommand(terminal, text, { signal, stillWanted: () => !objection(), onWaiting });
+    parts.signs.showWaiting(terminal, null);
+    return started instanceof AgentCommand || started.kind !== "withdrawn" ? started : (objection() ?? started);
+  };
+  const { signal } = caller;
+  const card = cardFor(caller, target, { action: "run", text, keys: [] });
+  const command = await (askedFolder === undefined
+    ? start(signal)
+    : startOnceApproved(parts.approvals, { terminal, card, signal }, start));
+  if (!(command instanceof AgentCommand)) return command;
   if (previous && !previous.endWasReported) {
     shell.notices.push(
       `Your earlier command (command_id "${previous.id}") ended with exit code ${previous.exitCode}; terminal_read with that id has its output.`,
@@ -104,10 +131,16 @@ export async function sendToOwnCommand(
     if (terminal.foreground.isAtHiddenInput) return { kind: "password-prompt" };
     return escapesRules(parts, target) ? { kind: "earlier-rules" } : undefined;
   };
-  const request = { action: "send", text: input.text, keys: input.keys, program: programOf(terminal) } as const;
+  const request = {
+    action: "send",
+    text: input.text,
+    keys: input.keys,
+    program: programOf(terminal),
+    terminalId: terminal.id,
+  } as const;
   const refusal =
     objection() ??
-    (await seekApproval(parts, caller, target, request)) ??
+    (await seekApproval(parts, caller, target, request, () => wouldJoinLine(terminal, input))) ??
     (await awaitClearLine(terminal, input, caller.signal)) ??
     objection();
   if (refusal) return refusal;

@@ -17,6 +17,7 @@ export interface AccessParts {
   signs: Signs;
   tmux: Tmux;
   fileRules: FileRules;
+  recordsFolder: string;
 }
 
 export function mayExecute({ settings }: AccessParts): boolean {

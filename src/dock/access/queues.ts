@@ -2,6 +2,11 @@
 export class Queues {
   private readonly lasts = new Map<string, Promise<unknown>>();
 
+  /** Those with a task under way. */
+  get keys(): string[] {
+    return [...this.lasts.keys()];
+  }
+
   add<T>(key: string, task: () => Promise<T>): Promise<T> {
     const result = (this.lasts.get(key) ?? Promise.resolve()).then(task, task).finally(() => {
       if (this.lasts.get(key) === result) this.lasts.delete(key);

@@ -26,6 +26,7 @@ export type Refusal =
   | { kind: "unknown-terminal" | "unknown-command"; id: string }
   | { kind: "inner-shell" | "relay"; program: string }
   | { kind: "folder-gone"; cwd: string }
+  | { kind: "folder-lost"; folder: string; cwd: string }
   /** `command` is the last line that the failed start printed. */
   | { kind: "no-background"; cwd: string; command: string }
   | { kind: "problem"; message: string };
@@ -163,6 +164,11 @@ function word(refusal: Refusal): [CommandResult["status"], string] {
       return ["refused", "A background tab runs one command of yours. Start another with shell_execute."];
     case "folder-gone":
       return ["refused", `The background tab could not change to ${refusal.cwd}. Nothing was typed.`];
+    case "folder-lost":
+      return [
+        "refused",
+        `The conversation's folder ${refusal.folder} no longer exists, and your shell is now in ${refusal.cwd}. Nothing was typed. Repeat the command only if it is right there; otherwise ask the person to choose a folder.`,
+      ];
     case "no-background":
       return [
         "refused",

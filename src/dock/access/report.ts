@@ -10,6 +10,9 @@ import type { Target } from "./target.ts";
 /** Why a wait ended. Undefined if it ran out. */
 export type Reason = "ended" | "blocked" | "found" | "too-slow" | undefined;
 
+const ENDED_BEFORE = "That command had already ended, as you were told. There is nothing to wait for.";
+const OUTPUT_WITHHELD = `Its output is held back while the ${HIDDEN_INPUT} of the person's; terminal_wait gives it afterwards.`;
+
 function describeEnd(target: Target, command: AgentCommand): string | undefined {
   if (command.unfinished)
     return "The command was incomplete (an open quote, bracket, block or here-document), so it was cancelled.";
@@ -53,16 +56,21 @@ export function reportCommand(target: Target, command: AgentCommand, reason: Rea
   const { terminal } = target;
   const where = { terminal: target.id, cwd: terminal.session.cwd, command_id: command.id };
   command.wasReported = true;
-  if (terminal.foreground.isAtHiddenInput) {
-    const cancel = "shell" in target && !command.isFinished ? ", or cancel with Ctrl+C" : "";
+  const isHidden = terminal.foreground.isAtHiddenInput;
+  if (isHidden && !command.isFinished) {
+    const cancel = "shell" in target ? ", or cancel with Ctrl+C" : "";
     const message = `The ${HIDDEN_INPUT}. You cannot read it or type there. Ask the person to answer it in that tab and use terminal_wait${cancel}.`;
     return { status: "hidden_input", exit_code: null, output: "", truncated: false, ...where, message };
   }
-  const result = { exit_code: command.exitCode ?? null, ...takeNews(command, masker), ...where, ...masker.tally };
+  // That prompt is another command's, yet no text of the terminal is given during it.
+  const news = isHidden ? { output: "", truncated: false } : takeNews(command, masker);
+  const result = { exit_code: command.exitCode ?? null, ...news, ...where, ...masker.tally };
   if (!command.isFinished) return { status: "running", ...result, message: describeRunning(target, command, reason) };
+  const end = command.endWasReported ? ENDED_BEFORE : describeEnd(target, command);
   command.endWasReported = true;
+  const withheld = isHidden && command.output.newsOffset < command.output.length ? OUTPUT_WITHHELD : undefined;
   const finished = { status: "finished", ...result } as const;
   const block = "shell" in target ? explainBlock(target.shell.confinement, command.text, finished) : undefined;
-  const message = [describeEnd(target, command), block].filter(Boolean).join(" ");
+  const message = [end, withheld, block].filter(Boolean).join(" ");
   return message ? { ...finished, message } : finished;
 }

@@ -9,7 +9,7 @@ import type { Caller } from "./caller.ts";
 import { type AccessParts, mayExecute } from "./parts.ts";
 import type { Refusal } from "./refusals.ts";
 import { describeTab, oneAtATime } from "./shared-tab.ts";
-import { awaitClearLine, type Input, isCancel, sendStrokes } from "./strokes.ts";
+import { awaitClearLine, type Input, isCancel, sendStrokes, wouldJoinLine } from "./strokes.ts";
 import type { SharedTab } from "./target.ts";
 
 /** They pass keys on to whatever has another terminal, which may be a shell's prompt. */
@@ -94,12 +94,15 @@ async function askAndSend(
   const host = hostOf(terminal);
   parts.signs.showWaiting(terminal, [input.text, ...input.keys].join(" ").trim());
   const card = {
+    action: "send" as const,
+    text: input.text,
+    keys: input.keys,
     ...describeTab(caller, terminal),
     ...(host && { host }),
     program: describeProgram(terminal),
     warning: warningFor(terminal, input),
   };
-  const verdict = await parts.approvals.ask({ action: "send", text: input.text, keys: input.keys, ...card }, signal);
+  const verdict = await parts.approvals.ask(card, signal, () => wouldJoinLine(terminal, input));
   if (verdict !== "approved") return { kind: verdict };
 
   const objection = (): Refusal | undefined => {
@@ -109,7 +112,7 @@ async function askAndSend(
       terminal.activity.kind === "running" && terminal.layer.channel.isOpen && receiverOf(terminal, input) === receiver;
     return isSame ? objectToReceiver(terminal) : { kind: "moved-on" };
   };
-  const refusal = objection() ?? (await awaitClearLine(terminal, input, signal)) ?? objection();
+  const refusal = objection();
   if (refusal) return refusal;
   // Only before the first key, since the keys themselves change the cursor's line.
   if (remoteSignsOf(terminal, input) !== remoteSigns) return { kind: "moved-on" };

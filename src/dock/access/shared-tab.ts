@@ -5,6 +5,7 @@ import { readProcLink } from "../../terminal/processes.ts";
 import { awaitFreePrompt, startCommand } from "../../terminal/run-command.ts";
 import type { Terminal } from "../../terminal/terminal.ts";
 import { labelOf } from "../labels.ts";
+import { startOnceApproved } from "./approved-command.ts";
 import type { Caller } from "./caller.ts";
 import { type AccessParts, mayExecute } from "./parts.ts";
 import type { Refusal } from "./refusals.ts";
@@ -30,9 +31,10 @@ function placeOf({ layer, foreground }: Terminal): string {
 export function describeTab(
   { conversation, itemId }: Caller,
   terminal: Terminal,
-): Pick<Approval, "conversationId" | "itemId" | "terminalName" | "cwd" | "host"> {
+): Pick<Approval, "conversationId" | "itemId" | "terminalId" | "terminalName" | "cwd" | "host"> {
   const { host, session } = terminal.layer;
-  const where = { conversationId: conversation.id, itemId, terminalName: labelOf(terminal), cwd: session.cwd };
+  const tab = { terminalId: terminal.id, terminalName: labelOf(terminal), cwd: session.cwd };
+  const where = { conversationId: conversation.id, itemId, ...tab };
   return host === null ? where : { ...where, host };
 }
 
@@ -55,17 +57,16 @@ async function askAndStart(
 
   const { layer } = terminal;
   const place = placeOf(terminal);
-  const where = describeTab(caller, terminal);
   const warning = "Runs in your shell, not the sandbox.";
-  const verdict = await parts.approvals.ask({ action: "run", text, keys: [], ...where, warning }, signal);
-  if (verdict !== "approved") return { kind: verdict };
-  if (terminal.layer !== layer || !layer.channel.isOpen) return { kind: "moved-on" };
-
+  const card = { action: "run" as const, text, keys: [], ...describeTab(caller, terminal), warning };
   // Asked last of all, while the shell itself waits with an empty line and has just named its folder.
   const objection = (): Refusal | undefined =>
     !mayExecute(parts) ? { kind: "disabled" } : placeOf(terminal) === place ? undefined : { kind: "moved-on" };
-  const started = await startCommand(terminal, text, { ...attempt, stillWanted: () => !objection() });
-  return started instanceof AgentCommand || started.kind !== "withdrawn" ? started : (objection() ?? started);
+  return startOnceApproved(parts.approvals, { terminal, card, signal }, async (whileApproved) => {
+    if (terminal.layer !== layer || !layer.channel.isOpen) return { kind: "moved-on" };
+    const started = await startCommand(terminal, text, { signal: whileApproved, stillWanted: () => !objection() });
+    return started instanceof AgentCommand || started.kind !== "withdrawn" ? started : (objection() ?? started);
+  });
 }
 
 /** The rules for anything that an agent asks to have typed in a tab of the person's. */

@@ -19,14 +19,17 @@ export function isCancel({ text, keys }: Input): boolean {
   return text === "" && keys.length === 1 && keys[0]?.toLowerCase() === "ctrl+c";
 }
 
+export function wouldJoinLine(terminal: Terminal, input: Input): boolean {
+  return !isCancel(input) && terminal.activity.kind === "running" && terminal.hasPersonsDraft;
+}
+
 /** Waits for the person to finish a line that the input would join. */
 export async function awaitClearLine(
   terminal: Terminal,
   input: Input,
   signal: AbortSignal,
 ): Promise<Refusal | undefined> {
-  const isClear = (): true | undefined =>
-    isCancel(input) || terminal.activity.kind !== "running" || !terminal.hasPersonsDraft || undefined;
+  const isClear = (): true | undefined => !wouldJoinLine(terminal, input) || undefined;
   if (await waitFor(terminal, isClear, { timeoutMs: BUSY_WAIT_MS, signal, pollMs: POLL_MS })) return undefined;
   return { kind: signal.aborted ? "withdrawn" : "typing" };
 }

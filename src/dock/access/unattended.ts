@@ -36,6 +36,8 @@ function isAsking({ foreground, screen }: Terminal): boolean {
 /** The agent's commands that run on after their calls have returned. "news" says that `take` may have something. */
 export class Unattended extends EventEmitter<{ news: [conversationId: string] }> {
   private readonly watches = new Map<AgentCommand, Watch>();
+  /** A call that follows one of these again, and is cancelled, must not have its end announced again. */
+  private readonly announcedEnds = new WeakSet<AgentCommand>();
   private timer: NodeJS.Timeout | undefined;
   private isDisposed = false;
 
@@ -46,7 +48,7 @@ export class Unattended extends EventEmitter<{ news: [conversationId: string] }>
   /** Call when a call stops following a command. */
   watch(conversationId: string, target: Target, command: AgentCommand): void {
     this.forget(command);
-    if (command.endWasReported || command.isPersons || this.isDisposed) return;
+    if (command.endWasReported || this.announcedEnds.has(command) || command.isPersons || this.isDisposed) return;
     const isKnownToWait = command.wasReported && !command.isFinished && isAsking(target.terminal);
     const outputChars = command.output.length;
     this.watches.set(command, {
@@ -66,7 +68,10 @@ export class Unattended extends EventEmitter<{ news: [conversationId: string] }>
     return [...this.watches].flatMap(([command, watch]) => {
       if (watch.conversationId !== conversationId || !this.isWorthWatching(command, watch)) return [];
       if (!this.hasNews(command, watch)) return [];
-      if (command.isFinished) this.forget(command);
+      if (command.isFinished) {
+        this.announcedEnds.add(command);
+        this.forget(command);
+      }
       watch.shownQuestions.add(watch.question);
       return this.describe(command, watch.target);
     });

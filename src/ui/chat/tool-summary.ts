@@ -53,27 +53,31 @@ function strokesOf(item: ToolItem): string {
 
 function heading(item: ToolItem): Pick<ToolSummary, "title" | "code" | "isShellRow"> {
   const result = item.outcome?.result;
-  const { tabName, command = "" } = item.progress ?? {};
+  const command = item.progress?.command ?? "";
+  const tabName = item.progress?.tabName ?? (result && "name" in result ? result.name : undefined);
   switch (item.name) {
     case "shell_execute":
       return { title: tabName ? "In the background" : "", code: argument(item, "command"), isShellRow: true };
     case "terminal_run":
       return {
-        title: `Run in ${tabName ?? "your terminal"}`,
+        title: argument(item, "terminal") === "agent" ? "" : `Run in ${tabName ?? "your terminal"}`,
         code: spellOut(argument(item, "command")),
         isShellRow: true,
       };
     case "terminal_wait": {
       const until = argument(item, "until");
       const title = until ? "Wait for output" : command ? "Wait for" : "Wait for a command";
-      return { title, code: until || command, isShellRow: true };
+      return {
+        title: tabName && !command ? `${title} in ${tabName}` : title,
+        code: until || command,
+        isShellRow: true,
+      };
     }
     case "terminal_send":
       return { title: tabName ? `Send to ${tabName}` : "Send", code: strokesOf(item), isShellRow: true };
     case "terminal_read": {
-      const details =
-        result && "name" in result && result.lines !== undefined ? [result.name, countOf(result.lines, "line")] : [];
-      return { title: ["Read terminal", ...details].join(" · "), code: "", isShellRow: false };
+      const lines = result && "lines" in result && result.lines !== undefined && countOf(result.lines, "line");
+      return { title: ["Read terminal", tabName, lines].filter(Boolean).join(" · "), code: "", isShellRow: false };
     }
     case "terminal_list":
       return { title: "List terminals", code: "", isShellRow: false };
@@ -105,14 +109,14 @@ function whyNothingWasDone(result: ToolOutcome["result"]): string | undefined {
 
 export function summarise(item: ToolItem): ToolSummary {
   const result = item.outcome?.result;
-  if (!result)
-    return { ...heading(item), status: undefined, output: item.progress?.tail.trimEnd() ?? "", message: undefined };
+  const tail = item.progress?.tail.trimEnd() ?? "";
+  if (!result) return { ...heading(item), status: undefined, output: tail, message: undefined };
   const { status = "ok" } = result;
   const ended = exitStatus("exit_code" in result ? result.exit_code : null);
   return {
     ...heading(item),
     status: status === "ok" || status === "finished" ? ended : STATUSES[status],
-    output: outputOf(result),
+    output: status === "interrupted" ? tail : outputOf(result),
     message: whyNothingWasDone(result),
   };
 }
