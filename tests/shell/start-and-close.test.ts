@@ -37,6 +37,17 @@ test("a command that comes while the shell is being closed gets a whole new one"
   }
 });
 
+test.each([false, true])(
+  "a shell that ends as it starts has its last words quoted (background: %s)",
+  async (background) => {
+    const { call } = openDock("bash", { rc: `echo "no licence for ghp_${"a1B2".repeat(9)}"; exit 1` });
+    expect(await call("shell_execute", { command: "true", background })).toMatchObject({
+      status: "refused",
+      message: matching(/shell ended.*no licence for \[masked by Tandem\]/s),
+    });
+  },
+);
+
 test("a command meant for a folder that has been deleted does not change another one unasked", async () => {
   const { run, home, settings } = openDock("bash", { files: { precious: "" } });
   settings.set("codeExecution.workspace", home.path);

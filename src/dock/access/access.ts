@@ -2,7 +2,7 @@ import type { Snapshot } from "../../protocol/conversations.ts";
 import type { CommandResult, ListResult, ReadResult } from "../../protocol/results.ts";
 import type { SettingKey } from "../../protocol/settings.ts";
 import { AgentCommand } from "../../terminal/agent-command.ts";
-import type { Workplace } from "../agent-shell.ts";
+import type { AgentShell, Workplace } from "../agent-shell.ts";
 import { FAILED_START_SECONDS, startInBackground } from "./background.ts";
 import { AGENT_TERMINAL, type Caller } from "./caller.ts";
 import { pageOfLines, pageOfOutput } from "./excerpts.ts";
@@ -34,6 +34,14 @@ const HIDDEN: ReadResult = { status: "hidden_input", text: "", message: HIDDEN_I
 /** A model that copies masked text back would write the mask over the real secret. */
 function objectToMask(text: string): Refusal | undefined {
   return text.includes(MASK) ? { kind: "contains-mask" } : undefined;
+}
+
+/** A shell's notices may hold the cause of these. */
+const START_FAULTS = new Set<Refusal["kind"]>(["exited", "shell-ended", "no-integration", "no-editor", "starting"]);
+
+function withNotices(result: CommandResult, shell: AgentShell | undefined): CommandResult {
+  const message = [...(shell?.notices.splice(0) ?? []), result.message ?? ""].join(" ").trim();
+  return message ? { ...result, message } : result;
 }
 
 const REFUSING_SETTINGS: Partial<Record<Refusal["kind"], SettingKey>> = {
@@ -119,10 +127,10 @@ export class Access {
     const { id } = caller.conversation;
     const run = async (): Promise<CommandResult> => {
       const started = objectToMask(text) ?? (await start(this.parts, caller, text));
-      if ("kind" in started) return this.refuse(caller, started);
-      const result = await this.follow(caller, { ...started, ...patience });
-      const message = [...started.target.shell.notices.splice(0), result.message ?? ""].join(" ").trim();
-      return message ? { ...result, message } : result;
+      if (!("kind" in started))
+        return withNotices(await this.follow(caller, { ...started, ...patience }), started.target.shell);
+      const shell = START_FAULTS.has(started.kind) ? this.parts.shells.all.get(id) : undefined;
+      return withNotices(this.refuse(caller, started), shell);
     };
     return this.queues.add(id, () => this.parts.shells.uses.holding(id, run));
   }

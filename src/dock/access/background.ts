@@ -2,7 +2,14 @@ import { AgentCommand } from "../../terminal/agent-command.ts";
 import { awaitStartUp, startCommand } from "../../terminal/run-command.ts";
 import type { BackgroundTab } from "../background-tabs.ts";
 import type { Caller } from "./caller.ts";
-import { objectToOwnShell, reachOwnShell, refuseProblem, type Started, seekApproval } from "./own-shell.ts";
+import {
+  describeEnded,
+  objectToOwnShell,
+  reachOwnShell,
+  refuseProblem,
+  type Started,
+  seekApproval,
+} from "./own-shell.ts";
 import type { AccessParts } from "./parts.ts";
 import type { Refusal } from "./refusals.ts";
 import { backgroundTarget } from "./target.ts";
@@ -19,7 +26,7 @@ async function openTab(parts: AccessParts, caller: Caller, text: string): Promis
   const { cwd } = own.terminal.session;
   const objection = (): Refusal | undefined =>
     objectToOwnShell(parts, own.shell, cwd) ??
-    (own.terminal.hasExited ? { kind: "exited" } : undefined) ??
+    (own.terminal.hasExited ? describeEnded(own.terminal) : undefined) ??
     (background.hasRoom(caller.conversation.id) ? undefined : { kind: "too-many-tabs" });
   const request = { action: "run" as const, text, keys: [] };
   const refusal = objection() ?? (await seekApproval(parts, caller, { ...own, name: "New background tab" }, request));

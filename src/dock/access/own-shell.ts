@@ -3,10 +3,12 @@ import { Problem } from "../../protocol/problem.ts";
 import { unlessAborted } from "../../protocol/unless-aborted.ts";
 import { AgentCommand } from "../../terminal/agent-command.ts";
 import { startCommand } from "../../terminal/run-command.ts";
+import type { Terminal } from "../../terminal/terminal.ts";
 import type { AgentShell } from "../agent-shell.ts";
 import { programOf } from "../labels.ts";
 import { startOnceApproved } from "./approved-command.ts";
 import type { Caller } from "./caller.ts";
+import { MARGIN_CHARS } from "./masker.ts";
 import { type AccessParts, mayExecute, mustAsk } from "./parts.ts";
 import type { Refusal } from "./refusals.ts";
 import { awaitClearLine, type Input, isCancel, sendStrokes, wouldJoinLine } from "./strokes.ts";
@@ -80,6 +82,12 @@ export function objectToOwnShell(parts: AccessParts, shell: AgentShell, askedFol
   return hasMoved && mustAsk(parts, shell.confinement.sandboxed) ? { kind: "moved-on" } : undefined;
 }
 
+/** Its screen is where the sandbox, the loader or a start-up file says why. */
+export function describeEnded({ screen }: Terminal): Refusal {
+  const said = screen.lines().join("\n").trim();
+  return said ? { kind: "shell-ended", command: said.slice(-MARGIN_CHARS) } : { kind: "exited" };
+}
+
 export async function startInOwnShell(parts: AccessParts, caller: Caller, text: string): Promise<Started | Refusal> {
   const target = await reachOwnShell(parts, caller);
   if ("kind" in target) return target;
@@ -99,7 +107,7 @@ export async function startInOwnShell(parts: AccessParts, caller: Caller, text: 
   const command = await (askedFolder === undefined
     ? start(signal)
     : startOnceApproved(parts.approvals, { terminal, card, signal }, start));
-  if (!(command instanceof AgentCommand)) return command;
+  if (!(command instanceof AgentCommand)) return command.kind === "exited" ? describeEnded(terminal) : command;
   if (previous && !previous.endWasReported) {
     shell.notices.push(
       `Your earlier command (command_id "${previous.id}") ended with exit code ${previous.exitCode}; terminal_read with that id has its output.`,

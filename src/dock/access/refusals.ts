@@ -1,5 +1,6 @@
 import { cut } from "../../protocol/cut.ts";
 import type { CommandResult, ReadResult } from "../../protocol/results.ts";
+import { untrusted } from "../../protocol/untrusted.ts";
 import type { Obstacle } from "../../terminal/run-command.ts";
 import { MAX_BACKGROUND_TABS } from "../background-tabs.ts";
 import { MASK } from "./masker.ts";
@@ -26,12 +27,15 @@ export type Refusal =
   | { kind: "unknown-terminal" | "unknown-command"; id: string }
   | { kind: "inner-shell" | "relay"; program: string }
   | { kind: "folder-gone"; cwd: string }
+  /** `command` is the end of what the shell left on its screen. */
+  | { kind: "shell-ended"; command: string }
   | { kind: "folder-lost"; folder: string; cwd: string }
   /** `command` is the last line that the failed start printed. */
   | { kind: "no-background"; cwd: string; command: string }
   | { kind: "problem"; message: string };
 
 export const HIDDEN_INPUT = "terminal is at a hidden-input prompt";
+const LAST_WORDS_CHARS = 600;
 
 function quote(command: string): string {
   const [first = "", ...more] = command.split("\n");
@@ -87,6 +91,11 @@ function word(refusal: Refusal): [CommandResult["status"], string] {
       ];
     case "exited":
       return ["refused", "The shell ended before anything was typed. terminal_read shows its last output."];
+    case "shell-ended":
+      return [
+        "refused",
+        `The shell ended before anything was typed. Its screen ends with:\n${untrusted(refusal.command.slice(-LAST_WORDS_CHARS).toWellFormed(), "terminal")}`,
+      ];
     case "no-integration":
       return [
         "refused",
