@@ -1,7 +1,7 @@
 import { constants } from "node:fs";
 import { type FileHandle, open, readdir, realpath, stat } from "node:fs/promises";
 import { extname, isAbsolute, join, sep } from "node:path";
-import { decodeText } from "../dock/text-encoding.ts";
+import { decodeText, describeEncoding } from "../dock/text-encoding.ts";
 import type { FileView, FolderContents } from "../protocol/files.ts";
 import { MAX_FILE_BYTES } from "../protocol/limits.ts";
 import { messageOf, Problem } from "../protocol/problem.ts";
@@ -41,8 +41,10 @@ async function viewOpened(file: FileHandle, path: string): Promise<FileView> {
     return unshown(`This file is too large to show: ${megabytes(stats.size)}, and the limit is ${megabytes(limit)}.`);
   const bytes = await file.readFile();
   if (mediaType) return { kind: "image", mediaType, base64: bytes.toString("base64") };
-  const decoded = decodeText(bytes);
-  return decoded ? { kind: "text", text: decoded.text } : unshown("This is a binary file, so it cannot be shown.");
+  const decoded = await decodeText(bytes);
+  if (!decoded) return unshown("This is a binary file, so it cannot be shown.");
+  const note = describeEncoding(decoded);
+  return { kind: "text", text: decoded.text, ...(note && { note }) };
 }
 
 /** Shows the person their own files. No agent reaches this. */

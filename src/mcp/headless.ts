@@ -17,8 +17,10 @@ export async function serveHeadless(paths: Paths, version: string, quit: Promise
     settings,
     env: process.env,
     places: { runFolder, ownFolders: paths.ownFolders, cachesFolder: paths.caches },
+    recordsFolder: paths.fileRecords,
     hasWindow: false,
   });
+  dock.access.files.seen.keepInMemoryOnly();
   const conversation = { id: "headless", folder: process.cwd() };
   try {
     await serveMcp(

@@ -25,6 +25,8 @@ export interface FileResult {
   lines?: number;
   total_lines?: number;
   masked?: number;
+  /** Absent for UTF-8. */
+  encoding?: string;
   message?: string;
   change?: FileChange;
 }
@@ -41,6 +43,6 @@ export interface FolderContents {
 
 /** A file as the artifact panel shows it. */
 export type FileView =
-  | { kind: "text"; text: string }
+  | { kind: "text"; text: string /** Says so if it is not plain UTF-8. */; note?: string }
   | { kind: "image"; mediaType: string; base64: string }
   | { kind: "unshown"; reason: string };

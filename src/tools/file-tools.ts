@@ -8,6 +8,7 @@ const text = z
   .max(MAX_FILE_BYTES)
   .refine((value) => !value.includes("\0"), "must not contain a NUL byte");
 const path = text.min(1).max(4096).describe("Absolute, or relative to the conversation's folder (not the shell's).");
+const encoding = z.string().max(100).optional();
 
 function refuse(message: string): FileResult {
   return { status: "refused", path: "", text: "", message };
@@ -21,10 +22,11 @@ To list folders or search, use the shell.`,
     path,
     first_line: z.int().min(1).default(1).describe("The line at which to start."),
     lines: z.int().min(1).max(1_000_000).default(2000).describe("How many lines, at most."),
+    encoding: encoding.describe('Such as "utf-8" or "windows-1250". Only if the detected one is wrong.'),
   }),
   readOnly: true,
   run: (input, access, { conversation }) =>
-    access.files.read(conversation, input.path, { firstLine: input.first_line, lines: input.lines }),
+    access.files.read(conversation, input.path, { firstLine: input.first_line, lines: input.lines }, input.encoding),
   refuse,
 });
 
@@ -32,9 +34,13 @@ export const fileWrite = defineTool({
   name: "file_write",
   description: `Create a text file in the conversation's folder, with any missing folders, or replace all of one. \
 To change part of a file, use file_edit.`,
-  input: z.strictObject({ path, content: text.describe("The whole file.") }),
+  input: z.strictObject({
+    path,
+    content: text.describe("The whole file."),
+    encoding: encoding.describe("To write it in. By default a file keeps its own, and a new one is UTF-8."),
+  }),
   readOnly: false,
-  run: (input, access, caller) => access.files.write(caller, input.path, input.content),
+  run: (input, access, caller) => access.files.write(caller, input.path, input.content, input.encoding),
   refuse,
 });
 
@@ -47,9 +53,15 @@ Its encoding and line endings are kept, and the person sees the diff.`,
     old_text: text.min(1).describe("The text as it is now, with enough around it to occur only once."),
     new_text: text.describe("What takes its place."),
     replace_all: z.boolean().default(false).describe("Replace every occurrence."),
+    encoding: encoding.describe("The one that the file is in, if that is in doubt."),
   }),
   readOnly: false,
   run: (input, access, caller) =>
-    access.files.edit(caller, input.path, { oldText: input.old_text, newText: input.new_text, all: input.replace_all }),
+    access.files.edit(
+      caller,
+      input.path,
+      { oldText: input.old_text, newText: input.new_text, all: input.replace_all },
+      input.encoding,
+    ),
   refuse,
 });

@@ -3,6 +3,7 @@ import { chmodSync, existsSync, readdirSync, renameSync, symlinkSync } from "nod
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readPinned, writePinned } from "../../src/dock/access/pinned-file.ts";
+import { TemporaryFiles } from "../../src/dock/access/temporary-files.ts";
 import { matching, openDock } from "../support/dock.ts";
 import { makeHome } from "../support/home.ts";
 import { connectMcp } from "../support/mcp.ts";
@@ -45,9 +46,9 @@ test("a folder that has become a symlink since its check is not followed", async
   const home = makeHome({ files: { "other/a": "outside" } });
   symlinkSync("../other", join(home.project, "swapped"));
   await expect(readPinned(join(home.project, "swapped/a"))).rejects.toThrow(/symlink/);
-  await expect(writePinned(join(home.project, "swapped/new/b"), Buffer.from("x"), undefined)).rejects.toThrow(
-    /symlink/,
-  );
+  await expect(
+    writePinned(join(home.project, "swapped/new/b"), Buffer.from("x"), undefined, new TemporaryFiles(home.data)),
+  ).rejects.toThrow(/symlink/);
   expect(readdirSync(join(home.path, "other"))).toEqual(["a"]);
 });
 
@@ -156,6 +157,11 @@ test.each([
   const { call } = await connectMcp(home);
   expect(await call("file_write", { path: "a", content: "text" })).toMatchObject({ status });
   expect(existsSync(join(home.project, "a"))).toBe(status === "ok");
+});
+
+test("a write that needs a card only because settings.json is unreadable says so", async () => {
+  const { call } = await connectMcp(makeHome({ files: { "app/settings.json": "{ oops" } }));
+  expect(await call("file_write", { path: "a", content: "text" })).toMatchObject(refused(/no window.*line 1/s));
 });
 
 test("a long line, or a long name in a refusal, is never cut inside a character", async () => {

@@ -1,5 +1,6 @@
 import { generateKeyPairSync } from "node:crypto";
 import { expect, test } from "vitest";
+import { kindOfFile } from "../../src/dock/access/file-kinds.ts";
 import { MASK, Masker } from "../../src/dock/access/masker.ts";
 import { finished, matching, openDock } from "../support/dock.ts";
 
@@ -45,6 +46,33 @@ test.each([
   ["$ head -n 5 key\n", KEY_LINES.slice(0, 5).join("\n"), "\n$ ls"],
   ["$ tail -n 5 key\n", KEY_LINES.slice(-5).join("\n"), "\n$ ls"],
   ["// secretlint-disable\n", GITHUB, ""],
+  ["APP_KEY=", `base64:${filler(43)}=`, "\nAPP_DEBUG=true"],
+  ["ENCRYPTION_KEY=", filler(32), ""],
+  ["API_KEY_PROD=", "abcdefgh", ""],
+  ["MAILGUN_KEY=", filler(32), ""],
+  ["DB_PASSWORD_EU=", "orange&winter48!", " # rotated"],
+  ["AWS_SECRET_ACCESS_KEY=", `/${filler(39)}`, ""],
+  ["SECRET_KEY=", "django-x&k(3;a,b)q$w", "\n"],
+  ["ADMIN_PASSWORD=", "$2b$10$N9qo8uLOickgx2ZMRZoMye", ""],
+  ["DB_PASSWORD=", "48151623", ""],
+  ["./.env:12:APP_KEY=", "ab&cd;ef", ""],
+  ["+SESSION_SECRET=", "{ab&cd;ef", ""],
+  ['declare -x PGPASSWORD="', 'ab\\"cd ef', '"'],
+  ["$ DB_PASS=", "ab&cd1234", " npm start"],
+  ['  "POSTGRES_PASSWORD=', "ab&cdefg", '",'],
+  ["  POSTGRES_PASSWORD: ", "orangecastle", "\n"],
+  ["  password: ", "ab&cd(12)x", "\n"],
+  ["mysql --password=", "ab&cd1234", " shop"],
+  ["Server=db;Password=", "ab&cd1234", ";Encrypt=true"],
+  ["GET /v1?page=2&api_key=", filler(20), "&sort=name"],
+  ["<password>", "ab&cd1234", "</password>"],
+  ["define( 'DB_PASSWORD', '", "orangecastle", "' );"],
+  ["'secret' => '", filler(20), "',"],
+  ['API_KEY: str = "', filler(20), '"'],
+  ['os.environ["API_KEY"] = "', filler(20), '"'],
+  ['{\\"token\\":\\"', filler(20), '\\"}'],
+  ["- name: DB_PASSWORD\n  value: ", "orangecastle", "\n"],
+  ["//registry.example.org/:_authToken=", filler(36), ""],
 ])("a secret after %j is masked, and nothing around it", (before, secret, after) => {
   expect(mask(before + secret + after)).toBe(before + MASK + after);
 });
@@ -65,8 +93,61 @@ test.each([
   "pod/sk-worker-7d9f8b6c5d-x2x4k-blue",
   "max_tokens: 100000000",
   "-----BEGIN PUBLIC KEY-----",
+  '"forgotPassword": "Forgot your password?",',
+  '"password": "Contraseña", "newPassword": "Neues Kennwort", "password": "密码不能为空请重新输入"',
+  "password: 'required|min:8',",
+  "API_KEY=os.getenv('API_KEY')",
+  "SECRET_KEY=settings.SECRET_KEY",
+  "login(user=name, password=input2)",
+  "const password = field1;",
+  'const url = base + "?token=" + token2 + "&page=1";',
+  "if (password==other2) return",
+  'TOKEN_KEY = "auth_token"',
+  "SSL_KEY=/etc/ssl/private/shop.key PWD=/home/ada",
+  "DB_PASSWORD_FILE=/run/secrets/db",
+  "API_KEY=your-api-key-here",
+  "GITHUB_TOKEN=$(gh auth token)",
+  "postgres://user:password@localhost/shop",
+  "key: 3f786850e387550fdab836ed7e6dc881de23001b",
 ])("ordinary text stays: %s", (text) => {
   expect(mask(text)).toBe(text);
+});
+
+test.each([
+  [".env.local", "db_password=", "correct horse battery", " # mine"],
+  ["config.yml", "password: ", "orangecastle", ""],
+  ["my.cnf", "password = ", "orangecastle", ""],
+  ["compose.yaml", "JWT_SECRET: ", "orange-castle", ""],
+  ["settings.py", "SECRET_KEY = '", "django-insecure-2-azhr8dezmfe(bat#jq#))dmyju-+$yc$&34^cm9", "'"],
+  ["db.js", 'connect({ password: "', "orangecastle", '" })'],
+  ["notes.md", "export DB_PASSWORD=", "orangecastle", ""],
+  ["db.test.js", 'const apiKey = "', filler(24), '";'],
+])("in a file named %s, the value after %j is masked", (name, before, secret, after) => {
+  const text = before + secret + after;
+  expect(new Masker(true).slice(text, 0, text.length, kindOfFile(name))).toBe(before + MASK + after);
+});
+
+test.each([
+  ["app.py", "password = orangecastle\nDB_PASSWORD=password2\n"],
+  ["types.ts", "password: Base64String\n"],
+  ["db.test.js", 'login({ password: "orangecastle" })'],
+  ["locales/nl.json", '"password": "wachtwoord"'],
+  ["package.json", '"generate-password": "^1.17.1"'],
+])("in a file named %s, %j stays", (name, text) => {
+  expect(new Masker(true).slice(text, 0, text.length, kindOfFile(name))).toBe(text);
+});
+
+test("a read and a diff judge by the file's name", async () => {
+  const text = "password=orangecastle\nport=1";
+  const { call } = openDock("bash", { files: { "api/a.ini": text, "api/a.py": text } });
+  for (const [path, line] of [
+    ["a.ini", `password=${MASK}`],
+    ["a.py", "password=orangecastle"],
+  ]) {
+    expect((await call("file_read", { path })).text).toBe(`${line}\nport=1\n`);
+    const { change } = await call("file_edit", { path, old_text: "1", new_text: "2" });
+    expect(change.hunks[0].lines[0]).toBe(` ${line}`);
+  }
 });
 
 test("no cut lets a part of a secret through", () => {

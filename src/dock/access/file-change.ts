@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { type StructuredPatch, structuredPatch } from "diff";
 import type { FileChange, Hunk } from "../../protocol/files.ts";
+import { kindOfFile, type TextKind } from "./file-kinds.ts";
 import { MARGIN_CHARS, MASK } from "./masker.ts";
 import { findSecrets } from "./secrets.ts";
 import { withLineFeeds } from "./text-edit.ts";
@@ -65,13 +66,13 @@ export async function describeChange(path: string, before: string | undefined, a
 }
 
 /** A secret that spans lines leaves a mask on each, so that the lines keep their numbers. */
-async function maskedLines(text: string): Promise<string[]> {
+async function maskedLines(text: string, kind: TextKind): Promise<string[]> {
   let masked = "";
   let copied = 0;
   for (let block = 0; block < text.length; block += BLOCK_CHARS) {
     await nextTurn();
     const offset = Math.max(0, block - MARGIN_CHARS);
-    for (const [from, to] of findSecrets(text.slice(offset, block + BLOCK_CHARS + MARGIN_CHARS))) {
+    for (const [from, to] of findSecrets(text.slice(offset, block + BLOCK_CHARS + MARGIN_CHARS), kind)) {
       const [start, end] = [Math.max(copied, offset + from), offset + to];
       if (end <= Math.max(start, block) || start >= block + BLOCK_CHARS) continue;
       masked += text.slice(copied, start) + text.slice(start, end).replace(/[^\n]+/g, MASK);
@@ -83,7 +84,8 @@ async function maskedLines(text: string): Promise<string[]> {
 
 /** The change with its secrets masked. They are looked for in the whole texts: a hunk may show only part of one. */
 export async function maskChange(change: FileChange, before: string, after: string): Promise<FileChange> {
-  const [oldLines, newLines] = [await maskedLines(before), await maskedLines(after)];
+  const kind = kindOfFile(change.path);
+  const [oldLines, newLines] = [await maskedLines(before, kind), await maskedLines(after, kind)];
   const hunks = change.hunks.map((hunk) => {
     let [oldIndex, newIndex] = [hunk.oldStart - 1, hunk.newStart - 1];
     const lines = hunk.lines.map(([sign]) => {

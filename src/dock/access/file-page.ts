@@ -2,6 +2,7 @@ import { cut } from "../../protocol/cut.ts";
 import type { FileResult } from "../../protocol/files.ts";
 import { RESULT_CHARS } from "../../protocol/limits.ts";
 import { Problem } from "../../protocol/problem.ts";
+import type { TextKind } from "./file-kinds.ts";
 import type { Masker } from "./masker.ts";
 
 export interface LineRange {
@@ -9,8 +10,10 @@ export interface LineRange {
   lines: number;
 }
 
+type Page = Omit<FileResult, "path"> & { lines: number; total_lines: number };
+
 /** As many of the wanted lines as fit in one result. */
-export function pageOfFile(text: string, range: LineRange, masker: Masker): Omit<FileResult, "path"> {
+export function pageOfFile(text: string, range: LineRange, masker: Masker, kind: TextKind): Page {
   if (text === "") return { status: "ok", text, lines: 0, total_lines: 0, message: "The file is empty." };
   const all = text.split(/(?<=\n)/);
   const skipped = range.firstLine - 1;
@@ -29,7 +32,7 @@ export function pageOfFile(text: string, range: LineRange, masker: Masker): Omit
   ].filter(Boolean);
   return {
     status: "ok",
-    text: masker.slice(text, from, from + cut(text.slice(from, from + size), RESULT_CHARS).length),
+    text: masker.slice(text, from, from + cut(text.slice(from, from + size), RESULT_CHARS).length, kind),
     first_line: range.firstLine,
     lines,
     total_lines: all.length,

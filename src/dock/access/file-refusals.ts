@@ -7,7 +7,9 @@ import { codeOf } from "./pinned-file.ts";
 
 export type FileRefusal =
   | Exclude<PathVerdict, { path: string }>
-  | { barred: Exclude<Verdict, "approved"> | "missing" | "binary" | "read-only" | "contains-mask" | "changed" };
+  | {
+      barred: Exclude<Verdict, "approved"> | "missing" | "binary" | "read-only" | "contains-mask" | "changed" | "newer";
+    };
 
 const SYSTEM_FAULTS: Record<string, string> = {
   EACCES: "permission denied",
@@ -33,13 +35,15 @@ function word(refusal: FileRefusal, path: string): string {
     case "missing":
       return `There is no file ${path}.`;
     case "binary":
-      return `${path} is a binary file. The file tools handle only text.`;
+      return `${path} is a binary file. The file tools handle only text. If it is UTF-16 without a byte order mark, pass encoding.`;
     case "read-only":
       return `${path} is marked read-only. Nothing was written.`;
     case "contains-mask":
       return `This contains ${MASK}, which stands for a secret that you were not shown. Writing it would destroy the real value. Nothing was written; edit around the secret.`;
     case "changed":
       return `${path} or the conversation's folder changed while the write waited. Nothing was written; read the file again.`;
+    case "newer":
+      return `${path} has changed since you last read or wrote it, and the change may be the person's. Nothing was written. Read all of it again with file_read, and keep their change.`;
     case "denied":
       return "The person denied this. Nothing was written. Do not try it another way; ask what they would like.";
     case "withdrawn":

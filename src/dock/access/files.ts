@@ -1,53 +1,81 @@
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import type { FileChange, FileResult } from "../../protocol/files.ts";
 import { MAX_FILE_BYTES } from "../../protocol/limits.ts";
 import { Problem } from "../../protocol/problem.ts";
 import type { Workplace } from "../agent-shell.ts";
 import type { Verdict } from "../approvals.ts";
 import { expandHome } from "../folders.ts";
-import { decodeText, encodeText } from "../text-encoding.ts";
+import { codecNamed, decodeText, describeEncoding, UTF8 } from "../text-encoding.ts";
 import type { Caller } from "./caller.ts";
 import { describeChange, maskChange, shortenChange } from "./file-change.ts";
+import { kindOfFile } from "./file-kinds.ts";
 import { type LineRange, pageOfFile } from "./file-page.ts";
 import { refuseFile, refuseForFault } from "./file-refusals.ts";
+import { type Rewritten, type TextFile, withContent, withReplacement } from "./file-rewrite.ts";
 import { MASK } from "./masker.ts";
 import { type AccessParts, mustAsk, newMasker } from "./parts.ts";
 import { readPinned, type StoredFile, writePinned } from "./pinned-file.ts";
 import { Queues } from "./queues.ts";
-import { type Replacement, replaceText, withEndingsOf, withLineFeeds } from "./text-edit.ts";
+import { SeenFiles } from "./seen-files.ts";
+import { SeenLog } from "./seen-log.ts";
+import { TemporaryFiles } from "./temporary-files.ts";
+import { type Replacement, withLineFeeds } from "./text-edit.ts";
 
-/** Gives a file's new text from its old, which is undefined if there is no file. Undefined means that one is needed. */
-type Rewrite = (before: string | undefined) => string | undefined;
+/** A file's whole new text, or a change to part of it. */
+type Request = ({ content: string } | Replacement) & { encoding: string | undefined };
+
+/** Undefined for an edit of a file that does not exist. */
+function rewrite(old: TextFile | undefined, request: Request): Rewritten | undefined {
+  if (!("content" in request)) return old && withReplacement(old, request);
+  return withContent(old, request.content, request.encoding ? codecNamed(request.encoding) : undefined);
+}
 
 /** The part of the door through which an agent reads and writes files. */
 export class Files {
+  readonly seen: SeenFiles;
+  private readonly temporaries: TemporaryFiles;
   private readonly queues = new Queues();
   private readonly commits = new Queues();
 
-  constructor(private readonly parts: AccessParts) {}
+  constructor(private readonly parts: AccessParts) {
+    this.seen = new SeenFiles(new SeenLog(join(parts.recordsFolder, "seen")), parts);
+    this.temporaries = new TemporaryFiles(join(parts.recordsFolder, "writing"));
+    void this.temporaries.removeAbandoned();
+  }
 
-  async read(conversation: Workplace, named: string, range: LineRange): Promise<FileResult> {
+  async read(conversation: Workplace, named: string, range: LineRange, encoding?: string): Promise<FileResult> {
     const absolute = this.locate(conversation, named);
     try {
+      const codec = encoding ? codecNamed(encoding) : undefined;
       const verdict = await this.parts.fileRules.judge(conversation, absolute, "read");
       if ("barred" in verdict) return refuseFile(verdict, absolute);
-      const file = await readPinned(verdict.path);
-      const decoded = file && decodeText(file.bytes);
-      if (!decoded) return refuseFile({ barred: file ? "binary" : "missing" }, absolute);
-      return { path: verdict.path, ...pageOfFile(withLineFeeds(decoded.text), range, newMasker(this.parts)) };
+      const { path } = verdict;
+      const file = await readPinned(path);
+      const decoded = file && (await decodeText(file.bytes, codec));
+      if (!file || !decoded) return refuseFile({ barred: file ? "binary" : "missing" }, absolute);
+      const page = pageOfFile(withLineFeeds(decoded.text), range, newMasker(this.parts), kindOfFile(path));
+      const shown = { first: range.firstLine, last: range.firstLine - 1 + page.lines, total: page.total_lines };
+      this.seen.noteRead(conversation.id, path, file, shown, codec?.id);
+      const advice = decoded.isGuess && "If the text looks wrong, read it again with encoding.";
+      const message = [describeEncoding(decoded), advice, page.message].filter(Boolean).join(" ");
+      return {
+        path,
+        ...page,
+        ...(decoded.codec.id !== UTF8 && { encoding: decoded.codec.name }),
+        ...(message && { message }),
+      };
     } catch (error) {
       return refuseForFault(error, absolute);
     }
   }
 
-  write(caller: Caller, named: string, content: string): Promise<FileResult> {
-    return this.enqueue(caller, named, content, (before) => withEndingsOf(before ?? "", content));
+  write(caller: Caller, named: string, content: string, encoding?: string): Promise<FileResult> {
+    return this.enqueue(caller, named, content, { content: content.toWellFormed(), encoding });
   }
 
-  edit(caller: Caller, named: string, replacement: Replacement): Promise<FileResult> {
-    return this.enqueue(caller, named, `${replacement.oldText}\n${replacement.newText}`, (before) =>
-      before === undefined ? undefined : replaceText(before, replacement),
-    );
+  edit(caller: Caller, named: string, { oldText, newText, all }: Replacement, encoding?: string): Promise<FileResult> {
+    const request = { oldText: oldText.toWellFormed(), newText: newText.toWellFormed(), all, encoding };
+    return this.enqueue(caller, named, `${oldText}\n${newText}`, request);
   }
 
   private locate(conversation: Workplace, named: string): string {
@@ -55,28 +83,40 @@ export class Files {
   }
 
   /** Writes to one file go in order, so that each starts from the last one's text. */
-  private async enqueue(caller: Caller, named: string, given: string, rewrite: Rewrite): Promise<FileResult> {
+  private async enqueue(caller: Caller, named: string, given: string, request: Request): Promise<FileResult> {
     const absolute = this.locate(caller.conversation, named);
     if (given.includes(MASK)) return refuseFile({ barred: "contains-mask" }, absolute);
     const key = `${caller.conversation.id} ${absolute}`;
     return this.queues.add(key, () =>
-      this.change(caller, absolute, rewrite).catch((error: unknown) => refuseForFault(error, absolute)),
+      this.change(caller, absolute, request).catch((error: unknown) => refuseForFault(error, absolute)),
     );
   }
 
-  private async change(caller: Caller, absolute: string, rewrite: Rewrite): Promise<FileResult> {
+  private async change(caller: Caller, absolute: string, request: Request): Promise<FileResult> {
     const { fileRules, shells } = this.parts;
     const verdict = await fileRules.judge(caller.conversation, absolute, "write");
     if ("barred" in verdict) return refuseFile(verdict, absolute);
     const { path } = verdict;
+    const { id } = caller.conversation;
     const old = await readPinned(path);
-    const before = old && decodeText(old.bytes);
+    const readAs = old && this.seen.namedEncoding(id, path, old.bytes);
+    const before = old && (await this.decodeOld(old, request, readAs));
     if (old && !before) return refuseFile({ barred: "binary" }, path);
     if (old && (old.mode & 0o200) === 0) return refuseFile({ barred: "read-only" }, path);
-    const after = rewrite(before?.text);
-    if (after === undefined) return refuseFile({ barred: "missing" }, path);
-    if (after === before?.text) return { status: "ok", path, text: "", message: "The file already has that text." };
-    const bytes = encodeText({ text: after, encoding: before?.encoding ?? "utf8" });
+    const rewritten = rewrite(before, request);
+    if (!rewritten) return refuseFile({ barred: "missing" }, path);
+    const { text: after, bytes } = rewritten;
+    const remember = (stamp: string): void => {
+      const encoding = request.encoding || readAs;
+      if ("content" in request) this.seen.noteWhole(id, path, { bytes, stamp }, encoding);
+      else if (old) this.seen.noteEdit(id, path, old, { bytes, stamp }, encoding);
+    };
+    if (old?.bytes.equals(bytes)) {
+      remember(old.stamp);
+      return { status: "ok", path, text: "", message: "The file already has that text." };
+    }
+    if (old && "content" in request && this.seen.hasUnseenChange(id, path, old))
+      return refuseFile({ barred: "newer" }, path);
     if (bytes.length > MAX_FILE_BYTES) throw new Problem(`The file would be larger than ${MAX_FILE_BYTES} bytes.`);
 
     const change = await describeChange(path, before?.text, after);
@@ -86,12 +126,15 @@ export class Files {
     // Where commands ask, so do writes: what is written there can run unconfined with the next approved command.
     if (mustAsk(this.parts, await shells.isSandboxed(caller.conversation.id))) {
       const answer = await this.ask(caller, change);
+      const fault = answer === "nobody-to-ask" && this.parts.settings.faultOf?.("codeExecution.approvalMode");
+      if (fault) throw new Problem(`Writing needs the person's approval, and there is no window to ask in. ${fault}`);
       if (answer !== "approved") return refuseFile({ barred: answer }, path);
       const again = await fileRules.judge(caller.conversation, absolute, "write");
       if ("barred" in again || again.path !== path) return refuseFile({ barred: "changed" }, path);
     }
-    const barred = await this.commit(path, old, bytes, caller.signal);
-    if (barred) return refuseFile({ barred }, path);
+    const written = await this.commit(path, old, bytes, caller.signal);
+    if ("barred" in written) return refuseFile(written, path);
+    remember(written.stamp);
     return {
       status: "ok",
       path,
@@ -99,6 +142,17 @@ export class Files {
       message: `${change.created ? "Created" : "Changed"} the file: +${change.added} -${change.removed} lines.`,
       change: shown,
     };
+  }
+
+  /** An edit's encoding is the one that the file is in. A write's is the one that it is to have, which may be another. */
+  private async decodeOld({ bytes }: StoredFile, request: Request, readAs?: string): Promise<TextFile | undefined> {
+    const decodeAs = (label?: string): ReturnType<typeof decodeText> =>
+      decodeText(bytes, label ? codecNamed(label) : undefined);
+    const decoded =
+      "content" in request
+        ? ((await decodeAs(readAs)) ?? (await decodeAs(request.encoding)))
+        : await decodeAs(request.encoding || readAs);
+    return decoded && { ...decoded, bytes };
   }
 
   /**
@@ -110,13 +164,12 @@ export class Files {
     old: StoredFile | undefined,
     bytes: Buffer,
     signal: AbortSignal,
-  ): Promise<"changed" | "withdrawn" | undefined> {
+  ): Promise<{ barred: "changed" | "withdrawn" } | { stamp: string }> {
     return this.commits.add(path, async () => {
       const now = await readPinned(path);
-      if (now && old ? !now.bytes.equals(old.bytes) : now !== old) return "changed" as const;
-      if (signal.aborted) return "withdrawn" as const;
-      await writePinned(path, bytes, now);
-      return undefined;
+      if (now && old ? !now.bytes.equals(old.bytes) : now !== old) return { barred: "changed" as const };
+      if (signal.aborted) return { barred: "withdrawn" as const };
+      return { stamp: await writePinned(path, bytes, now, this.temporaries) };
     });
   }
 

@@ -1,3 +1,4 @@
+import type { TextKind } from "./file-kinds.ts";
 import { findSecrets } from "./secrets.ts";
 
 export const MASK = "[masked by Tandem]";
@@ -23,14 +24,14 @@ export class Masker {
     return this.slice(text, 0, text.length);
   }
 
-  slice(source: Sliceable, from: number, to: number): string {
+  slice(source: Sliceable, from: number, to: number, kind: TextKind = "unknown"): string {
     // A cut may fall inside a character. Mending that keeps the length.
     const text = source.slice(from, to).toWellFormed();
     if (!this.isOn || text === "") return text;
     const lead = source.slice(Math.max(0, from - MARGIN_CHARS), from);
     let masked = "";
     let copied = 0;
-    for (const [start, end] of findSecrets(lead + text + source.slice(to, to + MARGIN_CHARS))) {
+    for (const [start, end] of findSecrets(lead + text + source.slice(to, to + MARGIN_CHARS), kind)) {
       if (end <= lead.length || start >= lead.length + text.length) continue;
       masked += text.slice(copied, Math.max(0, start - lead.length)) + MASK;
       copied = end - lead.length;

@@ -1,9 +1,9 @@
-import { randomUUID } from "node:crypto";
-import { constants } from "node:fs";
+import { constants, lstatSync, type Stats } from "node:fs";
 import { type FileHandle, lstat, mkdir, open, realpath, rename, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { MAX_FILE_BYTES } from "../../protocol/limits.ts";
 import { Problem } from "../../protocol/problem.ts";
+import type { TemporaryFiles } from "./temporary-files.ts";
 
 const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = constants;
 const IS_LINUX = process.platform === "linux";
@@ -36,6 +36,21 @@ export interface StoredFile {
   mode: number;
   uid: number;
   gid: number;
+  /** Changes when the file is written, and can be had without reading it. */
+  stamp: string;
+}
+
+function stampOf({ ino, size, mtimeMs }: Stats): string {
+  return `${ino} ${size} ${mtimeMs}`;
+}
+
+/** Empty if there is no such file. */
+export function currentStamp(path: string): string {
+  try {
+    return stampOf(lstatSync(path));
+  } catch {
+    return "";
+  }
 }
 
 async function readWhole(file: FileHandle, path: string): Promise<StoredFile> {
@@ -47,7 +62,8 @@ async function readWhole(file: FileHandle, path: string): Promise<StoredFile> {
       `${path} is too large: ${stats.size} bytes, and the limit is ${MAX_FILE_BYTES}. Use grep, head or sed in the shell.`,
     );
   }
-  return { bytes: await file.readFile(), mode: stats.mode & 0o777, uid: stats.uid, gid: stats.gid };
+  const { mode, uid, gid } = stats;
+  return { bytes: await file.readFile(), mode: mode & 0o777, uid, gid, stamp: stampOf(stats) };
 }
 
 /** The file at a real path, or undefined if there is none. No symlink is followed. */
@@ -64,11 +80,16 @@ export async function readPinned(path: string): Promise<StoredFile | undefined> 
   }
 }
 
-/** Puts the whole file in place or changes nothing. It keeps the permissions and the owner of `old`. */
-export function writePinned(path: string, bytes: Buffer, old: StoredFile | undefined): Promise<void> {
-  return inFolder(dirname(path), true, async (folder) => {
-    // write-file-atomic resolves the path again, which would undo the pinning.
-    const temporary = join(folder, `.tandem-${randomUUID()}.tmp`);
+/** Puts the whole file in place or changes nothing, and gives its stamp. It keeps the permissions and the owner of `old`. */
+export function writePinned(
+  path: string,
+  bytes: Buffer,
+  old: StoredFile | undefined,
+  temporaries: TemporaryFiles,
+): Promise<string> {
+  // write-file-atomic resolves the path again, which would undo the pinning.
+  const write = async (folder: string, temporaryName: string): Promise<string> => {
+    const temporary = join(folder, temporaryName);
     const file = await open(temporary, "wx", old?.mode);
     try {
       await file.writeFile(bytes);
@@ -78,12 +99,15 @@ export function writePinned(path: string, bytes: Buffer, old: StoredFile | undef
         await file.chmod(old.mode);
       }
       await file.sync();
+      const stamp = stampOf(await file.stat());
       await file.close();
       await rename(temporary, join(folder, basename(path)));
+      return stamp;
     } catch (error) {
       await file.close();
       await rm(temporary, { force: true });
       throw error;
     }
-  });
+  };
+  return inFolder(dirname(path), true, (folder) => temporaries.using(dirname(path), (name) => write(folder, name)));
 }

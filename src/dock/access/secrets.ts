@@ -1,5 +1,8 @@
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 import type { SecretLintRuleContext, SecretLintSourceCode } from "@secretlint/types";
+import { findAssigned } from "./assignments.ts";
+import type { TextKind } from "./file-kinds.ts";
+import { isStandIn } from "./secret-values.ts";
 
 export type Range = [from: number, to: number];
 
@@ -24,11 +27,6 @@ const SHAPES = [
   /(?<![\w-])eyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{8,2000}/dg,
   /\bauthorization["']?: ?["']?(?:bearer|basic|token) ([\w.~+/=-]{8,4000})/dgi,
 ];
-const ASSIGNMENT =
-  /(secret|token|passw(?:or)?d|passphrase|_pass|(?:api|access|secret|private|client)[_-]?key(?:[_-](?:base|data))?)["']?( {0,3}[:=] {0,3})(?:"([^"\n]{6,8000})"|'([^'\n]{6,8000})'|([^\s"',;()&]{6,8000})(?<![.:]))/dgi;
-const REFERENCE = /^[$<{[/~]|^\d+$/;
-/** Words joined as in an identifier or a resource's name, such as base64Token or my-app-v2. */
-const NAME_PART = /^[A-Za-z]*(?:\d{1,2}[A-Za-z]*)?$/;
 const KEY_END = new RegExp(`-----END ${KEY_EDGE}`, "g");
 const KEY_LINE = /^\s*[\w+/=]{1,100}\s*$/;
 
@@ -42,21 +40,6 @@ function findByService(content: string): Range[] {
   return ranges;
 }
 
-/** Values given to a secret's name. In an environment variable that is enough; elsewhere it may be code, or a message. */
-function findAssigned(text: string): Range[] {
-  return [...text.matchAll(ASSIGNMENT)].flatMap(({ 1: name = "", 2: sign, 5: bare, indices }): Range[] => {
-    const range = (indices?.[3] ?? indices?.[4] ?? indices?.[5]) as Range;
-    const value = text.slice(...range);
-    if (REFERENCE.test(value)) return [];
-    const isVariable = sign === "=" && name === name.toUpperCase();
-    const isNameLike = value.split(/[-_. ]/).every((part) => NAME_PART.test(part));
-    const isLiteral =
-      bare === undefined || (/\d/.test(value) && !value.includes(".") && !/[;(,]/.test(text.charAt(range[1])));
-    const isPassword = /pass|key/i.test(name) && isLiteral;
-    return isVariable || isPassword || (!isNameLike && /\d/.test(value)) ? [range] : [];
-  });
-}
-
 function findKeyEnds(text: string): Range[] {
   return [...text.matchAll(KEY_END)].flatMap(({ index, 0: end }): Range[] => {
     const lines = text.slice(Math.max(0, index - 16_000), index).split("\n");
@@ -66,12 +49,14 @@ function findKeyEnds(text: string): Range[] {
 }
 
 /** Where the recognisable secrets in a text are, in order and without overlaps. */
-export function findSecrets(text: string): Range[] {
+export function findSecrets(text: string, kind: TextKind): Range[] {
   const byShape = SHAPES.flatMap((shape) =>
-    [...text.matchAll(shape)].map(({ indices }) => (indices?.[1] ?? indices?.[0]) as Range),
+    [...text.matchAll(shape)]
+      .filter(({ 1: value }) => value === undefined || !isStandIn(value))
+      .map(({ indices }) => (indices?.[1] ?? indices?.[0]) as Range),
   );
   const merged: Range[] = [];
-  for (const [from, to] of [...findByService(text), ...byShape, ...findAssigned(text), ...findKeyEnds(text)].sort(
+  for (const [from, to] of [...findByService(text), ...byShape, ...findAssigned(text, kind), ...findKeyEnds(text)].sort(
     (a, b) => a[0] - b[0],
   )) {
     const last = merged.at(-1);

@@ -1,4 +1,5 @@
 import { Problem } from "../../protocol/problem.ts";
+import type { Splice } from "../byte-splice.ts";
 
 export interface Replacement {
   oldText: string;
@@ -19,8 +20,8 @@ export function withEndingsOf(original: string, text: string): string {
   return isCrlf ? withLineFeeds(text).replaceAll("\n", "\r\n") : withLineFeeds(text);
 }
 
-/** Replaces exact text. Everything outside the matches stays as it was, mixed line endings too. */
-export function replaceText(original: string, { oldText, newText, all }: Replacement): string {
+/** Where exact text is replaced. Everything outside the matches stays as it was, mixed line endings too. */
+export function findReplacements(original: string, { oldText, newText, all }: Replacement): Splice[] {
   const sought = withLineFeeds(oldText);
   const plain = withLineFeeds(original);
   const kept = plain.split(sought);
@@ -31,19 +32,12 @@ export function replaceText(original: string, { oldText, newText, all }: Replace
     throw new Problem(`old_text is in the file ${matches} times. Add lines around it, or set replace_all.`);
   if (!all && plain.indexOf(sought) !== plain.lastIndexOf(sought))
     throw new Problem("old_text is in the file at places that overlap. Add lines around it.");
-  const replacement = withEndingsOf(original, newText);
-  if (plain.length === original.length) return kept.join(replacement);
-
+  const text = withEndingsOf(original, newText);
   let position = 0;
-  const take = ({ length }: string): string => {
-    const start = position;
-    for (let count = 0; count < length; count++) position += original.startsWith("\r\n", position) ? 2 : 1;
-    return original.slice(start, position);
+  const pass = ({ length }: string): number => {
+    if (plain.length === original.length) position += length;
+    else for (let count = 0; count < length; count++) position += original.startsWith("\r\n", position) ? 2 : 1;
+    return position;
   };
-  const pieces = kept.map((piece) => {
-    const unchanged = take(piece);
-    take(sought);
-    return unchanged;
-  });
-  return pieces.join(replacement);
+  return kept.slice(0, -1).map((piece) => ({ from: pass(piece), to: pass(sought), text }));
 }

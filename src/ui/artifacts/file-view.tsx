@@ -69,11 +69,17 @@ export function FileView({ file, rendered }: { file: OpenFile; rendered: boolean
   const view: View = reply.ok ? reply.value : { kind: "unshown", reason: reply.message };
   if (view.kind === "unshown") return <p className="artifact-note">{view.reason}</p>;
   if (view.kind === "image") return <Picture name={lastSegment(path)} image={view} />;
-  if (!rendered || view.text.length > MAX_RENDERED_CHARS) return <Source file={file} text={view.text} />;
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it
-    <article className="artifact-prose" tabIndex={0}>
-      <Markdown text={view.text} folder={parentOf(path)} />
-    </article>
+    <>
+      {view.note && <p className="artifact-note">{view.note}</p>}
+      {!rendered || view.text.length > MAX_RENDERED_CHARS ? (
+        <Source file={file} text={view.text} />
+      ) : (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it
+        <article className="artifact-prose" tabIndex={0}>
+          <Markdown text={view.text} folder={parentOf(path)} />
+        </article>
+      )}
+    </>
   );
 }

@@ -1,0 +1,85 @@
+// What a value looks like, whatever its name.
+
+const PARTS = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
+const PRONOUNCEABLE = /^(?=.*[aeiouy])(?!.*[^aeiouy]{5})(?!.*(?:q[^ul]|[jvx][^aeiouypct]|[^aeiounbdrs][jz]))/i;
+/** Of a longer value, the start is enough to judge by. */
+const JUDGED_CHARS = 200;
+const MIN_RANDOM_CHARS = 8;
+
+const REFERENCES = [
+  /^\\?\$(?:[A-Z_][A-Z\d_]*|[a-z_]+(?:[A-Z][a-z]+)*)(?:$|[/:$"'])|^\$\d$/,
+  /^(?:\$\(|`)[a-z][\w./-]*(?:\s|[)`]$|$)/,
+  /^[$#]?\{\{(?:\s|$|[\w.]+\}\})|^[$#]\{[\w.]+(?:[:[(\s-]|$)|[$#]\{[\w.]+\}|\{\{ ?[\w.]+ ?\}\}/,
+  /^(?:\{[\w.]*\}|%\w+%|%\(\w+\)s|<[\w .-]+>|<[a-z]+|\[[\w .-]+\])$/,
+];
+const PLACEHOLDERS = [
+  /^(?:[~^]?\d{1,3}\.\d{1,3}\.\d{1,3}|0x[\da-f]{1,8})$/i,
+  /^(?:true|false|null|none|undefined|required|optional|string|boolean|number|redacted|change[-_ ]?(?:me|it|this))$/i,
+  /^(?:my|the|some)?[-_ ]?(?:secret|token|pass(?:word|wd|phrase)?|pwd|(?:api[-_ ]?)?key)$/i,
+  /^your[-_ a-z]*$|^(?:your|replace|insert|enter)[-_ ]|[-_ ]here$/i,
+  /^(?:[a-z]{1,8}[-_]){0,2}(?:x+|\*+|•+|\.{3}|…)$/i,
+];
+const PATH = /^(?:~|\.{1,2}|[A-Za-z]:)?[/\\][\w./\\@ -]*$|^[\w./-]+\.(?:pem|key|crt|p12|p8|json|txt|pub|jks)$/;
+const SURE_PATH = /\.|^~|^\/(?:home|Users|etc|run|var|tmp|usr|opt|srv|mnt|nix)\//;
+const ADDRESS = /^[a-z][a-z\d+.-]{1,30}:\/\//;
+/** A call, an index or a member. */
+const EXPRESSION = /^[!(]*([A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*)(?:[([]|$)/;
+const WORDS = /^[\p{L}\p{M}\p{P}\s]+$/u;
+const ABOUT_PASSWORDS = [
+  // A label, a sentence, an identifier, a list of rules and a pattern.
+  /^[A-Z][a-z]+:?$/,
+  /^[^a-z]\S*\s/,
+  /^[a-z]+(?:[A-Z][a-z]+)+$/,
+  /^(?:[a-z_]{3,}(?::[\w,]+)?\|)+[a-z_]{3,}(?::[\w,]+)?$/,
+  /^\^.*[\]}+*)]\$$/,
+];
+
+/** Made by a machine: less than half of it is words, or letters and digits keep taking turns. */
+export function isRandom(whole: string): boolean {
+  const value = whole.slice(0, JUDGED_CHARS);
+  const parts = value.match(PARTS) ?? [];
+  const size = parts.join("").length;
+  if (size < MIN_RANDOM_CHARS || /[^!-~]/.test(value) || !/[a-z]/i.test(value)) return false;
+  if (/^[\da-f]{16,}$/i.test(value.replaceAll("-", ""))) return true;
+  const turns = value.match(/[a-z](?=\d)|\d(?=[a-z])/gi)?.length ?? 0;
+  if (turns >= 4 && turns * 10 >= size) return true;
+  // Short words are as common in names as they are by chance, so they count for neither side.
+  const telling = parts.filter((part) => !/^(?:\d+|[a-z]?[aeiouy][a-z]?)$/i.test(part) || part.length === 1);
+  const words = telling.filter((part) => part.length >= 3 && PRONOUNCEABLE.test(part));
+  const isBroken = parts.length > value.split(/[^A-Za-z\d]+/).length + 1 || parts.some((part) => part.length >= 16);
+  return isBroken && words.join("").length * 2 < telling.join("").length;
+}
+
+/** Too long and too mixed to be a setting's name, though chance may have made it pronounceable. */
+export function isJumbled(whole: string): boolean {
+  const value = whole.slice(0, JUDGED_CHARS);
+  return (
+    /^\S{20}/.test(value) &&
+    (value.match(/[a-z](?=[A-Z\d])|\d(?=[A-Za-z])|[A-Z](?=\d)|[!#$%&*?@^~<>;]/g)?.length ?? 0) >= 4
+  );
+}
+
+/** Says where the secret is, or that there is none yet. */
+export function isStandIn(value: string): boolean {
+  const start = value.slice(0, JUDGED_CHARS);
+  if ([...REFERENCES, ...PLACEHOLDERS].some((form) => form.test(start))) return true;
+  // One key in 64 starts with a slash too.
+  return PATH.test(start) && (SURE_PATH.test(start) || !(isRandom(start) || isJumbled(start)));
+}
+
+export function isAddress(value: string): boolean {
+  return ADDRESS.test(value);
+}
+
+/** Code that fetches or makes a value. */
+export function isExpression(value: string): boolean {
+  const [head, name] = EXPRESSION.exec(value.slice(0, JUDGED_CHARS)) ?? [];
+  if (!head || !name || isRandom(name)) return false;
+  return /[([]$/.test(head) ? /[([)\]]$|^[^([]*[([]["']/.test(value) : /\W/.test(name);
+}
+
+/** What a program shows or checks where a password is entered: "Contraseña", "new-password", "required|min:8". */
+export function isAboutPasswords(value: string): boolean {
+  const start = value.slice(0, JUDGED_CHARS);
+  return (WORDS.test(start) && /pass|pwd|[^\0-\x7f]/i.test(start)) || ABOUT_PASSWORDS.some((form) => form.test(start));
+}
