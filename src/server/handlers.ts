@@ -27,6 +27,7 @@ export function createHandlers(
     deleteConversation: async ({ conversationId }) => {
       await turns.stop(conversationId);
       conversations.delete(conversationId);
+      dock.access.files.seen.forget(conversationId);
       await dock.shells.close(conversationId);
     },
     searchConversations: ({ query }) => conversations.search(query),

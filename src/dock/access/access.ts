@@ -126,6 +126,7 @@ export class Access {
   ): Promise<CommandResult> {
     const { id } = caller.conversation;
     const run = async (): Promise<CommandResult> => {
+      this.files.seen.beforeTyping(caller);
       const started = objectToMask(text) ?? (await start(this.parts, caller, text));
       if (!("kind" in started))
         return withNotices(await this.follow(caller, { ...started, ...patience }), started.target.shell);
@@ -140,6 +141,7 @@ export class Access {
     const target = reach(this.parts, caller.conversation.id, terminalId);
     if (!("grant" in target))
       return this.refuse(caller, "kind" in target ? target : { kind: "background-run" }, terminalId);
+    this.files.seen.beforeTyping(caller);
     const command = objectToMask(text) ?? (await startInSharedTab(this.parts, caller, target, text));
     if (!(command instanceof AgentCommand)) return this.refuse(caller, command, terminalId, target.name);
     command.conversationId = caller.conversation.id;
@@ -160,6 +162,7 @@ export class Access {
     const { parts } = this;
     const target = reach(parts, caller.conversation.id, terminalId);
     if ("kind" in target) return this.refuse(caller, target, terminalId);
+    this.files.seen.beforeTyping(caller);
     const command =
       objectToMask(input.text) ??
       (await ("grant" in target
@@ -189,9 +192,10 @@ export class Access {
 
   private async follow(caller: Caller, following: Following): Promise<CommandResult> {
     const { target, command } = following;
-    const result = await followCommand(this.parts, caller, following).finally(() =>
-      this.unattended.watch(caller.conversation.id, target, command),
-    );
+    const result = await followCommand(this.parts, caller, following).finally(() => {
+      this.unattended.watch(caller.conversation.id, target, command);
+      this.files.seen.afterFollowing(caller, target.terminal, command);
+    });
     if (!result) return this.refuse(caller, { kind: "sharing-ended", typed: true }, target.id, target.name);
     if ("grant" in target && result.output) this.parts.signs.showRead(target.terminal);
     return result;
