@@ -4,7 +4,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 
 /** About 10 ms of work, after which the host's terminals get a turn. */
 const BLOCK_BYTES = 32 * 1024;
-/** chardetng takes a country's domain as a hint. Without a Western one, it misreads one short Latin-1 file in twelve. */
+/** chardetng takes a country's domain as a hint. Without a Western one, it misreads about one short Latin-1 text in ten. */
 const WESTERN_DOMAIN = Buffer.from("us");
 
 /** The package's own loader imports WebAssembly as a module, which Node 20 does only with a flag. These are its calls. */

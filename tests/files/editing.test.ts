@@ -80,6 +80,29 @@ test("text that matches at overlapping places is refused", async () => {
   expect(await call("file_edit", { path: "a", old_text: "}\n}", new_text: "x" })).toMatchObject(refused(/overlap/));
 });
 
+test.each([
+  ["a\rb\r", "a\nb", /carriage return alone/],
+  ["a \nb \n", "a\nb", /spaces at the ends of lines/],
+  ["cafe\u0301", "café", /accents/],
+  ["5\u00a0€", "5 €", /no-break/],
+  ["\tx = 1", "    x = 1", /tabs/],
+  ["", "a", /is empty/],
+  ["a", "b", /Read the file again/],
+])("in %j, a miss of %j names its cause", async (content, old_text, cause) => {
+  const { call, home } = openDock("bash");
+  home.write("api/a", content);
+  expect(await call("file_edit", { path: "a", old_text, new_text: "x" })).toMatchObject(refused(cause));
+});
+
+test("a read says that lines end in a carriage return alone", async () => {
+  const { call, home } = openDock("bash");
+  home.write("api/a", "a\rb\r");
+  expect(await call("file_read", { path: "a" })).toMatchObject({
+    text: "a\rb\r",
+    message: matching(/carriage return/),
+  });
+});
+
 test("an edit of a large file has an exact diff, with the secrets masked all through it", async () => {
   const line = `A_TOKEN=${"a1B2".repeat(245)}`;
   const { call } = openDock("bash", { files: { "api/a": `${line}\n`.repeat(2000).concat("end") } });

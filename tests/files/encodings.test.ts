@@ -88,7 +88,7 @@ test("with one stray byte the doubt is said, and only new text that depends on i
     inDoubt,
   ]);
   expect(bytes()).toEqual(raw(STRAY));
-  await edit("# ©\nx = 1", "## ©\nx = 2");
+  expect((await edit("# ©\nx = 1", "## ©\nx = 2")).message).toMatch(/encoding was taken to be/);
   expect(bytes()).toEqual(raw("caf\xc3\xa9\n## \xa9\nx = 2\n"));
 });
 

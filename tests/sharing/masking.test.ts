@@ -102,6 +102,7 @@ test.each([
   "const password = field1;",
   'const url = base + "?token=" + token2 + "&page=1";',
   "if (password==other2) return",
+  'lastToken = "?NoLineTerminatorHere";',
   'TOKEN_KEY = "auth_token"',
   "SSL_KEY=/etc/ssl/private/shop.key PWD=/home/ada",
   "DB_PASSWORD_FILE=/run/secrets/db",

@@ -27,6 +27,7 @@ export function pageOfFile(text: string, range: LineRange, masker: Masker, kind:
     lines++;
   }
   const notes = [
+    !text.includes("\n") && text.includes("\r") && "Its lines end in a carriage return alone, so they count as one.",
     size > RESULT_CHARS && `Line ${range.firstLine} is cut after ${RESULT_CHARS} characters.`,
     skipped + lines < all.length && `More follows; go on with first_line ${range.firstLine + lines}.`,
   ].filter(Boolean);

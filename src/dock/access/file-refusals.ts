@@ -35,7 +35,7 @@ function word(refusal: FileRefusal, path: string): string {
     case "missing":
       return `There is no file ${path}.`;
     case "binary":
-      return `${path} is a binary file. The file tools handle only text. If it is UTF-16 without a byte order mark, pass encoding.`;
+      return `${path} is a binary file: it holds a NUL byte. The file tools handle only text. If it is UTF-16 without a byte order mark, pass encoding.`;
     case "read-only":
       return `${path} is marked read-only. Nothing was written.`;
     case "contains-mask":

@@ -135,13 +135,9 @@ export class Files {
     const written = await this.commit(path, old, bytes, caller.signal);
     if ("barred" in written) return refuseFile(written, path);
     remember(written.stamp);
-    return {
-      status: "ok",
-      path,
-      text: "",
-      message: `${change.created ? "Created" : "Changed"} the file: +${change.added} -${change.removed} lines.`,
-      change: shown,
-    };
+    const done = `${change.created ? "Created" : "Changed"} the file: +${change.added} -${change.removed} lines.`;
+    const guessed = before?.isGuess && !request.encoding ? ` Its encoding was taken to be ${before.codec.name}.` : "";
+    return { status: "ok", path, text: "", message: done + guessed, change: shown };
   }
 
   /** An edit's encoding is the one that the file is in. A write's is the one that it is to have, which may be another. */

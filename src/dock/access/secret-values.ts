@@ -53,10 +53,8 @@ export function isRandom(whole: string): boolean {
 /** Too long and too mixed to be a setting's name, though chance may have made it pronounceable. */
 export function isJumbled(whole: string): boolean {
   const value = whole.slice(0, JUDGED_CHARS);
-  return (
-    /^\S{20}/.test(value) &&
-    (value.match(/[a-z](?=[A-Z\d])|\d(?=[A-Za-z])|[A-Z](?=\d)|[!#$%&*?@^~<>;]/g)?.length ?? 0) >= 4
-  );
+  if (!/^\S{20}/.test(value) || /^\W?[a-z]*(?:[A-Z][a-z]+)+$/.test(value)) return false;
+  return (value.match(/[a-z](?=[A-Z\d])|\d(?=[A-Za-z])|[A-Z](?=\d)|[!#$%&*?@^~<>;]/g)?.length ?? 0) >= 4;
 }
 
 /** Says where the secret is, or that there is none yet. */

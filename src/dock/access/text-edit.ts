@@ -20,14 +20,39 @@ export function withEndingsOf(original: string, text: string): string {
   return isCrlf ? withLineFeeds(text).replaceAll("\n", "\r\n") : withLineFeeds(text);
 }
 
+/** Differences that cannot be seen in a read, each with what removes it from a text. */
+const UNSEEN_DIFFERENCES: [cause: string, remove: (text: string) => string][] = [
+  ["lines that end in a carriage return alone", (text) => text.replaceAll("\r", "\n")],
+  [
+    "spaces at the ends of lines",
+    (text) =>
+      text
+        .split("\n")
+        .map((line) => line.trimEnd())
+        .join("\n"),
+  ],
+  ["accents that are stored apart from their letters", (text) => text.normalize()],
+  ["no-break or zero-width spaces", (text) => text.replace(/[\u00a0\u202f]/g, " ").replace(/[\u200b\ufeff]/g, "")],
+  ["tabs or the number of spaces", (text) => text.replace(/[ \t]+/g, " ")],
+];
+
+function explainMiss(text: string, sought: string): string {
+  if (text === "") return "The file is empty; use file_write.";
+  const [cause] =
+    UNSEEN_DIFFERENCES.find(([, remove]) => remove(sought).trim() !== "" && remove(text).includes(remove(sought))) ??
+    [];
+  return cause
+    ? `It is there but for ${cause}. Copy the text exactly, or match a shorter part of one line.`
+    : "Read the file again and copy the text exactly, with its spaces.";
+}
+
 /** Where exact text is replaced. Everything outside the matches stays as it was, mixed line endings too. */
 export function findReplacements(original: string, { oldText, newText, all }: Replacement): Splice[] {
   const sought = withLineFeeds(oldText);
   const plain = withLineFeeds(original);
   const kept = plain.split(sought);
   const matches = kept.length - 1;
-  if (matches === 0)
-    throw new Problem("old_text is not in the file. Read the file again and copy the text exactly, with its spaces.");
+  if (matches === 0) throw new Problem(`old_text is not in the file. ${explainMiss(plain, sought)}`);
   if (matches > 1 && !all)
     throw new Problem(`old_text is in the file ${matches} times. Add lines around it, or set replace_all.`);
   if (!all && plain.indexOf(sought) !== plain.lastIndexOf(sought))
