@@ -1,6 +1,6 @@
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import { userInfo } from "node:os";
 import { join } from "node:path";
@@ -21,6 +21,15 @@ const REMOTE_RC = {
   dash: "PS1='remote$ '",
   zsh: "PROMPT='remote$ '; HISTFILE=~/.zsh_history; HISTSIZE=100; SAVEHIST=100",
 };
+
+/**
+ * sshd gives each pty to the group "tty", which most systems have done already. Where not, only root can,
+ * so an ordinary user's sshd runs where their own group goes by that name.
+ */
+const SSHD =
+  process.getuid?.() === 0 || /^devpts \/dev\/pts .*\bgid=/m.test(readFileSync("/proc/mounts", "utf8"))
+    ? ["/usr/sbin/sshd"]
+    : ["unshare", `--map-user=${process.getuid?.()}`, "--map-group=tty", "/usr/sbin/sshd"];
 
 function relay(from: Readable, to: Writable, delayMs: number) {
   from.on("data", (bytes) => setTimeout(() => to.write(bytes), delayMs));
@@ -52,7 +61,8 @@ ForceCommand cd && exec ${shell}
 
   const connections = new Map<Socket, ChildProcess>();
   const server = createServer({ noDelay: true }, (socket) => {
-    const sshd = spawn("/usr/sbin/sshd", ["-i", "-f", file("sshd_config"), "-E", file("log")], { env: remote.env });
+    const [program, ...args] = [...SSHD, "-i", "-f", file("sshd_config"), "-E", file("log")];
+    const sshd = spawn(program, args, { env: remote.env });
     connections.set(socket, sshd);
     relay(socket, sshd.stdin, delayMs);
     relay(sshd.stdout, socket, delayMs);
