@@ -8,7 +8,13 @@ const EXTERNAL = [...Object.keys(dependencies).filter((name) => name !== "zod"),
 // Node takes longer to find and read two hundred small modules than to run them, so the host is joined into a few.
 // With it go the pure JavaScript packages that every start loads: zod, and those among the devDependencies.
 export default {
-  input: { cli: "src/cli.ts", "sandbox/enter": "src/sandbox/enter.ts", "terminal/sweep": "src/terminal/sweep.ts" },
+  input: {
+    cli: "src/cli.ts",
+    "sandbox/enter": "src/sandbox/enter.ts",
+    "sandbox/mount-guards": "src/sandbox/mount-guards.ts",
+    "sandbox/survey-worker": "src/sandbox/survey-worker.ts",
+    "terminal/sweep": "src/terminal/sweep.ts",
+  },
   platform: "node",
   external: (id) => EXTERNAL.some((name) => id === name || id.startsWith(`${name}/`)),
   // jsonc-parser's main file hides its imports from a bundler.

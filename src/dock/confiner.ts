@@ -7,6 +7,7 @@ import { promisify } from "node:util";
 import { KEY_VARIABLES } from "../protocol/providers.ts";
 import type { Settings } from "../protocol/settings.ts";
 import type { Confinement } from "../protocol/terminals.ts";
+import { describeGaps, type Gap } from "../sandbox/gaps.ts";
 import { OUTSIDE_VARIABLES, type Sandbox, Sandboxes } from "../sandbox/sandbox.ts";
 import type { ShellSpec } from "../terminal/launch.ts";
 import type { Terminal } from "../terminal/terminal.ts";
@@ -54,10 +55,22 @@ function unconfined(reason: string): Confined {
   };
 }
 
-function keepGuards({ enclosure, policy }: Sandbox, terminal: Terminal): () => Promise<boolean> {
-  let holding = Promise.resolve(true);
+function keepGuards(
+  { enclosure, policy }: Sandbox,
+  terminal: Terminal,
+  report: (gaps: Gap[]) => void,
+): () => Promise<boolean> {
+  let holding = enclosure.finishGuards(terminal.pid, report).then(
+    () => true,
+    () => false,
+  );
+  let isQueued = false;
   const renew = (): Promise<boolean> => {
+    // One look that has yet to begin serves every change so far.
+    if (isQueued) return holding;
+    isQueued = true;
     holding = holding.then((held) => {
+      isQueued = false;
       const pid = terminal.hasExited ? undefined : terminal.foreground.shellPid;
       return held && (pid === undefined || enclosure.renewGuards(pid));
     });
@@ -113,21 +126,40 @@ export class Confiner {
     if (typeof sandbox === "string") return unconfined(sandbox);
 
     const { policy, enclosure, variables } = sandbox;
-    const caveat = [enclosure.caveat ?? [], policy.surprises].flat().join(" ") || null;
+    const confinement: Confinement = {
+      sandboxed: true,
+      network: policy.network,
+      project: policy.project ?? null,
+      caveat: enclosure.caveat,
+    };
     const readOnly = `The sandbox never makes ${folder} writable. To change files, ask the person to choose a project folder.`;
+    const notices = policy.project ? [] : [readOnly];
+    // Some of this comes to light only as the shell starts, though always before its first prompt.
+    const tell = (sentence: string): void => {
+      confinement.caveat = `${confinement.caveat ?? ""} ${sentence}`.trimStart();
+      notices.push(sentence);
+    };
+    const report = (gaps: Gap[]): void => {
+      const sentence = describeGaps(gaps);
+      if (!sentence) return;
+      confinement.lacksGuards = true;
+      tell(sentence);
+    };
+    for (const surprise of policy.surprises) tell(surprise);
+    report(policy.gaps);
     return {
-      confinement: { sandboxed: true, network: policy.network, project: policy.project ?? null, caveat },
+      confinement,
       spec: {
         hiddenVariables: [...KEY_VARIABLES, ...OUTSIDE_VARIABLES],
         presets: variables,
-        wrap: (launch, mailbox) => enclosure.wrap(launch, mailbox),
+        wrap: (launch, mailbox) => enclosure.wrap(launch, mailbox, tell),
       },
       beside: (first) => ({
         wrap: (launch, mailbox) => enclosure.join(launch, mailbox, first.pid),
         mailboxParent: first.mailboxPath,
       }),
-      notices: [...(policy.project ? [] : [readOnly]), ...policy.surprises],
-      guard: (terminal) => keepGuards(sandbox, terminal),
+      notices,
+      guard: (terminal) => keepGuards(sandbox, terminal, report),
     };
   }
 

@@ -1,5 +1,6 @@
+import { GuardedFiles } from "../sandbox/guarded-files.ts";
 import { isWithin, realPath } from "../sandbox/paths.ts";
-import { KERNEL_PLACES, planPolicy } from "../sandbox/policy.ts";
+import { KERNEL_PLACES, planBounds } from "../sandbox/policy.ts";
 import type { Workplace } from "./agent-shell.ts";
 import type { AgentShells } from "./agent-shells.ts";
 import type { Places } from "./confiner.ts";
@@ -10,6 +11,8 @@ const GIT_DIRECTORY = /(^|[/\\])\.git([/\\]|$)/i;
 
 /** Holds the file tools to the conversation's folder and to the sandbox's own policy, whether or not a sandbox runs. */
 export class FileRules {
+  private readonly guardedFiles = new GuardedFiles();
+
   constructor(
     private readonly places: Places,
     private readonly shells: AgentShells,
@@ -19,12 +22,13 @@ export class FileRules {
   async judge(workplace: Workplace, absolute: string, use: "read" | "write"): Promise<PathVerdict> {
     const chosen = this.shells.folderFor(workplace);
     const wasReal = chosen === workplace.folder;
-    const policy = await planPolicy({
+    // The person's start-up files may name further places that hold credentials.
+    const env = await this.shells.environment();
+    const bounds = planBounds({
       ...this.places,
       folder: chosen,
       wasReal,
-      // The person's start-up files may name further places that hold credentials.
-      env: await this.shells.environment(),
+      env,
       network: false,
       readablePaths: [],
       writablePaths: [],
@@ -33,13 +37,13 @@ export class FileRules {
     const path = realPath(absolute);
     if (!isWithin(path, folder)) return { barred: "outside", folder };
     // The kernel's files are the state of other programs, Tandem's environment among it.
-    if ([...policy.hidden, ...KERNEL_PLACES].some((place) => isWithin(path, place)))
+    if ([...bounds.hidden, ...KERNEL_PLACES].some((place) => isWithin(path, place)))
       return { barred: "private", folder };
     if (use === "read") return { path };
     // A folder that has gone is passed over for another, which the person did not choose for this conversation.
-    if (!policy.project || (workplace.folder && realPath(workplace.folder) !== folder))
+    if (!bounds.project || (workplace.folder && realPath(workplace.folder) !== folder))
       return { barred: "no-project", folder };
-    const isGits = GIT_DIRECTORY.test(path) || policy.guarded.some((guarded) => isWithin(path, guarded.path));
+    const isGits = GIT_DIRECTORY.test(path) || (await this.guardedFiles.has(path, bounds.project, env));
     return isGits ? { barred: "git", folder } : { path };
   }
 }

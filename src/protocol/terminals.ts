@@ -81,7 +81,14 @@ export interface BackgroundTabInfo extends TerminalInfo {
 export type Confinement =
   | { sandboxed: false; reason: string }
   /** `project` is the writable folder; null for one that is never made writable, such as home. */
-  | { sandboxed: true; network: boolean; project: string | null; caveat: string | null };
+  | {
+      sandboxed: true;
+      network: boolean;
+      project: string | null;
+      caveat: string | null;
+      /** A guard on git's files could not be set. The caveat says which. */
+      lacksGuards?: boolean;
+    };
 
 export interface AgentShellInfo extends TerminalInfo {
   conversationId: string;

@@ -7,11 +7,15 @@ import { readText } from "./paths.ts";
 /** Under `dist/` also when the source is run directly, as in the tests. */
 export const ENTER_SCRIPT = fileURLToPath(new URL("../../dist/sandbox/enter.js", import.meta.url));
 const PROBE_TIMEOUT_MS = 10_000;
+/** That script's exit code, when it ran and the kernel said no. */
+const NO_LANDLOCK = 3;
 
 export interface Bubblewrap {
   program: string;
   /** Whether Landlock can shut out abstract sockets (Linux 6.12 and later). */
   scopesSockets: boolean;
+  /** Why Tandem's own scripts cannot run in there, if they cannot. */
+  nodeFault: string | undefined;
 }
 
 /** There is no --new-session: Ctrl+C would then kill the shell, and the pty belongs to the sandbox alone. */
@@ -46,21 +50,23 @@ export async function findBubblewrap(env: Record<string, string>, network: boole
   const program = await which("bwrap", { path: env.PATH, nothrow: true });
   if (!program)
     return "bubblewrap (bwrap) is not installed. Install it, for example with: sudo apt install bubblewrap.";
-  const attempt = (...command: string[]): Promise<string | undefined> =>
+  const attempt = (...command: string[]): Promise<{ code?: unknown; cause: string } | undefined> =>
     promisify(execFile)(program, [...baseArguments(network), "--", ...command], {
       env: {},
       cwd: "/",
       timeout: PROBE_TIMEOUT_MS,
     }).then(
       () => undefined,
-      (error: { stderr?: string; message: string }) =>
-        (error.stderr?.trim() || error.message).split("\n")[0]?.slice(0, 200),
+      ({ code, stderr, message }: { code?: unknown; stderr?: string; message: string }) => ({
+        code,
+        cause: (stderr?.trim() || message).split("\n", 1).join().slice(0, 200),
+      }),
     );
   const [refusal, unscoped] = await Promise.all([
     attempt("/bin/sh", "-c", ":"),
-    network ? attempt(process.execPath, ENTER_SCRIPT, "--check") : "not needed",
+    attempt(process.execPath, ENTER_SCRIPT, "--check"),
   ]);
-  return refusal === undefined
-    ? { program, scopesSockets: unscoped === undefined }
-    : `The system refused bubblewrap (${refusal}). ${remedy()}`;
+  if (refusal) return `The system refused bubblewrap (${refusal.cause}). ${remedy()}`;
+  const nodeFault = unscoped && unscoped.code !== NO_LANDLOCK ? unscoped.cause : undefined;
+  return { program, scopesSockets: network && !unscoped, nodeFault };
 }

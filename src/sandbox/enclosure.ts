@@ -1,3 +1,5 @@
+import type { Gap } from "./gaps.ts";
+
 export interface Launch {
   program: string;
   args: string[];
@@ -19,8 +21,13 @@ export interface Enclosure {
   readonly temporaryFolder: string;
   /** What this system cannot enforce. */
   readonly caveat: string | null;
-  /** The shell may read `mailbox`, and write the file "exports" in it. */
-  wrap(launch: Launch, mailbox: string): Launch;
+  /** The shell may read `mailbox`, and write the file "exports" in it. `remark` is told what the shell will miss. */
+  wrap(launch: Launch, mailbox: string, remark?: (sentence: string) => void): Launch;
+  /**
+   * Call once the process that `wrap` described has started: its shell may be waiting for the last guards.
+   * `report` is told of those that could not be set, before the shell goes on.
+   */
+  finishGuards(pid: number, report: (gaps: Gap[]) => void): Promise<void>;
   /**
    * Starts one more shell in the running sandbox, where it shares the network and the temporary folder.
    * `pid` is the process that `wrap` described. `mailbox` has to lie inside the first shell's.

@@ -1,12 +1,20 @@
-// The first program inside the sandbox. With the network on, abstract sockets (X11's among them) are shared with the
-// whole machine, and no mount covers them. This shuts them out with Landlock, and then becomes the shell.
-// Usage: enter.js [--check | PROGRAM ARGUMENT…]
+// The first program inside the sandbox. It does what bubblewrap cannot, and then becomes the shell.
+// Usage: enter.js --check
+//        enter.js [--scope] [--after FILE --folder FOLDER] -- PROGRAM ARGUMENT…
+// --scope: with the network on, abstract sockets (X11's among them) are shared with the whole machine, and no mount
+//   covers them. This shuts them out with Landlock.
+// --after: waits until the host, having mounted the last guards, makes FILE. Only then is FOLDER entered: a working
+//   directory from before a mount would lead underneath it.
+import { existsSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
+import { getSystemErrorName, parseArgs } from "node:util";
 import koffi from "koffi";
 
 const [CREATE_RULESET, RESTRICT_SELF] = [444, 446];
 const SCOPE_ABSTRACT_SOCKETS = 1n;
 const [F_SETFD, SIGPIPE, SIGXFSZ] = [2, 13, 25];
-const CANNOT_EXECUTE = 126;
+const [NO_LANDLOCK, CANNOT_EXECUTE] = [3, 126];
+const POLL_MS = 10;
 
 const libc = koffi.load("libc.so.6");
 const syscall = libc.func("long syscall(long, ...)");
@@ -17,15 +25,23 @@ function scopeAbstractSockets(): boolean {
   return fd >= 0 && Number(syscall(RESTRICT_SELF, "int", fd, "int", 0)) === 0;
 }
 
-const command = process.argv.slice(2);
-const isScoped = scopeAbstractSockets();
-if (command[0] === "--check") process.exit(isScoped ? 0 : 1);
+const [flag, text] = [{ type: "boolean" }, { type: "string" }] as const;
+const { values, positionals: command } = parseArgs({
+  options: { check: flag, scope: flag, after: text, folder: text },
+  allowPositionals: true,
+});
+if (values.check) process.exit(scopeAbstractSockets() ? 0 : NO_LANDLOCK);
+if (values.scope && !scopeAbstractSockets()) {
+  console.error("Landlock failed in the sandbox.");
+  process.exit(CANNOT_EXECUTE);
+}
+
+while (values.after && !existsSync(values.after)) await delay(POLL_MS);
+if (values.folder && libc.func("int chdir(const char *)")(values.folder) === 0) process.env.PWD = values.folder;
 
 // Node has changed these for itself, and the shell would inherit that.
 for (const fd of [0, 1, 2]) libc.func("int fcntl(int, int, ...)")(fd, F_SETFD, "int", 0);
 for (const signal of [SIGPIPE, SIGXFSZ]) libc.func("void *signal(int, void *)")(signal, null);
-if (isScoped) libc.func("int execv(const char *, const char **)")(command[0], [...command, null]);
-console.error(
-  isScoped ? `${command[0]} cannot be run in the sandbox (errno ${koffi.errno()}).` : "Landlock failed in the sandbox.",
-);
+libc.func("int execv(const char *, const char **)")(command[0], [...command, null]);
+console.error(`${command[0]} cannot be run in the sandbox (${getSystemErrorName(-koffi.errno())}).`);
 process.exit(CANNOT_EXECUTE);

@@ -1,31 +1,20 @@
-import { execFile } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
+import { Problem } from "../protocol/problem.ts";
 import { type Bubblewrap, baseArguments, ENTER_SCRIPT } from "./bubblewrap.ts";
 import type { Enclosure, Launch, Scratch } from "./enclosure.ts";
-import { MAX_REBUILT_ENTRIES, type Mount, mountArguments, planMounts } from "./mounts.ts";
-import { firstProcessInside, joinCommand, Namespaces, SYSTEM_PATH } from "./namespaces.ts";
-import { entryAt, isWithin, namesIn, readText, realPath } from "./paths.ts";
+import type { Gap } from "./gaps.ts";
+import type { Guarded } from "./guards.ts";
+import { BUBBLEWRAPS_SHARE_MOUNTS, mountLate, readMountTable, runInMountNamespace } from "./late-guards.ts";
+import { addGuard, MAX_REBUILT_ENTRIES, type Mount, mountArguments, planMounts } from "./mounts.ts";
+import { firstProcessInside, joinCommand, Namespaces } from "./namespaces.ts";
+import { revealNecessities } from "./necessities.ts";
+import { entryAt, isWithin, namesIn, readText } from "./paths.ts";
 import { holdPlaces, sweep } from "./placeholders.ts";
 import type { Policy } from "./policy.ts";
 
 /** They can make a program load other code, perhaps from the project. */
 const STEERING = /^(?:NODE_OPTIONS|LD_.*|GCONV_PATH)$/;
-const REMOUNT_TIMEOUT_MS = 3000;
-const PACKAGES = createRequire(import.meta.url)
-  .resolve("koffi")
-  .replace(/(?<=node_modules)\/koffi\/.*/, "");
-/** What entering and the shell's integration run, and no more: Tandem may be installed in a covered place. */
-const OWN_CODE = [
-  ENTER_SCRIPT,
-  join(ENTER_SCRIPT, "../../../package.json"),
-  fileURLToPath(new URL("../terminal/shell", import.meta.url)),
-  join(PACKAGES, "koffi"),
-  join(PACKAGES, "@koromix"),
-];
 
 /** npm needs its settings, such as the registry, and must not get the tokens among them. */
 function standInsFor({ homes, hidden }: Policy, folder: string): Map<string, string> {
@@ -45,12 +34,14 @@ function standInsFor({ homes, hidden }: Policy, folder: string): Map<string, str
   return standIns;
 }
 
-function caveatFor({ network, homes }: Policy, { scopesSockets }: Bubblewrap): string | null {
+function caveatFor({ network, homes }: Policy, { scopesSockets, nodeFault }: Bubblewrap): string | null {
   const crowded = homes.find((home) => namesIn(home).length > MAX_REBUILT_ENTRIES);
   const caveats = [
     network &&
       !scopesSockets &&
-      "This kernel cannot keep it from abstract sockets, such as an X11 display's. Network Isolation does, as does Linux 6.12 with Landlock.",
+      (nodeFault
+        ? `Tandem's Node cannot run in the sandbox (${nodeFault}), so nothing keeps it from abstract sockets, such as an X11 display's. Network Isolation does.`
+        : "This kernel cannot keep it from abstract sockets, such as an X11 display's. Network Isolation does, as does Linux 6.12 with Landlock."),
     crowded &&
       `${crowded} has over ${MAX_REBUILT_ENTRIES} entries, so a secret that is made or rewritten there after the shell started is not hidden.`,
   ];
@@ -64,6 +55,9 @@ export class LinuxEnclosure implements Enclosure {
   private readonly releasePlaces: () => void;
   private joined: Namespaces | undefined;
   private guardedMounts: string[] = [];
+  /** The guards beyond bubblewrap's share, and the file that the shell waits for meanwhile. */
+  private late: { mounts: Mount[]; gate: string | undefined } | undefined;
+  private readonly ended = new AbortController();
 
   constructor(
     private readonly bubblewrap: Bubblewrap,
@@ -74,33 +68,48 @@ export class LinuxEnclosure implements Enclosure {
     this.caveat = caveatFor(policy, bubblewrap);
   }
 
-  wrap(launch: Launch, mailbox: string): Launch {
+  wrap(launch: Launch, mailbox: string, remark?: (sentence: string) => void): Launch {
     const { policy, scratch, bubblewrap } = this;
     const emptyFile = join(scratch.files, "empty");
     writeFileSync(emptyFile, "");
-    const needed = [...OWN_CODE, process.execPath, launch.program, "/etc/resolv.conf"].map(realPath);
-    const mounts: Mount[] = [
-      ...planMounts(policy, {
-        temporary: scratch.temporary,
-        emptyFile,
-        needed: [...needed, "/run/current-system", mailbox],
-        standIns: standInsFor(policy, scratch.files),
-      }),
-      { kind: "write", path: join(mailbox, "exports") },
-    ];
-    this.clearMountPoints(mounts);
-    this.guardedMounts = mounts.flatMap(({ path }) => (policy.guarded.some((one) => one.path === path) ? path : []));
+    const standIns = standInsFor(policy, scratch.files);
+    const plan = planMounts(policy, { temporary: scratch.temporary, emptyFile, standIns });
+    for (const sentence of revealNecessities(plan, launch, mailbox)) remark?.(sentence);
+    plan.add({ kind: "write", path: join(mailbox, "exports") });
 
-    const { command, env } = this.entry(launch);
-    return {
-      ...launch,
-      env,
-      program: bubblewrap.program,
-      args: [...baseArguments(policy.network), ...mountArguments(mounts), "--", ...command],
-    };
+    const far: Guarded[] = [];
+    let share = BUBBLEWRAPS_SHARE_MOUNTS;
+    for (const guard of policy.guarded) {
+      if (share > 0) share -= addGuard(plan, guard).length;
+      else far.push(guard);
+    }
+    const { mounts } = plan;
+    const late = far.flatMap((guard) => addGuard(plan, guard));
+    this.guardedMounts = policy.guarded.flatMap(({ path }) => (plan.at(path)?.kind === "read" ? path : []));
+    const gate = late.length > 0 && !bubblewrap.nodeFault ? join(mailbox, "guarded") : undefined;
+    this.late = { mounts: late, gate };
+    this.clearMountPoints(mounts);
+
+    const { command, env } = this.entry(launch, gate ? [`--after=${gate}`, `--folder=${launch.cwd}`] : []);
+    const args = [...baseArguments(policy.network), ...mountArguments(mounts), ...(gate ? ["--chdir", "/"] : [])];
+    return { ...launch, env, program: bubblewrap.program, args: [...args, "--", ...command] };
+  }
+
+  async finishGuards(pid: number, report: (gaps: Gap[]) => void): Promise<void> {
+    const { mounts = [], gate } = this.late ?? {};
+    const refused = gate ? await mountLate(pid, mounts, this.ended.signal) : mounts;
+    if (this.ended.signal.aborted) return;
+    const paths = new Set(refused.map(({ path }) => path));
+    this.guardedMounts = this.guardedMounts.filter((path) => !paths.has(path));
+    // A folder that is merely held in place is worth naming only if nothing else is.
+    const guards = refused.filter(({ kind }) => kind === "read");
+    report((guards.length > 0 ? guards : refused).map(({ path }) => ({ path, cause: "refused" })));
+    this.late = undefined;
+    if (gate) writeFileSync(gate, "");
   }
 
   join(launch: Launch, _mailbox: string, pid: number): Launch {
+    if (this.late?.gate) throw new Problem("The sandbox is still setting its guards, so it cannot be entered yet.");
     this.joined ??= new Namespaces(firstProcessInside(pid));
     const { command, env } = this.entry(launch);
     const [program = "", ...args] = [...joinCommand(this.joined, this.policy.network), ...command];
@@ -109,6 +118,7 @@ export class LinuxEnclosure implements Enclosure {
   }
 
   release(): void {
+    this.ended.abort();
     this.joined?.close();
     this.releasePlaces();
   }
@@ -116,42 +126,26 @@ export class LinuxEnclosure implements Enclosure {
   /** git outside replaces its config file whenever it changes it, and the mount goes with the old file. */
   async renewGuards(pid: number): Promise<boolean> {
     sweep(this.policy.guarded);
-    for (const path of this.unguarded(pid)) {
-      if (entryAt(path)?.isSymbolicLink() || !(await this.remount(pid, path))) return false;
-    }
-    return true;
-  }
-
-  private unguarded(pid: number): string[] {
-    const table = this.guardedMounts.length > 0 ? readText(`/proc/${pid}/mountinfo`) : "";
-    const octal = (character: string): string => `\\${character.charCodeAt(0).toString(8).padStart(3, "0")}`;
-    return this.guardedMounts.filter(
-      (path) => !table.includes(` ${path.replace(/[ \t\n\\]/g, octal)} ro,`) && entryAt(path),
-    );
-  }
-
-  private async remount(pid: number, path: string): Promise<boolean> {
-    let namespaces: Namespaces | undefined;
-    try {
-      namespaces = new Namespaces(pid);
+    const fallen = await this.unguarded(pid);
+    for (const path of fallen) {
       const mount = ["mount", "--no-mtab", "--bind", "-o", "ro", path, path];
-      await promisify(execFile)("nsenter", [...namespaces.options("mount"), ...mount], {
-        env: { PATH: SYSTEM_PATH },
-        timeout: REMOUNT_TIMEOUT_MS,
-      });
-      return !this.unguarded(pid).includes(path);
-    } catch {
-      return false;
-    } finally {
-      namespaces?.close();
+      if (entryAt(path)?.isSymbolicLink() || !(await runInMountNamespace(pid, mount))) return false;
     }
+    return fallen.length === 0 || !(await this.unguarded(pid)).some((path) => fallen.includes(path));
+  }
+
+  private async unguarded(pid: number): Promise<string[]> {
+    if (this.guardedMounts.length === 0) return [];
+    const table = await readMountTable(pid);
+    return this.guardedMounts.filter((path) => !table.get(path) && entryAt(path));
   }
 
   /** What starts a shell in there. The variables that would steer the programs before it are set only for the shell. */
-  private entry(launch: Launch): { command: string[]; env: Launch["env"] } {
+  private entry(launch: Launch, waiting: string[] = []): { command: string[]; env: Launch["env"] } {
     const variables = Object.entries(launch.env);
     const late = variables.filter(([name]) => STEERING.test(name)).map((pair) => pair.join("="));
-    const enter = this.bubblewrap.scopesSockets ? [process.execPath, ENTER_SCRIPT] : [];
+    const options = [...(this.bubblewrap.scopesSockets ? ["--scope"] : []), ...waiting];
+    const enter = options.length > 0 ? [process.execPath, ENTER_SCRIPT, ...options, "--"] : [];
     return {
       command: [...enter, ...(late.length > 0 ? ["/usr/bin/env", ...late] : []), launch.program, ...launch.args],
       env: Object.fromEntries(variables.filter(([name]) => !STEERING.test(name))),
@@ -160,13 +154,10 @@ export class LinuxEnclosure implements Enclosure {
 
   /** The private /tmp outlasts a shell, which could leave a symlink where the next one's mount point is to be made. */
   private clearMountPoints(mounts: Mount[]): void {
-    for (const { path } of mounts) {
+    const tops = mounts.flatMap(({ path }) => {
       const root = ["/tmp", "/var/tmp"].find((folder) => path !== folder && isWithin(path, folder));
-      if (root)
-        rmSync(join(this.scratch.temporary, path.slice(root.length).split("/")[1] ?? ""), {
-          recursive: true,
-          force: true,
-        });
-    }
+      return (root && path.slice(root.length).split("/")[1]) || [];
+    });
+    for (const top of new Set(tops)) rmSync(join(this.scratch.temporary, top), { recursive: true, force: true });
   }
 }

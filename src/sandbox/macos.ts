@@ -92,6 +92,7 @@ export function macEnclosure(policy: Policy, { temporary }: Scratch): Enclosure 
     wrap,
     // There are no namespaces to share, so the same profile is the same sandbox.
     join: wrap,
+    finishGuards: async () => {},
     renewGuards: async () => true,
     release: () => {},
   };

@@ -1,7 +1,8 @@
 import { readFileSync, readlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ancestorsOf, entryAt, isWithin, namesIn, realPath } from "./paths.ts";
-import type { Policy } from "./policy.ts";
+import type { Guarded } from "./guards.ts";
+import { ancestorsOf, entryAt, isWithin, linksOnTheWayTo, namesIn, realPath } from "./paths.ts";
+import type { Bounds } from "./policy.ts";
 
 export type Mount =
   | { kind: "read" | "write"; path: string; source?: string }
@@ -13,8 +14,6 @@ export interface Supplies {
   /** The sandbox's own /tmp. */
   temporary: string;
   emptyFile: string;
-  /** What Tandem itself needs in there, wherever that lies. */
-  needed: string[];
   /** Files to show in place of others. */
   standIns: Map<string, string>;
 }
@@ -27,21 +26,55 @@ function depthOf(path: string): number {
   return path.split("/").length;
 }
 
-/** The deepest mount that holds a path decides what is seen there. Of two at one path, the later. */
-function mountOver(mounts: Mount[], path: string): Mount | undefined {
-  return mounts.reduce<Mount | undefined>(
-    (best, mount) => (isWithin(path, mount.path) && mount.path.length >= (best?.path.length ?? 0) ? mount : best),
-    undefined,
-  );
-}
+/** Mounts over a read-only root. The deepest that holds a path decides what is seen there. Of two at one path, the later. */
+export class MountPlan {
+  private readonly byPath = new Map<string, Mount>();
+  private readonly pins = new WeakSet<Mount>();
 
-function showsHostFile(mounts: Mount[], path: string): boolean {
-  const mount = mountOver(mounts, path);
-  return !mount || ((mount.kind === "read" || mount.kind === "write") && mount.source === undefined);
-}
+  add(...mounts: Mount[]): void {
+    for (const mount of mounts) this.byPath.set(mount.path, mount);
+  }
 
-function isWritable(mounts: Mount[], path: string): boolean {
-  return mountOver(mounts, path)?.kind === "write" && showsHostFile(mounts, path);
+  /** A mount point cannot be renamed. So nothing above `path` can be moved aside and made anew. */
+  pinAbove(path: string): Mount[] {
+    const loose = ancestorsOf(path).filter((folder) => !this.at(folder) && this.isWritable(folder));
+    const pins = loose.reverse().map((folder): Mount => ({ kind: "write", path: folder }));
+    for (const pin of pins) this.pins.add(pin);
+    this.add(...pins);
+    return pins;
+  }
+
+  /** Adds a mount that nothing can move, and returns it after its pins. */
+  hold(mount: Mount): Mount[] {
+    // A pin below would keep its folder writable. There can be one only if this path is a mount point already.
+    for (const below of this.at(mount.path) ? this.byPath.values() : [])
+      if (this.pins.has(below) && isWithin(below.path, mount.path)) this.byPath.delete(below.path);
+    const pins = this.pinAbove(mount.path);
+    this.add(mount);
+    return [...pins, mount];
+  }
+
+  at(path: string): Mount | undefined {
+    return this.byPath.get(path);
+  }
+
+  showsHostFile(path: string): boolean {
+    const mount = this.over(path);
+    return !mount || ((mount.kind === "read" || mount.kind === "write") && mount.source === undefined);
+  }
+
+  isWritable(path: string): boolean {
+    return this.over(path)?.kind === "write" && this.showsHostFile(path);
+  }
+
+  /** Parents first. */
+  get mounts(): Mount[] {
+    return [...this.byPath.values()].sort((a, b) => depthOf(a.path) - depthOf(b.path));
+  }
+
+  private over(path: string): Mount | undefined {
+    return this.at(path) ?? (dirname(path) === path ? undefined : this.over(dirname(path)));
+  }
 }
 
 /**
@@ -66,17 +99,34 @@ function listeningSockets(): string[] {
   return [...new Set(paths)].map(realPath).filter((path) => entryAt(path)?.isSocket());
 }
 
-/** Turns a policy into mounts over a read-only root, parents first. */
-export function planMounts(policy: Policy, supplies: Supplies): Mount[] {
-  const { homes, writable, readable, hidden, guarded } = policy;
-  const mounts: Mount[] = [
+/** Adds the mounts that make a guarded path read-only, and returns them, parents first. */
+export function addGuard(plan: MountPlan, { path, missing }: Guarded): Mount[] {
+  const entry = entryAt(path);
+  const present = entry ? path : missing && missing !== "swept" && dirname(path);
+  if (!present || (entry ?? entryAt(present))?.isSymbolicLink() || !plan.isWritable(present)) return [];
+  return plan.hold({ kind: "read", path: present });
+}
+
+/** Shows these files and folders and the symlinks that lead to them, and nothing that lies beside them. */
+export function reveal(plan: MountPlan, paths: string[]): void {
+  const present = paths.filter((path) => entryAt(realPath(path)));
+  for (const path of present.map(realPath)) if (!plan.showsHostFile(path)) plan.add({ kind: "read", path });
+  for (const link of present.flatMap(linksOnTheWayTo))
+    if (!plan.showsHostFile(link.path)) plan.add({ kind: "link", ...link });
+}
+
+/** Turns a policy into mounts, but for its guards. */
+export function planMounts(policy: Bounds, supplies: Supplies): MountPlan {
+  const { homes, writable, readable, hidden } = policy;
+  const plan = new MountPlan();
+  plan.add(
     ...COVERED.filter((path) => entryAt(path)?.isDirectory()).map((path): Mount => ({ kind: "cover", path })),
     ...["/tmp", "/var/tmp"]
       .filter((path) => entryAt(path)?.isDirectory())
       .map((path): Mount => ({ kind: "write", path, source: supplies.temporary })),
     ...[...homes.filter(entryAt), ...readable].map((path): Mount => ({ kind: "read", path })),
     ...writable.map((path): Mount => ({ kind: "write", path })),
-  ];
+  );
 
   const hiddenSet = new Set(hidden);
   const holders = hidden.flatMap((path) => ancestorsOf(path).find((folder) => entryAt(folder)?.isDirectory()) ?? []);
@@ -84,40 +134,23 @@ export function planMounts(policy: Policy, supplies: Supplies): Mount[] {
   let budget = MAX_REBUILT_ENTRIES;
   for (const { folder, size } of bySize.sort((a, b) => depthOf(a.folder) - depthOf(b.folder) || a.size - b.size)) {
     const inHome = homes.some((home) => isWithin(folder, home)) && !hidden.some((path) => isWithin(folder, path));
-    if (!inHome || size > budget || !showsHostFile(mounts, folder) || isWritable(mounts, folder)) continue;
+    if (!inHome || size > budget || !plan.showsHostFile(folder) || plan.isWritable(folder)) continue;
     budget -= size;
-    mounts.push(...rebuild(folder, hiddenSet).filter(({ path }) => !writable.includes(path)));
+    plan.add(...rebuild(folder, hiddenSet).filter(({ path }) => !writable.includes(path)));
   }
 
-  const held: string[] = [];
-  const hold = (mount: Mount): void => {
-    mounts.push(mount);
-    held.push(mount.path);
-  };
   const sockets = listeningSockets().filter((path) => !readable.includes(path) && !writable.includes(path));
   for (const path of [...hidden.toSorted((a, b) => depthOf(a) - depthOf(b)), ...sockets]) {
     const entry = entryAt(path);
-    if (!entry || entry.isSymbolicLink() || !showsHostFile(mounts, path)) continue;
-    hold(entry.isDirectory() ? { kind: "cover", path } : { kind: "read", path, source: supplies.emptyFile });
+    if (!entry || entry.isSymbolicLink() || !plan.showsHostFile(path)) continue;
+    plan.hold(entry.isDirectory() ? { kind: "cover", path } : { kind: "read", path, source: supplies.emptyFile });
   }
-  for (const { path, missing } of guarded) {
-    const present = entryAt(path) ? path : missing && missing !== "swept" && dirname(path);
-    if (present && !entryAt(present)?.isSymbolicLink() && isWritable(mounts, present))
-      hold({ kind: "read", path: present });
-  }
-  // A mount point cannot be renamed. So nothing above a held path can be moved aside and made anew.
-  for (const folder of new Set([...held, ...writable].flatMap((path) => ancestorsOf(path).reverse()))) {
-    if (isWritable(mounts, folder) && mountOver(mounts, folder)?.path !== folder)
-      mounts.push({ kind: "write", path: folder });
-  }
+  for (const path of writable) plan.pinAbove(path);
 
   // In a folder that was not rebuilt, a mount would follow a symlink.
   for (const [path, source] of supplies.standIns)
-    if (!showsHostFile(mounts, path) || !entryAt(path)?.isSymbolicLink()) mounts.push({ kind: "read", path, source });
-  for (const path of supplies.needed)
-    if (entryAt(path) && !showsHostFile(mounts, path)) mounts.push({ kind: "read", path });
-  const last = new Map(mounts.map((mount) => [mount.path, mount]));
-  return [...last.values()].sort((a, b) => depthOf(a.path) - depthOf(b.path));
+    if (!plan.showsHostFile(path) || !entryAt(path)?.isSymbolicLink()) plan.add({ kind: "read", path, source });
+  return plan;
 }
 
 export function mountArguments(mounts: Mount[]): string[] {

@@ -2,7 +2,7 @@ import { closeSync, fstatSync, openSync } from "node:fs";
 import koffi from "koffi";
 import which from "which";
 import { Problem } from "../protocol/problem.ts";
-import { namesIn, readText } from "./paths.ts";
+import { entryAt, namesIn, readText } from "./paths.ts";
 
 /** Never the person's PATH, which may lead into the project. */
 export const SYSTEM_PATH = "/usr/bin:/bin:/run/current-system/sw/bin";
@@ -49,13 +49,21 @@ export class Namespaces {
   }
 }
 
+/** The first, if it has several. */
+export function childOf(parent: number): number | undefined {
+  const list = `/proc/${parent}/task/${parent}/children`;
+  const isChild = (pid: string): boolean => readText(`/proc/${pid}/status`).includes(`\nPPid:\t${parent}\n`);
+  const child = entryAt(list)
+    ? readText(list).split(" ")[0]
+    : namesIn("/proc").find((name) => /^\d+$/.test(name) && isChild(name));
+  return child ? Number(child) : undefined;
+}
+
 /** bubblewrap's own process in there. Unlike the shell, it cannot have moved into namespaces of the agent's making. */
 export function firstProcessInside(bubblewrapPid: number): number {
-  const isChild = (pid: string): boolean => readText(`/proc/${pid}/status`).includes(`\nPPid:\t${bubblewrapPid}\n`);
-  const listed = readText(`/proc/${bubblewrapPid}/task/${bubblewrapPid}/children`).split(" ")[0];
-  const child = listed || namesIn("/proc").find((name) => /^\d+$/.test(name) && isChild(name));
+  const child = childOf(bubblewrapPid);
   if (!child) throw new Problem("The sandbox has ended, so it cannot be entered.");
-  return Number(child);
+  return child;
 }
 
 function systemProgram(name: string): string {

@@ -1,5 +1,5 @@
-import { lstatSync, readdirSync, readFileSync, realpathSync, type Stats } from "node:fs";
-import { basename, dirname, join, sep } from "node:path";
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats } from "node:fs";
+import { basename, dirname, join, resolve, sep } from "node:path";
 
 /** Much of what is looked at here may be missing, or was written inside a sandbox. */
 function attempt<T>(look: () => T): T | undefined {
@@ -15,15 +15,42 @@ export function isWithin(path: string, folder: string): boolean {
 }
 
 export function entryAt(path: string): Stats | undefined {
-  return attempt(() => lstatSync(path));
+  return attempt(() => lstatSync(path, { throwIfNoEntry: false }));
 }
 
 /** With every symlink followed, as far as the path exists. */
 export function realPath(path: string): string {
+  // Most of the private paths are missing, and an exception costs far more than a look.
   return (
-    attempt(() => realpathSync.native(path)) ??
+    (existsSync(path) ? attempt(() => realpathSync.native(path)) : undefined) ??
     (dirname(path) === path ? path : join(realPath(dirname(path)), basename(path)))
   );
+}
+
+/** As many as the kernel follows. */
+const MAX_LINKS = 40;
+
+/** The symlinks that are followed on the way to `path`, each at its real place. */
+export function linksOnTheWayTo(path: string): { path: string; target: string }[] {
+  const links: { path: string; target: string }[] = [];
+  const follow = (way: string): void => {
+    for (const step of [...ancestorsOf(way).reverse(), way]) {
+      const place = join(realPath(dirname(step)), basename(step));
+      const target = entryAt(place)?.isSymbolicLink() && attempt(() => readlinkSync(place));
+      if (!target || links.length >= MAX_LINKS) continue;
+      links.push({ path: place, target });
+      follow(resolve(dirname(place), target));
+    }
+  };
+  follow(path);
+  return links;
+}
+
+/** Whether a process of this user without root's powers can get into a folder, if need be by changing its mode. */
+export function isEnterable(folder: string): boolean {
+  const entry = entryAt(folder);
+  if (!entry || entry.uid === (process.getuid?.() ?? entry.uid)) return true;
+  return (entry.mode & (process.getgroups?.().includes(entry.gid) ? 0o010 : 0o001)) !== 0;
 }
 
 export function namesIn(folder: string): string[] {

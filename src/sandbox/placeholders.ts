@@ -1,7 +1,7 @@
 import { closeSync, constants, fstatSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import koffi from "koffi";
+import type { Guarded } from "./guards.ts";
 import { entryAt } from "./paths.ts";
-import type { Guarded } from "./repositories.ts";
 
 /** Tells git that the directory is its own common directory, as it is without the file. */
 const SELF = "./\n";

@@ -1,9 +1,12 @@
 import { createHash } from "node:crypto";
 import { userInfo } from "node:os";
 import { join } from "node:path";
-import { entryAt, isWithin, realPath } from "./paths.ts";
+import type { Gap } from "./gaps.ts";
+import type { Guarded } from "./guards.ts";
+import { ancestorsOf, entryAt, isEnterable, isWithin, realPath } from "./paths.ts";
 import { bothPlaces, privatePaths } from "./private-paths.ts";
-import { type Guarded, gitDirectoryOf, guardedGitPaths, isGitDirectory } from "./repositories.ts";
+import { gitDirectoryOf, isGitDirectory } from "./repositories.ts";
+import { type SurveyLimits, surveyRepositories } from "./survey.ts";
 
 export interface SandboxRequest {
   /** The conversation's folder. */
@@ -21,7 +24,7 @@ export interface SandboxRequest {
 }
 
 /** What a sandbox allows, in real paths. Where two paths nest, the deeper one decides. */
-export interface Policy {
+export interface Bounds {
   network: boolean;
   homes: string[];
   /** Undefined if the conversation's folder is one that is never made writable. */
@@ -30,9 +33,16 @@ export interface Policy {
   writable: string[];
   readable: string[];
   hidden: string[];
-  guarded: Guarded[];
+  /** The writable folders that may hold repositories. */
+  opened: string[];
   /** What will surprise the person and the agent, each as a sentence. */
   surprises: string[];
+}
+
+export interface Policy extends Bounds {
+  /** Nearest first. */
+  guarded: Guarded[];
+  gaps: Gap[];
 }
 
 /** These hold other programs' sockets, or the system's controls. */
@@ -48,7 +58,8 @@ function accountHome(): string[] {
   }
 }
 
-export async function planPolicy(request: SandboxRequest): Promise<Policy> {
+/** All of a policy that does not depend on what the project holds. It costs the same in any. */
+export function planBounds(request: SandboxRequest): Bounds {
   const { env, network } = request;
   const homes = [...new Set([env.HOME ?? [], accountHome()].flat().map(realPath))].filter((home) => home !== "/");
   const own = request.ownFolders.flatMap(bothPlaces);
@@ -72,9 +83,6 @@ export async function planPolicy(request: SandboxRequest): Promise<Policy> {
     ...(gitDirectory && isGrantable(gitDirectory) ? [gitDirectory] : []),
     ...extra.map(realPath),
   ];
-  const guarded = (
-    await guardedGitPaths([...new Set([...(project ? [project] : []), ...extra.map(realPath)])], env)
-  ).filter(({ path }) => writable.some((root) => isWithin(path, root)));
   return {
     network,
     homes,
@@ -85,7 +93,7 @@ export async function planPolicy(request: SandboxRequest): Promise<Policy> {
       (path) => !writable.some((root) => isWithin(path, root)) || entryAt(path)?.isSocket(),
     ),
     hidden: [...new Set([...secrets, ...own])],
-    guarded,
+    opened: [...new Set([...(project ? [project] : []), ...extra.map(realPath)])],
     surprises: [
       ...[...request.readablePaths, ...request.writablePaths]
         .filter((path) => !isGrantable(realPath(path)))
@@ -96,13 +104,43 @@ export async function planPolicy(request: SandboxRequest): Promise<Policy> {
           (path) =>
             `${path} is private and looks empty in the sandbox, so git there sees it as changed. Do not commit that.`,
         ),
-      ...guarded
-        .filter(({ path }) => isGitDirectory(path))
-        .map(
-          ({ path }) =>
-            `${path} is read-only in the sandbox, because its hooks or config are a symlink. With core.hooksPath instead, commits work.`,
-        ),
     ],
+  };
+}
+
+const NAMED_DIRECTORIES = 3;
+
+function describeLocked(directories: string[]): string[] {
+  if (directories.length === 0) return [];
+  const others = directories.length - NAMED_DIRECTORIES;
+  const named = `${directories.slice(0, NAMED_DIRECTORIES).join(", ")}${others > 0 ? ` and ${others} more` : ""}`;
+  const [are, their] = directories.length > 1 ? ["are", "their"] : ["is", "its"];
+  return [
+    `${named} ${are} read-only in the sandbox, because ${their} hooks or config are a symlink. With core.hooksPath instead, commits work.`,
+  ];
+}
+
+export async function planPolicy(request: SandboxRequest, limits?: SurveyLimits): Promise<Policy> {
+  const bounds = planBounds(request);
+  const survey = await surveyRepositories(bounds.opened, request.env, limits);
+  const isWritable = ({ path }: { path: string }): boolean => bounds.writable.some((root) => isWithin(path, root));
+  const guarded = survey.guarded.filter(isWritable);
+  // Root's search gets into other users' folders. Its sandbox cannot, not even to set a guard.
+  const closed = new Set(
+    process.getuid?.() === 0
+      ? [...new Set(guarded.flatMap(({ path }) => ancestorsOf(path)))].filter((folder) => !isEnterable(folder))
+      : [],
+  );
+  const covering = new Set([...closed, ...guarded.map(({ path }) => path)]);
+  // A config file that cannot be read may point anywhere, wherever it lies itself.
+  const matters = (gap: Gap): boolean =>
+    gap.cause === "config" || (isWritable(gap) && !ancestorsOf(gap.path).some((folder) => covering.has(folder)));
+  const locked = guarded.filter(({ path, missing }) => !missing && isGitDirectory(path)).map(({ path }) => path);
+  return {
+    ...bounds,
+    guarded: guarded.filter(({ path }) => !ancestorsOf(path).some((folder) => closed.has(folder))),
+    gaps: survey.gaps.filter(matters),
+    surprises: [...bounds.surprises, ...describeLocked(locked)],
   };
 }
 

@@ -58,8 +58,13 @@ export function prepareSandbox(user: User, { prepare = "", folder = "api", ...op
     }).trim();
   };
   outside(prepare);
-  const start = async () => {
-    const mcp = await connectMcp({ ...home, project: join(home.path, folder) }, ["--headless"], command);
+  /** `through` is a command that runs Tandem's. */
+  const start = async (through: string[] = []) => {
+    const mcp = await connectMcp(
+      { ...home, project: join(home.path, folder) },
+      ["--headless"],
+      [...through, ...command],
+    );
     const run = (text: string, wait_seconds = 60) => mcp.call("shell_execute", { command: text, wait_seconds });
     return {
       ...mcp,

@@ -4,7 +4,13 @@ import { Tip } from "../kit/tip.tsx";
 
 export function confinementLabel(confinement: Confinement): string {
   if (!confinement.sandboxed) return "not sandboxed";
-  return confinement.network ? "sandboxed" : "sandboxed · no network";
+  const { network, lacksGuards } = confinement;
+  return ["sandboxed", !network && "no network", lacksGuards && "guard missing"].filter(Boolean).join(" · ");
+}
+
+function toneOf(confinement: Confinement): string | undefined {
+  if (!confinement.sandboxed) return "bad";
+  return confinement.lacksGuards ? "waiting" : undefined;
 }
 
 function explain(confinement: Confinement): string {
@@ -18,7 +24,7 @@ function explain(confinement: Confinement): string {
 export function ConfinementPill({ confinement, note }: { confinement: Confinement; note: string }): ReactNode {
   return (
     <Tip text={`${explain(confinement)} ${note}`.trimEnd()}>
-      <span className="pill" data-tone={confinement.sandboxed ? undefined : "bad"}>
+      <span className="pill" data-tone={toneOf(confinement)}>
         {confinementLabel(confinement)}
       </span>
     </Tip>

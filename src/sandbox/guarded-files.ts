@@ -1,0 +1,54 @@
+import { GitConfigs } from "./git-config.ts";
+import { guardRepository } from "./guards.ts";
+import { ancestorsOf, isWithin } from "./paths.ts";
+import { isRepository } from "./repositories.ts";
+import { surveyRepositories } from "./survey.ts";
+
+const MAX_REMEMBERED_PROJECTS = 16;
+const MIN_SEARCH_INTERVAL_MS = 5000;
+/** So that searching takes a twentieth of the time at most. */
+const INTERVAL_PER_SEARCH_TIME = 20;
+
+interface Search {
+  /** By guarded path, a repository that calls for that guard. */
+  repositories: Promise<Map<string, string>>;
+  renewAt: number;
+}
+
+/**
+ * Tells whether one file decides what git runs, at a cost that does not grow with the project. The repositories
+ * around the file are read afresh. One elsewhere can name it too, and those are known from the latest search.
+ */
+export class GuardedFiles {
+  private readonly searches = new Map<string, Search>();
+
+  async has(path: string, project: string, env: Record<string, string>): Promise<boolean> {
+    const way = [path, ...ancestorsOf(path)].filter((step) => isWithin(step, project));
+    const known = await this.searchOf(project, env).repositories;
+    const configs = new GitConfigs(env);
+    const elsewhere = way.flatMap((step) => known.get(step) ?? []);
+    for (const repository of new Set([project, ...way.filter(isRepository), ...elsewhere])) {
+      const { guarded } = await guardRepository(repository, configs);
+      if (guarded.some((guard) => isWithin(path, guard.path) && isWithin(guard.path, project))) return true;
+    }
+    return false;
+  }
+
+  /** Only the first is waited for. A later one takes its place once it is done. */
+  private searchOf(project: string, env: Record<string, string>): Search {
+    const latest = this.searches.get(project);
+    const start = performance.now();
+    if (latest && start < latest.renewAt) return latest;
+    const repositories: Search["repositories"] = surveyRepositories([project], env).then(({ guarded }) => {
+      const now = performance.now();
+      search.repositories = repositories;
+      search.renewAt = now + Math.max(MIN_SEARCH_INTERVAL_MS, INTERVAL_PER_SEARCH_TIME * (now - start));
+      return new Map(guarded.map(({ path, repository }) => [path, repository]));
+    });
+    const search: Search = { repositories: latest?.repositories ?? repositories, renewAt: Number.POSITIVE_INFINITY };
+    this.searches.delete(project);
+    this.searches.set(project, search);
+    for (const old of [...this.searches.keys()].slice(0, -MAX_REMEMBERED_PROJECTS)) this.searches.delete(old);
+    return search;
+  }
+}
