@@ -1,3 +1,4 @@
+import { Problem } from "../protocol/problem.ts";
 import { GuardedFiles } from "../sandbox/guarded-files.ts";
 import { isWithin, realPath } from "../sandbox/paths.ts";
 import { KERNEL_PLACES, planBounds } from "../sandbox/policy.ts";
@@ -20,6 +21,11 @@ export class FileRules {
 
   /** The real path of `absolute`, if the agent may use it so. */
   async judge(workplace: Workplace, absolute: string, use: "read" | "write"): Promise<PathVerdict> {
+    const missing = this.shells.missingFolder(workplace);
+    if (missing)
+      throw new Problem(
+        `The conversation's folder ${missing} no longer exists, so no file was read or written. Ask the person to choose a folder.`,
+      );
     const chosen = this.shells.folderFor(workplace);
     const wasReal = chosen === workplace.folder;
     // The person's start-up files may name further places that hold credentials.
@@ -40,9 +46,7 @@ export class FileRules {
     if ([...bounds.hidden, ...KERNEL_PLACES].some((place) => isWithin(path, place)))
       return { barred: "private", folder };
     if (use === "read") return { path };
-    // A folder that has gone is passed over for another, which the person did not choose for this conversation.
-    if (!bounds.project || (workplace.folder && realPath(workplace.folder) !== folder))
-      return { barred: "no-project", folder };
+    if (!bounds.project) return { barred: "no-project", folder };
     const isGits = GIT_DIRECTORY.test(path) || (await this.guardedFiles.has(path, bounds.project, env));
     return isGits ? { barred: "git", folder } : { path };
   }

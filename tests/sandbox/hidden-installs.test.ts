@@ -69,6 +69,20 @@ test.each([
   expect(await run(lookIn(folder))).toMatchObject(SEES_NO_SECRET);
 });
 
+test("a shell that needs more of its hidden folder is refused with the cause, and the remedy works", async () => {
+  const folder = hiddenFolder();
+  const shell = join(folder, "bash");
+  writeFileSync(join(folder, "settings"), "");
+  writeFileSync(shell, `#!/bin/sh\n. ${folder}/settings\nexec /bin/bash "$@"\n`, { mode: 0o755 });
+  const refusal = await (await start({ settings: { codeExecution: { shell } } }))("echo hello");
+  expect(refusal.status).toBe("refused");
+  expect(refusal.message).toContain(`${folder}/settings`);
+  expect(refusal.message).toMatch(/hidden from the sandbox.*"Extra Readable Paths"/);
+
+  const result = await (await start({ settings: { codeExecution: { shell, readablePaths: [folder] } } }))("echo hello");
+  expect([result.output, result.message]).toEqual(["hello", undefined]);
+});
+
 test("Tandem in a hidden folder starts the shell, also with its packages behind symlinks", async () => {
   const folder = hiddenFolder();
   execFileSync("cp", ["-r", join(CHECKOUT, "dist"), join(CHECKOUT, "package.json"), folder]);
