@@ -2,6 +2,8 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fail, run } from "./steps.mjs";
 
+const IS_DEBIAN = existsSync("/etc/debian_version");
+
 /** Each Debian package that the checks use, with a program or file that shows it is there. */
 const PACKAGES = {
   bubblewrap: "bwrap",
@@ -45,12 +47,18 @@ function isPresent(sign) {
     : process.env.PATH.split(delimiter).some((folder) => existsSync(join(folder, sign)));
 }
 
+/** Only root has this script install anything: it never asks for a password, or uses a sudo that needs none. */
+function advice(missing) {
+  const steps = ["apt-get update", `apt-get install ${missing.join(" ")}`];
+  const line = isPresent("sudo") ? steps.map((step) => `sudo ${step}`).join(" && ") : `su - -c '${steps.join(" && ")}'`;
+  const where = IS_DEBIAN ? "Run this, or have an administrator run it" : "Install them. On Debian that would be";
+  return `The tests need programs that are missing. ${where}:\n\n  ${line}\n`;
+}
+
 export function installSystemPackages() {
   const missing = Object.keys(PACKAGES).filter((name) => !isPresent(PACKAGES[name]));
   if (missing.length === 0) return;
-  if (process.getuid?.() !== 0 || !existsSync("/etc/debian_version")) {
-    fail(`The tests need programs that are missing. On Debian, run:\n\n  sudo apt-get install ${missing.join(" ")}\n`);
-  }
+  if (process.getuid?.() !== 0 || !IS_DEBIAN) fail(advice(missing));
   const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
   run("Updating the package lists", "apt-get", ["update", "-qq"], { env });
   run(`Installing ${missing.join(", ")}`, "apt-get", ["install", "-y", "-qq", "--no-install-recommends", ...missing], {
