@@ -26,6 +26,9 @@ interface Resizable {
 export function resizeEmulator(emulator: Resizable, { cols, rows }: TerminalSize): void {
   emulator.resize(cols, rows);
   const { alternate } = emulator.buffer;
+  // While it is unused, xterm also leaves it room for its old height, which a program's lines would scroll into.
+  if (alternate.length === 0)
+    (alternate as unknown as { _buffer: { lines: { maxLength: number } } })._buffer.lines.maxLength = rows;
   for (let row = 0; row < alternate.length; row++) {
     const line = alternate.getLine(row) as { _line: { resize(cols: number, fill: unknown): void } };
     line._line.resize(cols, alternate.getNullCell());
