@@ -1,6 +1,7 @@
 import { FitAddon } from "@xterm/addon-fit";
 import { Unicode11Addon } from "@xterm/addon-unicode11";
 import { Terminal } from "@xterm/xterm";
+import { CharacterWidths } from "../../protocol/character-widths.ts";
 import { ignoreHugeCounts, resizeEmulator } from "../../protocol/emulator.ts";
 import { FRAME, type Frame, type ViewControl } from "../../protocol/frames.ts";
 import { MAX_COLUMNS, MAX_ROWS } from "../../protocol/limits.ts";
@@ -25,6 +26,7 @@ const HOLD_DRAWING = "\x1b[?2026h";
 const RESUME_DRAWING = "\x1b[?2026l";
 const FOCUS_REPORTS = ["\x1b[I", "\x1b[O"];
 
+const WIDTHS = new CharacterWidths(new Unicode11Addon());
 const encoder = new TextEncoder();
 
 let nextViewId = 1;
@@ -67,8 +69,7 @@ export class TerminalView {
       logLevel: "off",
     });
     this.terminal.loadAddon(this.fitter);
-    this.terminal.loadAddon(new Unicode11Addon());
-    this.terminal.unicode.activeVersion = "11";
+    WIDTHS.applyTo(this.terminal);
     this.terminal.open(pane);
     this.gutter = new Gutter(this.terminal);
     this.anchor = new ScrollAnchor(this.terminal);
