@@ -11,8 +11,11 @@ export function shellEnvironment(source: NodeJS.ProcessEnv): Record<string, stri
     if (value !== undefined && !(startedByNpm && FROM_NPM.test(name))) env[name] = value;
   }
   if (startedByNpm && env.PATH) {
-    env.PATH = env.PATH.split(delimiter)
-      .filter((entry) => !NPM_PATH_ENTRY.test(entry))
+    // npm's entries end with its node-gyp-bin. A node_modules/.bin after that is the person's own, as from direnv.
+    const entries = env.PATH.split(delimiter);
+    const last = entries.findLastIndex((entry) => entry.endsWith("node-gyp-bin"));
+    env.PATH = entries
+      .filter((entry, index) => (last >= 0 && index > last) || !NPM_PATH_ENTRY.test(entry))
       .join(delimiter);
   }
   // The emulator speaks UTF-8 only. Without a locale the line editor would mangle it.

@@ -15,10 +15,7 @@ export function viewHandlers({ dock }: Parts, views: Views): CallHandlers<keyof 
     },
     locateCommand: ({ terminalId, commandId }) => dock.locate(terminalId, commandId),
     readCommandOutput: ({ terminalId, commandId }) => dock.launcher.find(terminalId)?.bars.outputOf(commandId) ?? null,
-    clearTerminal: ({ terminalId }) => {
-      const terminal = dock.launcher.find(terminalId);
-      terminal?.screen.clear(terminal.bars.currentRow);
-    },
+    clearTerminal: ({ terminalId }) => dock.launcher.find(terminalId)?.bars.clearScreen(),
     findFiles: ({ terminalId, commandId, texts }) => {
       const terminal = dock.launcher.find(terminalId);
       return terminal ? findFiles(terminal, commandId, texts) : [];

@@ -2,10 +2,6 @@ import { randomUUID } from "node:crypto";
 import { Output } from "./output.ts";
 
 const SYNTAX_ERROR_STATUS = 2;
-/** With `set -v`, bash prints Tandem's hook before the hook can mark the end. */
-const ECHOED_HOOK = /\{ __tandem_(?:end|after_source) .*\n/g;
-/** zsh's, with its padding. Only the agent's own commands have a mark before it. */
-const PARTIAL_LINE_SIGN = /[%#]? +$/;
 
 /** One command of the agent's, from the moment it is in the line editor. */
 export class AgentCommand {
@@ -25,6 +21,7 @@ export class AgentCommand {
   private started = false;
   private capturing = true;
   private statusAtPause: number | undefined;
+  private farewell: { line: string; heard: string } | undefined;
 
   constructor(
     readonly text: string,
@@ -44,7 +41,18 @@ export class AgentCommand {
   }
 
   write(text: string): void {
-    if (this.capturing) this.output.write(text);
+    if (!this.capturing) return;
+    if (!this.farewell) return this.output.write(text);
+    const { line } = this.farewell;
+    const heard = this.farewell.heard + text;
+    const end = heard.indexOf("\n") + 1;
+    this.farewell = end === 0 && `${line}\r`.startsWith(heard) ? { line, heard } : undefined;
+    if (!this.farewell) this.output.write(heard.slice(0, end).trimEnd() === line ? heard.slice(end) : heard);
+  }
+
+  /** The shell says that it prints this line next. If it does, that is no output of the command's. */
+  expectFarewell(line: string): void {
+    this.farewell = { line, heard: "" };
   }
 
   /** bash marks a start for each line. What came before the first was the echo of the command. */
@@ -73,12 +81,8 @@ export class AgentCommand {
   finish(status: number | undefined): void {
     if (this.unfinished && !this.started) this.start(this.width);
     if (!this.started) this.keepOnlyComplaint();
-    this.output.finish((text, cursorAtRowStart) => {
-      const tidied = text.replace(ECHOED_HOOK, "");
-      if (this.isPersons && cursorAtRowStart) return tidied.replace(PARTIAL_LINE_SIGN, "");
-      // zsh's padding for a partial line, when the command replaced the sign that carries the pause mark.
-      return cursorAtRowStart && this.capturing && tidied.endsWith(" ") ? tidied.trimEnd() : tidied;
-    });
+    if (this.farewell) this.output.write(this.farewell.heard);
+    this.output.finish();
     this.capturing = false;
     this.exitCode = this.chooseExitCode(status ?? this.statusAtPause ?? 0);
   }

@@ -3,6 +3,7 @@ import type { Bar, Owner } from "../protocol/terminals.ts";
 import type { CommandOutput } from "../protocol/view-calls.ts";
 import { LineSpan } from "./line-span.ts";
 import type { Screen } from "./screen.ts";
+import { type Recording, Tape } from "./tape.ts";
 
 /** For each owner. Every marker is updated on every scroll, so their number is bounded. */
 const MAX_BARS = 500;
@@ -14,6 +15,8 @@ interface Entry {
   typedLines: number;
   exitCode: number | null;
   folder?: string;
+  text?: string;
+  recording?: Recording;
 }
 
 /** Which lines of the screen belong to which command. */
@@ -26,9 +29,16 @@ export class Bars extends EventEmitter<{ change: [] }> {
   private promptTop: LineSpan | undefined;
   private unfinished: Entry | undefined;
   private personsCount = 0;
+  private readonly tape = new Tape();
+  private recording: Recording | undefined;
 
   constructor(private readonly screen: Screen) {
     super();
+    screen.on("output", (text) => this.recording && this.tape.append(text));
+    screen.on("resize", () => {
+      // Read back at too small a width, a line that was redrawn would leave its first rows behind.
+      if (this.recording) this.recording.width = Math.max(this.recording.width, screen.size.cols);
+    });
     screen.on("replaced", () => {
       for (const entry of this.entries.values()) {
         const hasLostCommand = entry.span.first === undefined;
@@ -53,21 +63,35 @@ export class Bars extends EventEmitter<{ change: [] }> {
   }
 
   /** Call with the cursor just below the command: the agent's with this id, or else the person's. */
-  confirm(commandId: string | undefined, folder?: string): void {
+  confirm(commandId: string | undefined, folder?: string, text?: string): void {
     const entry = commandId ? this.entries.get(commandId) : this.addPersons();
     const { cursorLine } = this.screen;
     if (!entry) return;
     // A theme may have redrawn the prompt higher up.
     if ((entry.span.first ?? cursorLine) >= cursorLine) entry.span.startAt(cursorLine - 1);
     entry.folder = folder;
+    entry.text = text;
+    this.stopRecording();
+    entry.recording = this.recording = { from: this.tape.position, width: this.screen.size.cols };
     entry.typedLines = this.screen.lines(entry.span.first, cursorLine - 1).length;
     this.emit("change");
   }
 
   /** Call with the cursor at the end of the output. */
   close(): void {
+    this.stopRecording();
     this.unfinished?.span.close();
     this.emit("change");
+  }
+
+  /** The output ends with a row's width of zsh's own. */
+  notePadding(): void {
+    if (this.recording) this.recording.padding = this.screen.size.cols;
+  }
+
+  /** Drops all that is above the prompt, or above the cursor while a command runs. */
+  clearScreen(): void {
+    if (this.screen.clear(this.currentRow)) this.tape.erase();
   }
 
   /** Call before each prompt, whether or not a command ran. */
@@ -86,7 +110,7 @@ export class Bars extends EventEmitter<{ change: [] }> {
   }
 
   /** The prompt's first row, or the cursor's while a command runs. */
-  get currentRow(): number {
+  private get currentRow(): number {
     const { cursorLine, buffer } = this.screen;
     const promptRow = this.unfinished ? undefined : (this.promptTop ?? this.latestPrompt)?.first;
     return Math.max(buffer.baseY, Math.min(promptRow ?? cursorLine, cursorLine));
@@ -96,11 +120,17 @@ export class Bars extends EventEmitter<{ change: [] }> {
     return this.entries.get(commandId)?.folder;
   }
 
-  /** What is left of it on the screen and in the scrollback. */
+  textOf(commandId: string): string | undefined {
+    return this.entries.get(commandId)?.text;
+  }
+
+  /** As the program printed it, or else what is left of it on the screen and in the scrollback. */
   outputOf(commandId: string): CommandOutput | null {
-    const { span, typedLines } = this.entries.get(commandId) ?? {};
+    const { span, typedLines, recording } = this.entries.get(commandId) ?? {};
     const last = span?.isOpen ? this.screen.cursorLine : span?.last;
     if (!span || last === undefined || this.screen.isAlternate) return null;
+    const printed = recording && this.tape.read(recording);
+    if (printed !== undefined) return { text: printed.replace(/(?<!\n)\n+$/, ""), isWhole: true };
     const lines = this.screen.lines(span.first, this.screen.lineEnd(last));
     if (span.lastLineChars !== undefined) lines.push(lines.pop()?.slice(0, span.lastLineChars) ?? "");
     const isWhole = span.first !== undefined;
@@ -120,6 +150,11 @@ export class Bars extends EventEmitter<{ change: [] }> {
         first: offset(span.first),
         last: offset(span.last),
       }));
+  }
+
+  private stopRecording(): void {
+    if (this.recording) this.recording.to = this.tape.position;
+    this.recording = undefined;
   }
 
   private addPersons(): Entry {

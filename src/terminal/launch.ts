@@ -43,7 +43,7 @@ export function quoted(text: string): string {
 export function describeLaunch(spec: ShellSpec, mailboxPath: string): Launch {
   const { program, cwd, role } = spec;
   const inherited = Object.entries(spec.env).filter(
-    ([name]) => !OUTER_TERMINAL.test(name) && !spec.hiddenVariables?.includes(name),
+    ([name]) => !OUTER_TERMINAL.test(name) && name !== "TANDEM_ACTIVATION" && !spec.hiddenVariables?.includes(name),
   );
   const plain = {
     ...Object.fromEntries(inherited),

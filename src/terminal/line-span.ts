@@ -48,9 +48,9 @@ export class LineSpan {
 
   /** Clearing the screen takes the markers on it. */
   afterClear(): void {
-    const { isAlternate, buffer } = this.screen;
+    const { isAlternate, buffer, firstRowSinceClear } = this.screen;
     if (isAlternate) return;
-    if (this.isOpen && this.first === undefined) this.startAt(buffer.baseY);
+    if (this.isOpen && this.first === undefined) this.startAt(firstRowSinceClear);
     if (!this.isOpen && this.first !== undefined)
       this.lastMarker = this.last === undefined ? this.screen.markLine(buffer.baseY - 1) : this.lastMarker;
   }

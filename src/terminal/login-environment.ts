@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { signal } from "./processes.ts";
 import { shellKind } from "./shell-kind.ts";
+import { keepStartedEnvironment } from "./started-environment.ts";
 
 const PROBE_TIMEOUT_MS = 8000;
 const MAX_PROBE_CHARS = 4 * 1024 * 1024;
@@ -53,7 +54,7 @@ export function readLoginEnvironment(
       clearTimeout(timer);
       abort.removeEventListener("abort", giveUp);
       child.stdout.destroy();
-      resolve(found);
+      resolve(keepStartedEnvironment(env, found));
     };
     const giveUp = (): void => {
       if (child.pid) signal(-child.pid, "SIGKILL");

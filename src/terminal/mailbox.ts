@@ -36,11 +36,12 @@ export class Mailbox implements Channel {
   private readonly gate: number;
   private readonly sent: number;
 
-  constructor(parent: string, { cwd, restore = "", presets = {}, mailboxParent }: ShellSpec) {
+  constructor(parent: string, { cwd, env, restore = "", presets = {}, mailboxParent }: ShellSpec) {
     this.path = mkdtempSync(join(parent, "shell-"));
     writeFileSync(join(this.path, "secret"), `${this.secret}\n`);
     writeFileSync(join(this.path, "folder"), `${cwd}\0`);
     writeFileSync(join(this.path, "restore"), restore);
+    writeFileSync(join(this.path, "activation"), restore ? "" : (env.TANDEM_ACTIVATION ?? ""));
     // These lines mean the same in all three shells.
     const lines = Object.entries(presets).map(([name, value]) => `export ${name}=${quoted(value)}\n`);
     writeFileSync(join(this.path, "presets"), lines.join(""));

@@ -23,6 +23,12 @@ export type Mark =
   | { kind: "start"; command: string }
   /** What follows, up to the next start, is the shell's own. */
   | { kind: "pause"; status: number | undefined }
+  /** bash has just printed this line of Tandem's, as it does under `set -v`. */
+  | { kind: "echoed"; line: string }
+  /** bash is about to print this line as it exits. */
+  | { kind: "farewell"; line: string }
+  /** zsh has just printed its sign for a partial line, padded to a row's width, with no pause before it. */
+  | { kind: "padded" }
   /** The shell would not run the agent's command, and its line is empty again. */
   | { kind: "rejected"; message: string }
   /** A command that the agent started or sent input to is over; the shell waits at the gate. */
@@ -56,6 +62,7 @@ function parseMark(body: string): Mark | undefined {
     case "unsupported":
     case "modal":
     case "busy":
+    case "padded":
       return { kind };
     case "greeting": {
       const [bash, zsh, hostname = ""] = rest.split(";");
@@ -77,6 +84,9 @@ function parseMark(body: string): Mark | undefined {
       return { kind, status: toNumber(rest) };
     case "start":
       return { kind, command: unescapeText(rest) };
+    case "echoed":
+    case "farewell":
+      return { kind, line: unescapeText(rest) };
     case "rejected":
       return { kind, message: unescapeText(rest) };
     default:

@@ -48,7 +48,7 @@ export class OutputParser {
     if (character === "\x1b") this.mode = "escape";
     else if (character === "\x18" || character === "\x1a") this.mode = "text";
     else if (this.alternate) return;
-    else if (character === "\r") this.rows.column = 0;
+    else if (character === "\r") this.rows.carriageReturn();
     else if (character === "\n" || character === "\v" || character === "\f") {
       this.rows.newLine();
       this.screenRow = undefined;

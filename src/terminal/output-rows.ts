@@ -64,6 +64,8 @@ export class OutputRows {
   private settledRows = 0;
   /** Those of the code point just printed, which the next may join. */
   private properties = 0;
+  private lastReturnFrom = 0;
+  private earlierReturnFrom = 0;
 
   constructor(
     public width: number,
@@ -120,6 +122,12 @@ export class OutputRows {
         this.tab();
       }
     }
+  }
+
+  carriageReturn(): void {
+    this.earlierReturnFrom = this.lastReturnFrom;
+    this.lastReturnFrom = this.column;
+    this.column = 0;
   }
 
   newLine(): void {
@@ -186,6 +194,12 @@ export class OutputRows {
     const left = concat(before(cells, this.column), " ".repeat(Math.min(blanks, this.width)));
     const spliced = concat(left, from(cells, this.column + count));
     this.row.cells = spliced.length > this.width ? before(spliced, this.width) : spliced;
+  }
+
+  /** zsh prints that many columns, returns, blanks as much as its sign is wide, and returns again. */
+  dropPadding(columns: number): void {
+    if (this.column > 0 || this.row.cells.at(-1) !== " ") return;
+    this.dropLast(columns + Math.max(0, this.row.cells.length - this.earlierReturnFrom));
   }
 
   /** Removes that many columns and line breaks from the end, and leaves the cursor there. */

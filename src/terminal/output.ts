@@ -54,9 +54,18 @@ export class Output {
     this.rows.width = width;
   }
 
-  /** Ends the output. `tidy` may rewrite its last rows. */
-  finish(tidy: (lastRows: string, cursorAtRowStart: boolean) => string): void {
-    this.finalText = tidy(this.rows.liveText, this.rows.column === 0);
+  /** Takes back an ASCII line that the shell says is its own, unless something else has come after it. */
+  dropLine(line: string): void {
+    if (this.rows.liveText.endsWith(`${line}\n`)) this.rows.dropLast(line.length + 1);
+  }
+
+  /** The same for zsh's padding after a command. */
+  dropPadding(columns: number): void {
+    this.rows.dropPadding(columns);
+  }
+
+  finish(): void {
+    this.finalText = this.rows.liveText;
   }
 
   /** The kept text between two offsets. An offset inside a character counts as just before it. */

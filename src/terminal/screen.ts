@@ -42,6 +42,8 @@ export class Screen extends EventEmitter<ScreenEvents> {
   openSequence = "";
   private readonly markers = new Set<IMarker>();
   private wasReplaced = false;
+  /** The scrollback's last row when the screen was last cleared. */
+  private aboveClear: IMarker | undefined;
 
   constructor({ colours, ...options }: ScreenOptions) {
     super();
@@ -56,7 +58,12 @@ export class Screen extends EventEmitter<ScreenEvents> {
       return false;
     };
     this.emulator.buffer.onBufferChange(noteReplaced);
-    this.emulator.parser.registerCsiHandler({ final: "J" }, ([part]) => part === 2 && noteReplaced());
+    this.emulator.parser.registerCsiHandler({ final: "J" }, ([part]) => {
+      const { cursorX, cursorY } = this.buffer;
+      if (part !== 2 && (part || cursorX > 0 || cursorY > 0)) return false;
+      this.noteClear();
+      return noteReplaced();
+    });
     this.emulator.parser.registerEscHandler({ final: "c" }, () => {
       // A full reset makes a new buffer, and leaves the markers on the old one's lines.
       for (const marker of this.markers) marker.dispose();
@@ -86,6 +93,14 @@ export class Screen extends EventEmitter<ScreenEvents> {
     return this.buffer.baseY + this.buffer.cursorY;
   }
 
+  /** The first row that was written after the screen was last cleared. */
+  get firstRowSinceClear(): number {
+    const { aboveClear } = this;
+    return this.isAlternate || !aboveClear || aboveClear.isDisposed
+      ? 0
+      : Math.min(this.lineEnd(aboveClear.line) + 1, this.cursorLine);
+  }
+
   /**
    * Applies the text before returning. So marks and screen stay in step, and a flood waits
    * in the kernel instead of in memory. xterm parses at once only what follows user input.
@@ -111,12 +126,13 @@ export class Screen extends EventEmitter<ScreenEvents> {
     this.write("\x18\x1b[?1000l\x1b[?25l");
   }
 
-  /** Drops all that is above this row. The program is told nothing. */
-  clear(firstKept: number): void {
-    if (this.isAlternate || this.openSequence) return;
+  /** Drops all that is above this row. The program is told nothing. False if that cannot be done now. */
+  clear(firstKept: number): boolean {
+    if (this.isAlternate || this.openSequence) return false;
     const rows = this.lineStart(firstKept) - this.buffer.baseY;
     this.write(`${rows > 0 ? `\x1b[${rows}S\x1b[${rows}A` : ""}\x1b[3J`);
     this.emit("replaced");
+    return true;
   }
 
   resize(size: TerminalSize): void {
@@ -188,5 +204,11 @@ export class Screen extends EventEmitter<ScreenEvents> {
     this.write(`\x18${this.isAlternate ? LEAVE_FULL_SCREEN : "\x1b[!p"}`);
     this.write(`${this.buffer.cursorX > 0 ? "\r\n" : ""}\x1b[J\x1b[2m── new shell ──\x1b[m\r\n`);
     this.title = "";
+  }
+
+  private noteClear(): void {
+    if (this.isAlternate) return;
+    this.aboveClear?.dispose();
+    this.aboveClear = this.buffer.baseY > 0 ? this.markLine(this.buffer.baseY - 1) : undefined;
   }
 }

@@ -23,6 +23,8 @@ export interface Run {
   serial: number;
   text: string;
   output: LineSpan;
+  /** Undefined for one of the person's. */
+  command: AgentCommand | undefined;
   exitCode?: number;
 }
 
@@ -104,9 +106,17 @@ export class ShellSession {
         this.onStart(mark.command);
         break;
       case "pause":
-        command?.pause(mark.status);
-        // zsh's sign for a partial line follows, and may wrap on to the next prompt's row.
-        if (mark.status !== undefined) this.parts.bars.close();
+        this.onPause(mark.status);
+        break;
+      case "echoed":
+        this.commands.followed?.output.dropLine(mark.line);
+        break;
+      case "farewell":
+        this.commands.followed?.expectFarewell(mark.line);
+        break;
+      case "padded":
+        this.commands.followed?.output.dropPadding(this.parts.screen.size.cols);
+        this.parts.bars.notePadding();
         break;
       case "rejected":
         command?.reject(mark.message);
@@ -170,11 +180,20 @@ export class ShellSession {
         serial,
         text: command?.text ?? (text || prompt.draft.submitted()),
         output: new LineSpan(screen),
+        command,
       };
-      bars.confirm(command?.id, this.cwd);
+      bars.confirm(command?.id, this.cwd, this.latestRun.text);
     }
-    command?.start(screen.size.cols);
+    this.commands.followed?.start(screen.size.cols);
     prompt.noteStart();
+  }
+
+  /** With a status, the command is over. The sign for a partial line follows, and may wrap on to the next prompt's row. */
+  private onPause(status: number | undefined): void {
+    this.commands.followed?.pause(status);
+    if (status === undefined || this.parts.screen.isAlternate) return;
+    this.parts.bars.close();
+    this.closeRun(status);
   }
 
   private onEnd(status: number | undefined): void {
@@ -193,9 +212,13 @@ export class ShellSession {
     }
     command?.finish(status);
     this.parts.bars.finish(command?.exitCode ?? status);
+    this.closeRun(command?.exitCode ?? status);
+  }
+
+  private closeRun(exitCode: number | undefined): void {
     const run = this.latestRun;
     if (!run?.output.isOpen) return;
-    run.exitCode = command?.exitCode ?? status;
+    run.exitCode = exitCode;
     run.output.close();
   }
 }

@@ -156,7 +156,11 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
 
   private readonly onReply = (text: string): void => this.layer.input.write("emulator", Buffer.from(text));
 
-  private readonly onReplaced = (): void => this.session.latestRun?.output.afterClear();
+  /** A finished command whose end was cleared away gets no new end: the part above would pass for its last lines. */
+  private readonly onReplaced = (): void => {
+    const output = this.session.latestRun?.output;
+    if (output?.isOpen) output.afterClear();
+  };
 
   private onOutput(bytes: Buffer): void {
     this.nesting.onOutput(bytes, (mark) => this.onOwnMark(mark));

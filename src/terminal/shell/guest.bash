@@ -1,5 +1,5 @@
 # Follows hooks.bash into a bash that is already running, perhaps on another machine. It touches no file.
-# shellcheck shell=bash disable=SC2034
+# shellcheck shell=bash disable=SC2034,SC2064,SC2154
 
 # There is no gate here.
 __tandem_await_host() { :; }
@@ -29,6 +29,6 @@ __tandem_start_as_guest() {
     builtin return 0
   fi
   __tandem_install
-  [[ -n $(builtin trap -p RETURN) ]] || builtin trap '{ __tandem_after_source "$_"; } 2>/dev/null' RETURN
+  [[ -n $(builtin trap -p RETURN) ]] || builtin trap -- "$__tandem_source_hook" RETURN
   __tandem_mark hello
 }

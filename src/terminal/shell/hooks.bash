@@ -1,5 +1,5 @@
 # The marks and the load key for bash. integration.bash or guest.bash adds the way in which the host answers.
-# shellcheck shell=bash disable=SC2016,SC2154
+# shellcheck shell=bash disable=SC2016,SC2034,SC2154
 
 __tandem_mark() {
   builtin printf '\e]7770;%s;%s\a' "$__tandem_secret" "$1" >|/dev/tty
@@ -50,6 +50,39 @@ __tandem_wrap_prompts() {
   PS0=$pause${PS0-}$start PS1=${PS1-}$ready PS2=$more${PS2-}
 }
 
+# With "set -v", bash has just printed the line ($1) that called this hook.
+__tandem_disown_echo() {
+  [[ $- != *v* ]] || __tandem_mark_with_text echoed "$1"
+}
+
+# An interactive bash says "exit" as it goes. Only this tells that line from a program's.
+__tandem_announce_exit() {
+  local status=$? word=exit TEXTDOMAIN=bash
+  builtin set +x
+  if ((BASH_SUBSHELL == 0)); then
+    # With stopped jobs bash stays, and leaves only if the next command is the builtin itself.
+    builtin unset -f exit
+    __tandem_tried_exit=1
+    ! builtin shopt -q login_shell || word=logout
+    # In the person's language, as bash will have it.
+    builtin eval "word=\$\"$word"$'\n"'
+    [[ ! -t 9 || " ${FUNCNAME[*]} " == *' source '* ]] || __tandem_mark_with_text farewell "${word%$'\n'}"
+  fi
+  builtin return "$status"
+}
+
+__tandem_watch_exit() {
+  if [[ -z $__tandem_tried_exit && ! -o posix ]] && ! builtin declare -F exit >/dev/null; then
+    # shellcheck disable=SC2317
+    function exit {
+      { __tandem_announce_exit && :; } 9>&2 2>/dev/null
+      builtin exit "$@"
+    }
+    builtin export -fn exit
+  fi
+  __tandem_tried_exit=''
+}
+
 __tandem_enter_agent_command() {
   __tandem_agent=1 __tandem_options=$- __tandem_shopts=$BASHOPTS __tandem_saved=()
   local pair name IFS=' '
@@ -60,6 +93,7 @@ __tandem_enter_agent_command() {
   done
   builtin set +H
   builtin shopt -s interactive_comments
+  __tandem_watch_exit
   __tandem_add_hook
   __tandem_add_end_hook
 }
@@ -75,6 +109,8 @@ __tandem_leave_agent_command() {
     pair=${__tandem_saved[$name]-}
     builtin eval "${pair/#declare/builtin declare -g}"
   done
+  # Looking costs a process, so in the agent's own shell the function stays.
+  [[ $__tandem_role == agent || $(builtin declare -f exit) != *__tandem_announce_exit* ]] || builtin unset -f exit
   [[ $__tandem_options != *H* ]] || builtin set -H
   [[ $__tandem_options == *e* ]] || builtin set +e
   [[ $__tandem_shopts == *interactive_comments* ]] || builtin shopt -u interactive_comments
@@ -98,12 +134,14 @@ __tandem_report_end() {
 
 __tandem_end() {
   local status=$?
+  __tandem_disown_echo "${__tandem_end_hook%$'\n'}"
   __tandem_report_end "$status"
   builtin return "$status"
 }
 
 __tandem_prompt() {
   local status=$?
+  __tandem_disown_echo "$__tandem_prompt_hook"
   __tandem_report_end "$status"
   if [[ $__tandem_role == agent ]]; then
     builtin set +e
@@ -136,7 +174,7 @@ __tandem_reject_unfinished() {
   # The check costs a process, so a command in which nothing can be open goes without.
   local complaint extglob=+O grouped_error='' opening='[][({`"'\''<|&\]|(^|[^[:alnum:]])(if|for|while|until|case|select|function)([^[:alnum:]]|$)'
   [[ $1 =~ $opening ]] || builtin return 1
-  # Inside braces, such a line would come too late for the lines after it.
+  # The check runs nothing, so such a line would not count for the lines after it.
   [[ $1 != *'shopt -s extglob'* ]] || builtin shopt -s extglob
   ! builtin shopt -q extglob || extglob=-O
   complaint=$(LC_ALL=C BASH_ENV='' "$BASH" "$extglob" extglob -n 2>&1 <<<"$1") || [[ $1 != '{ '*$'\n}' ]] || grouped_error=1
@@ -150,6 +188,16 @@ __tandem_reject_unfinished() {
   __tandem_mark_with_text rejected "${complaint:0:1000}"
 }
 
+# bash parses all that is inside braces before it runs any of it, which is too early for an alias or an option that
+# one of the lines sets. eval parses line by line. Only inside a loop or a list does Ctrl+C stop it as a whole.
+__tandem_parse_by_line() {
+  local text=${READLINE_LINE#'{ '} quote="'\\''"
+  local changes_parsing='(^|[[:space:];&|({])((un)?alias|shopt|source|eval|\.)[[:blank:]]'
+  text=${text%$'\n}'}
+  [[ $READLINE_LINE == "{ $text"$'\n}' && ${text%$'\n'*} =~ $changes_parsing ]] || builtin return 0
+  READLINE_LINE="for _ in once; do eval '${text//"'"/"$quote"}'; done"
+}
+
 __tandem_load() {
   __tandem_bind '"\e[7772~": ""' '"\e[7773~": ""'
   if [[ -n ${READLINE_LINE-} || $__tandem_continued == 1 ]]; then
@@ -161,6 +209,7 @@ __tandem_load() {
     READLINE_LINE=''
     builtin return 0
   fi
+  __tandem_parse_by_line
   READLINE_POINT=${#READLINE_LINE}
   __tandem_enter_agent_command
   __tandem_bind '"\e[7772~": accept-line'
@@ -181,6 +230,7 @@ __tandem_follow_up() {
 
 # A file that was just sourced may have replaced the hooks.
 __tandem_after_source() {
+  __tandem_disown_echo "$__tandem_source_hook"
   __tandem_add_hook
   [[ -z $__tandem_agent ]] || __tandem_add_end_hook
   [[ $__tandem_role != agent ]] || __tandem_disown_history
@@ -189,7 +239,7 @@ __tandem_after_source() {
 __tandem_install() {
   local -
   builtin set +a
-  __tandem_agent='' __tandem_continued=0 __tandem_wrappers=()
+  __tandem_agent='' __tandem_tried_exit='' __tandem_continued=0 __tandem_wrappers=()
   declare -gA __tandem_saved=()
   __tandem_pause=$'\e]7770;'$__tandem_secret$';pause\a'
   __tandem_start=$'\e]7770;'$__tandem_secret$';start\a'
@@ -198,5 +248,7 @@ __tandem_install() {
   # The braces keep the hooks out of a trace. The "&&" keeps a failed status from an ERR trap.
   __tandem_end_hook=$'{ __tandem_end "$_" && : "$_"; } 2>/dev/null\n'
   __tandem_prompt_hook='{ __tandem_prompt "$_" && : "$_"; } 9>&2 2>/dev/null'
+  __tandem_source_hook='{ __tandem_after_source "$_"; } 2>/dev/null'
+  __tandem_exit_hook='{ __tandem_before_exit; } 2>/dev/null'
   __tandem_add_hook
 }

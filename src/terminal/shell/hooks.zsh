@@ -1,7 +1,8 @@
 # The marks and the load key for zsh. integration.zsh or guest.zsh adds the way in which the host answers.
 # Hooks discard standard error to stay out of a trace.
 
-typeset -g __tandem_secret __tandem_agent __tandem_watch_fd __tandem_histchars __tandem_eol __tandem_prompted
+typeset -g __tandem_secret __tandem_agent __tandem_watch_fd __tandem_histchars __tandem_eol __tandem_eol_type
+typeset -g __tandem_prompted
 typeset -gA __tandem_saved __tandem_options
 zmodload zsh/parameter
 zmodload -F zsh/system b:sysopen
@@ -23,6 +24,23 @@ __tandem_apply_options() {
   done
 }
 
+# zsh prints its partial-line sign before any hook runs. A mark in front of it keeps it out of the output.
+__tandem_mark_sign() {
+  [[ -z $__tandem_eol && ${(t)PROMPT_EOL_MARK-} != *readonly* ]] || return 0
+  __tandem_eol=$'%{\e]7770;'$__tandem_secret$';pause;%?\a%}' __tandem_eol_type=${(t)PROMPT_EOL_MARK-}
+  # Exported, it would have a zsh inside this one send this one's marks.
+  builtin typeset -g +x PROMPT_EOL_MARK="$__tandem_eol${PROMPT_EOL_MARK-%B%S%#%s%b}"
+}
+
+__tandem_unmark_sign() {
+  if [[ -n $__tandem_eol && ${PROMPT_EOL_MARK-} == *"$__tandem_eol"* ]]; then
+    PROMPT_EOL_MARK=${PROMPT_EOL_MARK//"$__tandem_eol"}
+    [[ -n $__tandem_eol_type || $PROMPT_EOL_MARK != '%B%S%#%s%b' ]] || builtin unset PROMPT_EOL_MARK
+  fi
+  [[ $__tandem_eol_type != *export* ]] || builtin export PROMPT_EOL_MARK
+  __tandem_eol= __tandem_eol_type=
+}
+
 # Sets "reply" to the options that the agent's command needs, and notes what they are now.
 __tandem_enter_agent_command() {
   builtin set -- "${(@kv)options[@]}"
@@ -39,9 +57,7 @@ __tandem_enter_agent_command() {
   # Unsetting banghist here would come too late for this line.
   __tandem_histchars=$histchars
   histchars=$'\1\2#'
-  # zsh prints its partial-line sign before any hook runs. This keeps it out of the output.
-  __tandem_eol=$'%{\e]7770;'$__tandem_secret$';pause;%?\a%}'
-  PROMPT_EOL_MARK=$__tandem_eol${PROMPT_EOL_MARK-%B%S%#%s%b}
+  __tandem_mark_sign
   reply=(interactivecomments on correct off correctall off)
   [[ $__tandem_role == agent ]] && reply+=(nomatch off equals off shwordsplit on rmstarsilent on)
   __tandem_options=(errexit $before[errexit] errreturn $before[errreturn])
@@ -100,10 +116,7 @@ __tandem_add_hooks() {
   for keymap in main emacs viins vicmd; do
     builtin bindkey -M $keymap $'\e[7770~' __tandem_load
   done
-  if [[ -n $__tandem_eol ]]; then
-    PROMPT_EOL_MARK=${PROMPT_EOL_MARK#"$__tandem_eol"}
-    __tandem_eol=
-  fi
+  __tandem_unmark_sign
   if [[ $__tandem_role == agent ]]; then
     builtin unset HISTFILE TMOUT
     __tandem_save_exports
@@ -126,7 +139,12 @@ __tandem_prompt() {
 }
 
 __tandem_precmd() {
-  __tandem_prompt $?
+  builtin set -- $?
+  # The command has replaced the sign, and so zsh has printed it and its padding with no mark before them.
+  if [[ -n $__tandem_eol && ${PROMPT_EOL_MARK-} != *"$__tandem_eol"* && -o promptsp && -o promptcr ]]; then
+    __tandem_mark padded
+  fi
+  __tandem_prompt $1
   __tandem_watch_editor || :
 } 2>/dev/null
 
@@ -135,8 +153,25 @@ __tandem_preexec() {
   __tandem_prompted=
   __tandem_watch_editor
   [[ -n $__tandem_agent ]] && histchars=$__tandem_histchars
+  __tandem_mark_sign
   __tandem_mark start "${${1:-$3}[1,1000]}"
 } 2>/dev/null
+
+# zsh parses all of its editor's lines before it runs any, which is too early for an alias that one of them sets.
+# It parses a sourced file line by line. What it cannot parse stays as it is, to be refused whole.
+__tandem_parse_by_line() {
+  local blank=$' \t' newline=$'\n'
+  [[ $BUFFER == *"$newline"* ]] || return 0
+  () {
+    builtin emulate -L zsh
+    [[ " ${BUFFER%$newline*}" == *[[:space:]\;\&\|\(\{](alias|unalias|source|eval|.)[$blank]* ]] || return 1
+    # In the trial, zsh would let a final && or || pass.
+    builtin setopt extendedglob
+    [[ $BUFFER != *(\&\&|\|\|)[[:space:]]# ]]
+  } || return 0
+  ( functions[__tandem_trial]="if :; then$newline$BUFFER${newline}fi" && ((${+functions[__tandem_trial]})) ) || return 0
+  BUFFER="source <(print -r -- ${(qq)BUFFER})"
+}
 
 __tandem_load() {
   # The host's way to cancel the agent's unfinished command. Ctrl+C is lost if it lands in a handler.
@@ -150,9 +185,10 @@ __tandem_load() {
   fi
   __tandem_receive_command || return 0
   local -a reply
-  CURSOR=${#BUFFER}
   __tandem_enter_agent_command || :
   __tandem_apply_options "${reply[@]}"
+  __tandem_parse_by_line
+  CURSOR=${#BUFFER}
   __tandem_watch_editor || :
   builtin zle .accept-line
 } 2>/dev/null

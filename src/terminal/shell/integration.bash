@@ -1,7 +1,7 @@
 # Tandem's start-up file for bash: the person's own, plus the marks and the load key.
 # docs/shell-integration.md explains the exchange with the host.
 # The functions come first, so that the person's aliases cannot get into them.
-# shellcheck disable=SC1090,SC1091,SC2016,SC2034,SC2154
+# shellcheck disable=SC1090,SC1091,SC2016,SC2034,SC2064,SC2154
 
 __tandem_mailbox=$TANDEM_MAILBOX
 __tandem_role=$TANDEM_ROLE
@@ -62,6 +62,7 @@ __tandem_save_exports() {
 }
 
 __tandem_before_exit() {
+  __tandem_disown_echo "$__tandem_exit_hook"
   [[ -z $__tandem_agent ]] || __tandem_leave_agent_command
   __tandem_disown_history
   __tandem_save_exports
@@ -73,6 +74,12 @@ __tandem_forget_exports() {
   for name in $(builtin compgen -e); do
     [[ $name == PWD ]] || builtin unset -v "$name"
   done
+}
+
+__tandem_put_first() {
+  local rest=:$PATH:
+  rest=${rest//":$1:"/:}
+  PATH=$1${rest%:}
 }
 
 __tandem_hide_keys() {
@@ -108,6 +115,7 @@ __tandem_mark hello
     fi
     if [[ $__tandem_role == agent ]]; then
       __tandem_hide_keys
+      builtin source "$__tandem_mailbox/activation"
       builtin source "$__tandem_mailbox/presets"
       [[ -o vi ]] || builtin set -o emacs
       # A start-up file may have changed folder.
@@ -119,8 +127,8 @@ __tandem_mark hello
       __tandem_mark unsupported
     else
       __tandem_install
-      [[ -n $(builtin trap -p RETURN) ]] || builtin trap '{ __tandem_after_source "$_"; } 2>/dev/null' RETURN
-      [[ $__tandem_role != agent || -n $(builtin trap -p EXIT) ]] || builtin trap '{ __tandem_before_exit; } 2>/dev/null' EXIT
+      [[ -n $(builtin trap -p RETURN) ]] || builtin trap -- "$__tandem_source_hook" RETURN
+      [[ $__tandem_role != agent || -n $(builtin trap -p EXIT) ]] || builtin trap -- "$__tandem_exit_hook" EXIT
     fi
     [[ $(builtin trap -p INT) != *__tandem_start_up* ]] || builtin trap - INT
   } 2>/dev/null

@@ -68,6 +68,8 @@ end
 
 function __tandem_end --on-event fish_postexec
     set -g __tandem_status $status
+    # fish's sign for a partial line follows, and is no part of the output.
+    __tandem_mark pause $__tandem_status
     if set -q __tandem_agent
         __tandem_leave_agent_command
     else if not builtin test -s $__tandem_mailbox/sent
@@ -95,6 +97,13 @@ function __tandem_before_exit --on-event fish_exit
     set -q __tandem_agent; and __tandem_leave_agent_command
     __tandem_save_exports
     __tandem_mark leave $PWD
+end
+
+function __tandem_put_first -a folder
+    while set -l index (builtin contains -i -- $folder $PATH)
+        set -e PATH[$index]
+    end
+    set -gx PATH $folder $PATH
 end
 
 function __tandem_load
@@ -134,6 +143,7 @@ __tandem_mark hello
 if test $__tandem_role = agent
     set -g fish_history ''
     test -s $__tandem_mailbox/restore; and source $__tandem_mailbox/restore
+    source $__tandem_mailbox/activation
     source $__tandem_mailbox/presets
     for name in $__tandem_hidden
         # An empty, unexported global also covers a universal variable, which must not be erased.

@@ -59,6 +59,10 @@ __tandem_before_exit() {
   __tandem_mark leave "$PWD"
 } 2>/dev/null
 
+__tandem_put_first() {
+  path=("$1" "${(@)path:#$1}")
+}
+
 __tandem_prepare_agent_shell() {
   builtin emulate -L zsh
   local folder
@@ -67,6 +71,7 @@ __tandem_prepare_agent_shell() {
     builtin source $__tandem_mailbox/restore
   fi
   builtin unset $__tandem_hidden
+  builtin source $__tandem_mailbox/activation
   builtin source $__tandem_mailbox/presets
   # A start-up file may have changed folder.
   IFS= builtin read -r -d '' folder <$__tandem_mailbox/folder
