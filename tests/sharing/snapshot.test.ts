@@ -91,3 +91,59 @@ test("there is none from an unshared tab, another conversation's shell, or with 
   settings.set("terminal.attachContext", false);
   expect(snapshot(terminal.id)).toBeUndefined();
 });
+
+test.each(SHELLS)("in %s, Ctrl+L leaves only the prompt to be sent, however much was above it", async (shell) => {
+  const { personTab, snapshot } = openDock(shell);
+  const tab = personTab("read");
+  for (const lines of [["seq 60", "echo short"], ["seq 100"]]) {
+    for (const line of lines) await tab.run(line);
+    tab.type("\x0c");
+    await expect.poll(() => snapshot(tab.id)?.text).toContain("Screen:\n$\n<");
+    expect(snapshot(tab.id)?.lines).toBe(1);
+  }
+});
+
+test("without marks the tail reaches above the screen, but not past a clearing", async () => {
+  const { personTab, snapshot } = openDock("dash", { env: { PS1: "$ " } });
+  const tab = personTab("read");
+  await tab.sees(/^\$$/);
+  tab.type("seq 100\r");
+  await tab.sees(/100\n\$$/);
+  expect(snapshot(tab.id)?.lines).toBe(40);
+  tab.type("printf '\\033[H\\033[2J'; seq 33\r");
+  await tab.sees(/\n33\n\$$/);
+  expect(snapshot(tab.id)).toMatchObject({ lines: 34, text: expect.stringContaining("Screen:\n1\n2\n") });
+});
+
+test.each(["[2J", "[J"])("output after a program's own clearing with %s has nothing older before it", async (erase) => {
+  const { personTab, snapshot } = openDock("bash");
+  const tab = personTab("read");
+  await tab.run("seq 100 200");
+  await tab.run(`printf '\\e[H\\e${erase}'; seq 35`);
+  expect(snapshot(tab.id)).toMatchObject({ lines: 35, text: expect.stringContaining("Output:\n1\n2\n") });
+});
+
+test.each(SHELLS)("in %s, the sign for a missing newline is no part of the output", async (shell) => {
+  const { personTab, snapshot } = openDock(shell);
+  const tab = personTab("read");
+  await tab.run("printf 'at 50%%'; false");
+  expect(snapshot(tab.id)?.text).toContain("Exit code: 1\nOutput:\nat 50%\n<");
+});
+
+test("the Agent tab's snapshot holds what the agent has not had, and nothing else", async () => {
+  const { run, begin, call, agentTab, snapshot } = openDock("bash");
+  const tab = await agentTab();
+  const text = () => snapshot(tab.terminal.id)?.text;
+  await run("seq 5");
+  expect(text()).toBeUndefined();
+  await tab.run("echo mine");
+  expect(text()).toContain("Output:\nmine\n<");
+
+  await begin("echo early; read -r; echo late; (exit 4)", "early");
+  expect(text()).toBeUndefined();
+  tab.type("\r");
+  await tab.free();
+  expect(text()).toMatch(/Exit code: 4\nOutput since your last result:\n+late\n</);
+  await call("terminal_wait");
+  expect(text()).toBeUndefined();
+});
