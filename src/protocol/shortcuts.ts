@@ -17,6 +17,21 @@ export const DEFAULT_SHORTCUTS = {
 export type ShortcutAction = keyof typeof DEFAULT_SHORTCUTS;
 export const SHORTCUT_ACTIONS = Object.keys(DEFAULT_SHORTCUTS) as ShortcutAction[];
 
+export const SHORTCUT_LABELS: Record<ShortcutAction, string> = {
+  toggle: "Toggle dock",
+  newTerminal: "New terminal",
+  nextTab: "Next tab",
+  previousTab: "Previous tab",
+  focusTabs: "Go to the tab strip",
+  find: "Find",
+  previousCommand: "Previous command",
+  nextCommand: "Next command",
+  copyOutput: "Copy command output",
+  sendSelection: "Send selection to chat",
+  selectAll: "Select all",
+  clear: "Clear",
+};
+
 const MODIFIERS = ["Mod", "Ctrl", "Cmd", "Alt", "Shift"];
 const SYNONYMS = new Map(Object.entries({ control: "ctrl", meta: "cmd", command: "cmd", option: "alt" }));
 const FUNCTION_KEYS = Array.from({ length: 12 }, (_, index) => `F${index + 1}`);

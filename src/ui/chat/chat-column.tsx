@@ -1,9 +1,10 @@
 import { TriangleAlert } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useMemo } from "react";
 import type { ConversationInfo } from "../../protocol/conversations.ts";
 import { ReopenPanel } from "../artifacts/artifact-panel.tsx";
 import { Dock } from "../dock/dock.tsx";
 import { DockToggle } from "../dock/dock-toggle.tsx";
+import { shortcutProblems } from "../dock/shortcut-conflicts.ts";
 import { useApp, useHost, useLayout, usePassing } from "../store.ts";
 import { Composer } from "./composer.tsx";
 import { FolderDialog } from "./folder-dialog.tsx";
@@ -11,7 +12,8 @@ import { OtherCards } from "./other-cards.tsx";
 import { Transcript } from "./transcript.tsx";
 
 function Banners(): ReactNode {
-  const problems = useApp((app) => app.settings.problems);
+  const settings = useApp((app) => app.settings);
+  const problems = useMemo(() => [...settings.problems, ...new Set(shortcutProblems())], [settings]);
   const storageProblem = useApp((app) => app.storageProblem);
   const offline = useHost((host) => host.link === "reconnecting");
   const texts = offline

@@ -1,4 +1,10 @@
-import { KEY_NAMES, normaliseChord, SHORTCUT_ACTIONS, type ShortcutAction } from "../../protocol/shortcuts.ts";
+import {
+  DEFAULT_SHORTCUTS,
+  KEY_NAMES,
+  normaliseChord,
+  SHORTCUT_ACTIONS,
+  type ShortcutAction,
+} from "../../protocol/shortcuts.ts";
 import { useHost } from "../store.ts";
 
 export const IS_MAC = navigator.userAgent.includes("Mac OS");
@@ -14,6 +20,20 @@ export const FIXED_KEYS = {
   top: localChord("Mod+Home"),
   bottom: localChord("Mod+End"),
 };
+
+/** Without these a program could not be got out of. */
+const CONTROL_KEYS: Record<string, string> = {
+  "Ctrl+C": "stops the running program",
+  "Ctrl+D": "ends a program's input",
+  "Ctrl+Z": "suspends the running program",
+  "Ctrl+\\": "makes the running program quit",
+};
+
+/** Why these keys can be no shortcut. */
+export function objectionTo(chord = ""): string | undefined {
+  if (CONTROL_KEYS[chord]) return `${chord} ${CONTROL_KEYS[chord]}, so the terminal keeps it.`;
+  return Object.values(FIXED_KEYS).includes(chord) ? `${chord} is one of the terminal's fixed keys.` : undefined;
+}
 
 /** A stored chord as it is pressed on this platform. */
 export function localChord(chord: string): string {
@@ -31,12 +51,20 @@ export function chordOf(event: KeyboardEvent, action?: ShortcutAction): string |
   return [...held.filter(Boolean), key].join("+");
 }
 
-export function chordsFor(action: ShortcutAction): string[] {
+export function storedChordsFor(action: ShortcutAction): string[] {
   return useHost.getState().app?.settings.values[`terminal.shortcuts.${action}`].map(localChord) ?? [];
+}
+
+/** Those that work. The dock always has a toggle. */
+export function chordsFor(action: ShortcutAction): string[] {
+  const chords = storedChordsFor(action).filter((chord) => !objectionTo(chord));
+  return chords.length === 0 && action === "toggle" ? DEFAULT_SHORTCUTS.toggle.map(localChord) : chords;
 }
 
 export function actionFor(event: KeyboardEvent): ShortcutAction | undefined {
   if (!event.ctrlKey && !event.metaKey && !event.altKey && !/^F\d/.test(event.code)) return undefined;
+  // A shortcut that goes by the physical key may be where this layout has its C.
+  if (objectionTo(chordOf(event))) return undefined;
   return SHORTCUT_ACTIONS.find((action) => chordsFor(action).some((bound) => bound === chordOf(event, action)));
 }
 

@@ -1,34 +1,32 @@
 import { Plus, RotateCcw, X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
-import { DEFAULT_SHORTCUTS, normaliseChord, SHORTCUT_ACTIONS, type ShortcutAction } from "../../protocol/shortcuts.ts";
+import {
+  DEFAULT_SHORTCUTS,
+  normaliseChord,
+  SHORTCUT_ACTIONS,
+  SHORTCUT_LABELS,
+  type ShortcutAction,
+} from "../../protocol/shortcuts.ts";
 import { call } from "../connection.ts";
-import { actionFor, chordOf, chordsFor, FIXED_KEYS, localChord } from "../dock/chords.ts";
+import { actionFor, chordOf, chordsFor, localChord, objectionTo } from "../dock/chords.ts";
+import { costOf, faultOf, takenBy } from "../dock/shortcut-conflicts.ts";
 import { IconButton } from "../kit/icon-button.tsx";
-import { useSetting } from "../store.ts";
+import { useHost, useSetting } from "../store.ts";
 
-const LABELS: Record<ShortcutAction, string> = {
-  toggle: "Toggle dock",
-  newTerminal: "New terminal",
-  nextTab: "Next tab",
-  previousTab: "Previous tab",
-  focusTabs: "Go to the tab strip",
-  find: "Find",
-  previousCommand: "Previous command",
-  nextCommand: "Next command",
-  copyOutput: "Copy command output",
-  sendSelection: "Send selection to chat",
-  selectAll: "Select all",
-  clear: "Clear",
-};
-
-function takenBy(action: ShortcutAction, chord: string): string {
-  return `${chord} is taken by “${LABELS[action]}”.`;
+/** What a shortcut that the person has added takes away, or why it does nothing. */
+function remarksOn(action: ShortcutAction, chords: string[]): string[] {
+  const defaults = DEFAULT_SHORTCUTS[action].map(localChord);
+  return chords.map(localChord).flatMap((chord) => {
+    const fault = faultOf(action, chord);
+    return (fault ? `${fault} It does nothing here.` : !defaults.includes(chord) && costOf(action, chord)) || [];
+  });
 }
 
 function ShortcutRow({ action }: { action: ShortcutAction }): ReactNode {
   const key = `terminal.shortcuts.${action}` as const;
   const chords = useSetting(key);
-  const label = LABELS[action];
+  const label = SHORTCUT_LABELS[action];
+  const remarks = useHost(() => remarksOn(action, chords).join(" "));
   const [recording, setRecording] = useState(false);
   const [problem, setProblem] = useState<string>();
   const save = async (value: string[]): Promise<void> => {
@@ -51,7 +49,8 @@ function ShortcutRow({ action }: { action: ShortcutAction }): ReactNode {
     const taken = actionFor(event.nativeEvent);
     if (!normaliseChord(chord)) return setProblem("A shortcut needs Ctrl, Alt, Cmd or an F key.");
     if (taken) return setProblem(takenBy(taken, chord));
-    if (Object.values(FIXED_KEYS).includes(chord)) return setProblem(`${chord} is one of the terminal's fixed keys.`);
+    const objection = objectionTo(chordOf(event.nativeEvent)) ?? objectionTo(chord);
+    if (objection) return setProblem(objection);
     setRecording(false);
     void save([...chords, chord]);
   };
@@ -81,6 +80,11 @@ function ShortcutRow({ action }: { action: ShortcutAction }): ReactNode {
         onBlur={() => setRecording(false)}
         onKeyDown={record}
       />
+      {remarks && (
+        <p className="remark" role="status">
+          {remarks}
+        </p>
+      )}
       {problem && (
         <p className="problem" role="alert">
           {problem}
