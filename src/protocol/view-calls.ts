@@ -28,6 +28,7 @@ export interface CommandOutput {
 
 export interface ViewCallOutputs {
   readCommandOutput: CommandOutput | null;
-  findFiles: (string | null)[];
+  /** For each text: its file, or the several that it could mean. */
+  findFiles: (string | string[] | null)[];
   locateCommand: CommandLocation;
 }

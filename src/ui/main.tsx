@@ -17,9 +17,12 @@ import "./settings/settings.css";
 import "./settings/model-form.css";
 import { createRoot } from "react-dom/client";
 import { App } from "./app.tsx";
+import { guardClicks } from "./click-guard.ts";
 import { connect } from "./connection.ts";
+import { showPasswordPrompts } from "./dock/password-prompts.ts";
 import { askBeforeQuitting } from "./dock/quit-guard.ts";
 import { listenForShortcuts } from "./dock/shortcuts.ts";
+import { watchKeyboard } from "./keyboard.ts";
 import { loadRichText } from "./rich-text.tsx";
 import { followTheme } from "./theme.ts";
 
@@ -28,7 +31,10 @@ const RICH_TEXT_DELAY_MS = 1000;
 const FONTS = ["JetBrains Mono Variable", "Inter Variable"];
 
 followTheme();
+watchKeyboard();
+guardClicks();
 listenForShortcuts();
+showPasswordPrompts();
 askBeforeQuitting();
 void connect();
 // A terminal measures its cells once, and a late text font would have the whole page laid out twice.

@@ -21,6 +21,8 @@ interface Layout {
   conversationId: string | undefined;
   dockOpen: boolean;
   dockMaximised: boolean;
+  /** Whether the dock had the keyboard later than the rest of the window. */
+  keyboardInDock: boolean;
   explorerOpen: boolean;
   /** The person's tab in view, or null for the Agent tab. */
   tabId: string | null;
@@ -54,6 +56,7 @@ export const useLayout = create<Layout>()(
       conversationId: undefined,
       dockOpen: false,
       dockMaximised: false,
+      keyboardInDock: false,
       explorerOpen: true,
       tabId: null,
       drafts: {},
@@ -71,7 +74,7 @@ export const usePassing = create<Passing>(() => ({
   settingsPage: undefined,
   choosingFolder: false,
   toast: undefined,
-  focusWanted: "message",
+  focusWanted: useLayout.getState().dockOpen && useLayout.getState().keyboardInDock ? "terminal" : "message",
   revealWanted: undefined,
 }));
 

@@ -1,12 +1,14 @@
-import { ArrowUp, ShieldQuestion, TriangleAlert } from "lucide-react";
-import { type MouseEvent, type ReactNode, useRef } from "react";
+import { ArrowUp, Pause, ShieldQuestion, TriangleAlert } from "lucide-react";
+import { type ReactNode, useRef } from "react";
 import type { Approval } from "../../protocol/conversations.ts";
 import { spellOut } from "../../protocol/verbatim.ts";
 import { WriteRequest } from "../artifacts/write-request.tsx";
 import { act } from "../connection.ts";
+import { goToTerminal } from "../dock/dock-actions.ts";
 import { tildePath } from "../paths.ts";
 import { useApp, usePassing } from "../store.ts";
 import { ApprovalReceiver } from "./approval-receiver.tsx";
+import { followApproval } from "./follow-approval.ts";
 import { useIsOutOfView } from "./use-is-out-of-view.ts";
 
 const QUESTIONS: Record<Approval["action"], string> = {
@@ -15,18 +17,56 @@ const QUESTIONS: Record<Approval["action"], string> = {
   write: "Write this file?",
 };
 
+const HELD = "A line is half typed in that tab. Finish or clear it first.";
+const SHOW_TAB = "Go there";
+
+/** The warning, and why the card is held. Room for both is kept from the start, so that the buttons never move. */
+function Remarks({ approval: { warning, terminalId, isHeld } }: { approval: Approval }): ReactNode {
+  return (
+    <div className="approval-remarks">
+      <div>
+        {warning && (
+          <p>
+            <TriangleAlert />
+            {warning}
+          </p>
+        )}
+        {isHeld && (
+          <p role="status">
+            <Pause />
+            <span>
+              {HELD}{" "}
+              {terminalId && (
+                <button type="button" className="link-button" onClick={() => goToTerminal(terminalId)}>
+                  {SHOW_TAB}
+                </button>
+              )}
+            </span>
+          </p>
+        )}
+      </div>
+      {terminalId && (
+        <div className="approval-room" aria-hidden>
+          {warning && <p data-text={warning} />}
+          <p data-text={`${HELD} ${SHOW_TAB.replaceAll(" ", "\u00a0")}`} />
+        </div>
+      )}
+    </div>
+  );
+}
+
 /** It never takes the keyboard: the person may be typing, and Enter must not approve by accident. */
 export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedBy?: string }): ReactNode {
-  const { id, action, text, keys, terminalName, cwd, warning, change, host, program } = approval;
+  const { id, action, text, keys, terminalName, cwd, change, host, program, isHeld } = approval;
   const home = useApp((app) => app.home);
   const head = useRef<HTMLDivElement>(null);
   // The transcript follows its end, where a long command could pass for its harmless last lines.
   const startsOutOfView = useIsOutOfView(head);
-  const answer = ({ detail: clicks }: MouseEvent, approved: boolean): void => {
-    // The second half of a double click would land on whichever card came next.
-    if (clicks > 1) return;
+  const answer = (approved: boolean): void => {
+    if (approved && isHeld) return;
     void act("answerApproval", { approvalId: id, approved });
-    usePassing.setState({ focusWanted: "message" });
+    if (approved && action !== "write") followApproval(approval);
+    else usePassing.setState({ focusWanted: "message" });
   };
   return (
     <section className="approval" aria-label="Approval needed">
@@ -50,12 +90,7 @@ export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedB
         </pre>
       )}
       <div className="approval-foot">
-        {warning && (
-          <span className="approval-warning">
-            <TriangleAlert />
-            {warning}
-          </span>
-        )}
+        <Remarks approval={approval} />
         {startsOutOfView && (
           <button
             type="button"
@@ -66,10 +101,17 @@ export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedB
             Starts further up
           </button>
         )}
-        <button type="button" className="button" onClick={(event) => answer(event, false)}>
+        <button type="button" className="button" onClick={() => answer(false)}>
           Deny
         </button>
-        <button type="button" className="button primary" onClick={(event) => answer(event, true)}>
+        {/* A new element for a new card or a freed line, so that a press begun before that is no click on it. */}
+        <button
+          key={`${id} ${Boolean(isHeld)}`}
+          type="button"
+          className="button primary"
+          aria-disabled={isHeld}
+          onClick={() => answer(true)}
+        >
           Approve
         </button>
       </div>

@@ -1,12 +1,24 @@
 import { useEffect } from "react";
+import { create } from "zustand";
 import { cut } from "../../protocol/cut.ts";
 import { MAX_MESSAGE_CHARS } from "../../protocol/limits.ts";
 import { call } from "../connection.ts";
+import { askingForPassword } from "../dock/password-prompts.ts";
 import { conversationInView, useHost, useLayout, usePassing } from "../store.ts";
 
 /** The conversations whose draft the host does not have yet. */
 const unsaved = new Set<string>();
 let isSaving = false;
+
+/**
+ * By conversation, the drafts that were edited while a password was wanted. They are in this page's memory alone,
+ * also after the prompt has gone, until the box has been emptied.
+ */
+const useSecretDrafts = create<Record<string, string | undefined>>(() => ({}));
+
+export function useMayHoldPassword(conversationId: string): boolean {
+  return useSecretDrafts((drafts) => drafts[conversationId] !== undefined);
+}
 
 /** One call at a time and no delay: closing the window quits, and leaves no time to save. */
 async function saveDrafts(): Promise<void> {
@@ -36,11 +48,17 @@ export function useDraft(conversationId: string): string {
   useEffect(() => {
     if (isConnected) void Promise.all([loadDraft(conversationId), saveDrafts()]);
   }, [conversationId, isConnected]);
-  return useLayout((layout) => layout.drafts[conversationId] ?? "");
+  const saved = useLayout((layout) => layout.drafts[conversationId] ?? "");
+  return useSecretDrafts((drafts) => drafts[conversationId]) ?? saved;
 }
 
 export function editDraft(conversationId: string, edit: (draft: string) => string): void {
-  useLayout.setState(({ drafts }) => ({ drafts: { ...drafts, [conversationId]: edit(drafts[conversationId] ?? "") } }));
+  const secret = useSecretDrafts.getState()[conversationId];
+  const text = edit(secret ?? useLayout.getState().drafts[conversationId] ?? "");
+  const isSecret = text !== "" && (secret !== undefined || askingForPassword().length > 0);
+  useSecretDrafts.setState({ [conversationId]: isSecret ? text : undefined });
+  if (isSecret) return;
+  useLayout.setState(({ drafts }) => ({ drafts: { ...drafts, [conversationId]: text } }));
   unsaved.add(conversationId);
   void saveDrafts();
 }

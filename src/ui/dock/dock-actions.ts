@@ -36,6 +36,33 @@ export function showTerminal(terminalId?: string): void {
   openDock();
 }
 
+/** The terminal that the dock shows, or would show. */
+export function terminalInView(): TerminalInfo | undefined {
+  const inView = conversationInView()?.id;
+  return (
+    tabsInStrip().find(({ id }) => id === useLayout.getState().tabId) ??
+    useHost.getState().app?.dock.agentShells.find(({ conversationId }) => conversationId === inView)
+  );
+}
+
+/** Undefined for a tab of the person's. */
+export function conversationOf(terminalId: string): string | undefined {
+  const { agentShells = [], backgroundTabs = [] } = useHost.getState().app?.dock ?? {};
+  return [...agentShells, ...backgroundTabs].find(({ id }) => id === terminalId)?.conversationId;
+}
+
+/** Shows any terminal, with its conversation if it has one, and leaves the keyboard alone. */
+export function bringUp(terminalId: string): void {
+  const conversationId = conversationOf(terminalId);
+  if (conversationId) useLayout.setState({ conversationId });
+  useLayout.setState({ dockOpen: true, tabId: tabsInStrip().find(({ id }) => id === terminalId)?.id ?? null });
+}
+
+export function goToTerminal(terminalId: string): void {
+  bringUp(terminalId);
+  usePassing.setState({ focusWanted: "terminal" });
+}
+
 /** It goes round at the ends. */
 export function stepTab(by: number): void {
   const tabs = tabsInStrip();

@@ -1,17 +1,24 @@
 import { ChevronDown, Copy, Plus, Square } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type MouseEvent, type ReactNode, useState } from "react";
 import { IconButton } from "../kit/icon-button.tsx";
 import { openSettings, useApp, useLayout, usePassing, useSetting } from "../store.ts";
 import { AgentPlaceholder, StartShellButton } from "./agent-placeholder.tsx";
 import { useKeys } from "./chords.ts";
 import { hideDock, openTab } from "./dock-actions.ts";
+import { FileChoice } from "./file-choice.tsx";
 import { ResizeHandle } from "./resize-handle.tsx";
+import { keepTabsSteady } from "./steady-tabs.ts";
 import { TabStrip } from "./tab-strip.tsx";
 import { TerminalPane } from "./terminal-pane.tsx";
 
 function toggleMaximised(): void {
   useLayout.setState(({ dockMaximised }) => ({ dockMaximised: !dockMaximised }));
   usePassing.setState({ focusWanted: "terminal" });
+}
+
+/** The keyboard stays where it was, usually in the terminal. The bar's popovers lie elsewhere, but bubble here. */
+function leaveKeyboard(event: MouseEvent): void {
+  if (event.currentTarget.contains(event.target as Node)) event.preventDefault();
 }
 
 export function Dock({ conversationId }: { conversationId: string }): ReactNode {
@@ -38,9 +45,10 @@ export function Dock({ conversationId }: { conversationId: string }): ReactNode 
       style={maximised ? undefined : { flexBasis: height }}
     >
       {!maximised && <ResizeHandle height={height} onDrag={setDraggedHeight} />}
-      <div className="dock-bar">
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: it only keeps a press from moving the keyboard */}
+      <div className="dock-bar" ref={keepTabsSteady} onMouseDown={leaveKeyboard}>
         <TabStrip shell={shell} background={background} tabs={tabs} selectedId={tab?.id} />
-        <IconButton icon={Plus} label="New terminal" keys={newTabKeys} onClick={openTab} />
+        <IconButton className="new-tab" icon={Plus} label="New terminal" keys={newTabKeys} onClick={openTab} />
         <span className="dock-bar-space" />
         <IconButton
           className="small-glyph"
@@ -83,6 +91,7 @@ export function Dock({ conversationId }: { conversationId: string }): ReactNode 
           </div>
         )}
       </div>
+      <FileChoice />
     </section>
   );
 }

@@ -93,8 +93,8 @@ export function FindBar({ terminal, request, onClose }: FindBarProps): ReactNode
         <IconButton key={name} {...button} aria-pressed={options[name] ?? false} onClick={() => toggle(name)} />
       ))}
       <output className={pattern === null ? "problem" : undefined}>{describe(pattern, count)}</output>
-      <IconButton icon={ArrowUp} label="Previous match" keys="Enter" onClick={() => finder?.step(-1)} />
-      <IconButton icon={ArrowDown} label="Next match" keys="Shift+Enter" onClick={() => finder?.step(1)} />
+      <IconButton icon={ArrowUp} label="Previous match" keys="Enter" data-repeats onClick={() => finder?.step(-1)} />
+      <IconButton icon={ArrowDown} label="Next match" keys="Shift+Enter" data-repeats onClick={() => finder?.step(1)} />
       <IconButton icon={X} label="Close find" keys="Escape" onClick={onClose} />
     </search>
   );

@@ -24,10 +24,10 @@ export const PersonTab = memo(function PersonTab({ tab, selected, actions }: Per
   const onToggleSharing = (): void => actions.toggleSharing(tab);
   const onRename = (): void => actions.rename(tab);
   const onClose = (): void => actions.close(tab);
-  const { node, setNodeRef, listeners, transform, transition, isDragging } = useSortable({ id: tab.id });
+  const { setNodeRef, listeners, transform, transition, isDragging } = useSortable({ id: tab.id });
   const exited = tab.activity.kind === "exited";
-  const status =
-    tab.waitingCommand !== null ? waitingStatus(tab.waitingCommand) : exited ? statusOf(tab.activity) : undefined;
+  const waiting = tab.waitingCommand === null ? undefined : waitingStatus(tab.waitingCommand);
+  const ending = exited ? statusOf(tab.activity) : undefined;
   const isShared = tab.shared !== "none";
   const shareLabel = isShared ? "Stop sharing" : "Share with agent";
   const menu = (): MenuEntry[][] => [
@@ -39,13 +39,13 @@ export const PersonTab = memo(function PersonTab({ tab, selected, actions }: Per
     [{ label: "Close terminal", keys: "Delete", run: onClose }],
   ];
   return (
-    <ContextMenu groups={menu} onClosed={() => node.current?.focus()}>
+    <ContextMenu groups={menu}>
       {/* biome-ignore lint/a11y/useKeyWithClickEvents: the strip handles the keys */}
       <div
         ref={setNodeRef}
         className="tab"
         role="tab"
-        aria-label={[tab.label, tab.host, spoken(status), SHARING[tab.shared]].filter(Boolean).join(", ")}
+        aria-label={[tab.label, tab.host, spoken(waiting ?? ending), SHARING[tab.shared]].filter(Boolean).join(", ")}
         aria-selected={selected}
         tabIndex={selected ? 0 : -1}
         data-id={tab.id}
@@ -60,22 +60,26 @@ export const PersonTab = memo(function PersonTab({ tab, selected, actions }: Per
         {...listeners}
       >
         <ReadFlash count={tab.readCount} />
-        <Terminal className="tab-icon" />
-        <Tip text={tab.title || tab.cwd}>
-          <span className="tab-label">{`${tab.label} `}</span>
-        </Tip>
-        <InnerShell tab={tab} />
-        {tab.hiddenInput && <HiddenInputLock />}
-        {status && <TabStatus status={status} />}
-        {tab.shared === "read-run" && <span className="pill run-sign" data-tone="agent" />}
-        <TabButton
-          className="share-button"
-          icon={isShared ? Eye : EyeOff}
-          label={shareLabel}
-          tip={isShared ? `Stop sharing (${SHARING[tab.shared]})` : undefined}
-          onPress={onToggleSharing}
-        />
-        <TabButton icon={X} label="Close terminal" onPress={onClose} />
+        <span className="tab-main">
+          <Terminal className="tab-icon" />
+          <Tip text={tab.title || tab.cwd}>
+            <span className="tab-label">{`${tab.label} `}</span>
+          </Tip>
+          <InnerShell tab={tab} />
+          {tab.hiddenInput && <HiddenInputLock />}
+          {ending && <TabStatus status={ending} />}
+          {tab.shared === "read-run" && <span className="pill run-sign" data-tone="agent" />}
+          <TabButton
+            className="share-button"
+            icon={isShared ? Eye : EyeOff}
+            label={shareLabel}
+            tip={isShared ? `Stop sharing (${SHARING[tab.shared]})` : undefined}
+            onPress={onToggleSharing}
+          />
+          <TabButton icon={X} label="Close terminal" onPress={onClose} />
+        </span>
+        {/* After the buttons, which it would push away just when the person may want to stop sharing. */}
+        {waiting && <TabStatus status={waiting} />}
       </div>
     </ContextMenu>
   );

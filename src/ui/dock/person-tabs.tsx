@@ -1,9 +1,18 @@
-import { closestCenter, DndContext, type DragEndEvent, PointerSensor, useSensor, useSensors } from "@dnd-kit/core";
+import {
+  closestCenter,
+  DndContext,
+  type DragEndEvent,
+  type DragStartEvent,
+  PointerSensor,
+  useSensor,
+  useSensors,
+} from "@dnd-kit/core";
 import { restrictToHorizontalAxis } from "@dnd-kit/modifiers";
 import { horizontalListSortingStrategy, SortableContext } from "@dnd-kit/sortable";
 import { memo, type ReactNode, useState } from "react";
 import { act } from "../connection.ts";
 import { useApp, useLayout } from "../store.ts";
+import { showTerminal } from "./dock-actions.ts";
 import { PersonTab, type TabActions } from "./person-tab.tsx";
 
 const DRAG = { activationConstraint: { distance: 5 } };
@@ -26,8 +35,18 @@ export const PersonTabs = memo(function PersonTabs({ actions }: { actions: TabAc
   const sensors = useSensors(useSensor(PointerSensor, DRAG));
   const [isDragging, setDragging] = useState(false);
   const sortable = useApp((app) => (isDragging ? app.dock.tabs : undefined));
-  const onDragEnd = ({ active, over }: DragEndEvent): void => {
+  const onDragStart = ({ active }: DragStartEvent): void => {
+    setDragging(true);
+    // A terminal would take the Escape that cancels the drag.
+    document.querySelector<HTMLElement>(`.tab[data-id="${active.id}"]`)?.focus();
+  };
+  const letGo = ({ active }: DragStartEvent): void => {
     setDragging(false);
+    showTerminal(String(active.id));
+  };
+  const onDragEnd = (event: DragEndEvent): void => {
+    const { active, over } = event;
+    letGo(event);
     const index = sortable?.findIndex(({ id }) => id === over?.id) ?? -1;
     if (index >= 0) void act("moveTab", { terminalId: String(active.id), index });
   };
@@ -37,8 +56,8 @@ export const PersonTabs = memo(function PersonTabs({ actions }: { actions: TabAc
       collisionDetection={closestCenter}
       modifiers={MODIFIERS}
       accessibility={ACCESSIBILITY}
-      onDragStart={() => setDragging(true)}
-      onDragCancel={() => setDragging(false)}
+      onDragStart={onDragStart}
+      onDragCancel={letGo}
       onDragEnd={onDragEnd}
     >
       <SortableContext items={sortable ?? NO_TABS} strategy={horizontalListSortingStrategy}>

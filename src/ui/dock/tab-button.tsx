@@ -22,8 +22,6 @@ export function TabButton({ icon: Icon, label, tip = label, className = "", onPr
         role="button"
         className={`icon-button tab-button ${className}`}
         aria-label={label}
-        // The keyboard stays where it was, usually in the terminal.
-        onMouseDown={(event) => event.preventDefault()}
         onClick={(event) => {
           event.stopPropagation();
           onPress();

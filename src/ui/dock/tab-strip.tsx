@@ -11,6 +11,7 @@ import type { TabActions } from "./person-tab.tsx";
 import { PersonTabs } from "./person-tabs.tsx";
 import { RenamePopover } from "./rename-popover.tsx";
 import { SharePopover } from "./share-popover.tsx";
+import { holdKeys } from "./type-ahead.ts";
 
 /** Through changes of the strip's width and the tab's, and clear of the pinned Agent tab. Returns what ends that. */
 function keepInView(strip: HTMLElement, tab: HTMLElement): () => void {
@@ -22,6 +23,10 @@ function keepInView(strip: HTMLElement, tab: HTMLElement): () => void {
   observer.observe(strip);
   observer.observe(tab);
   return () => observer.disconnect();
+}
+
+function isText({ key, ctrlKey, altKey, metaKey }: KeyboardEvent): boolean {
+  return [...key].length === 1 && !ctrlKey && !altKey && !metaKey;
 }
 
 interface TabStripProps {
@@ -84,7 +89,10 @@ export function TabStrip({ shell, background, tabs, selectedId }: TabStripProps)
     else if (event.key === "Delete" && selectedId) void close(selectedId, false);
     else if (event.code === "KeyS" && event.altKey && ownTab) actions.toggleSharing(ownTab);
     else if (event.code === "KeyI" && event.altKey && ownTab) integrate(ownTab);
-    else return;
+    else if (isText(event) && (selectedId ?? shell)) {
+      holdKeys(event.key);
+      showTerminal(selectedId);
+    } else return;
     event.preventDefault();
   };
 

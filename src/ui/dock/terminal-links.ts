@@ -7,6 +7,7 @@ import { openUrl } from "../links.ts";
 import { lineAt, rangeOf } from "./buffer-lines.ts";
 import { IS_MAC } from "./chords.ts";
 import type { CommandLines } from "./command-lines.ts";
+import { offerFiles } from "./file-choice.tsx";
 import { findFileMentions, pathOfFileUrl } from "./file-mentions.ts";
 
 /** A plain click only focuses the terminal. */
@@ -21,9 +22,10 @@ function openAddress(event: MouseEvent, address: string): void {
 
 /** Makes addresses, a program's own hyperlinks and the names of files open on a click. */
 export function addLinks(terminal: Terminal, terminalId: string, commands: CommandLines): void {
+  const hint = (what: string): void =>
+    terminal.element?.setAttribute("title", `${IS_MAC ? "Cmd" : "Ctrl"}+click to ${what}`);
   // The hover names the real target, since a program chooses the text of its hyperlinks.
-  const hover = (_event: MouseEvent, target: string): void =>
-    terminal.element?.setAttribute("title", `${IS_MAC ? "Cmd" : "Ctrl"}+click to open ${target}`);
+  const hover = (_event: MouseEvent, target: string): void => hint(`open ${target}`);
   const leave = (): void => terminal.element?.removeAttribute("title");
   terminal.options.linkHandler = { activate: openAddress, hover, leave, allowNonHttpProtocols: true };
   terminal.loadAddon(new WebLinksAddon(openAddress, { hover, leave }));
@@ -42,6 +44,11 @@ export function addLinks(terminal: Terminal, terminalId: string, commands: Comma
       const path = reply.ok && reply.value[index];
       if (!path) return [];
       const range = { start: { x: start.x + 1, y: start.y + 1 }, end: { x: end.x, y: end.y + 1 } };
+      if (Array.isArray(path)) {
+        const text = `choose among ${path.length} files`;
+        const activate = (event: MouseEvent): void => onModClick(event, () => offerFiles(path, number, event));
+        return [{ range, text, hover: () => hint(text), leave, activate }];
+      }
       const text = number ? `${path}:${number}` : path;
       return [{ range, text, hover, leave, activate: (event) => onModClick(event, () => openFile(path, number)) }];
     });

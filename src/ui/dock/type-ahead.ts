@@ -21,9 +21,9 @@ function hold(event: KeyboardEvent): void {
   else if (/^[a-z]$/i.test(key)) held += String.fromCharCode(key.charCodeAt(0) & 0x1f);
 }
 
-/** Keeps what is typed while a new terminal opens, which would otherwise land in the old one. */
-export function holdKeys(): void {
-  held ??= "";
+/** Keeps what is typed until a terminal takes the keyboard. While a new one opens, it would land in the old one. */
+export function holdKeys(typedAlready = ""): void {
+  held = (held ?? "") + typedAlready;
   window.addEventListener("keydown", hold, true);
 }
 

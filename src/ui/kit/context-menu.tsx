@@ -14,8 +14,8 @@ export interface MenuEntry {
 interface ContextMenuProps {
   /** Asked when the menu opens. A line stands between the groups. */
   groups(): MenuEntry[][];
-  /** Puts the keyboard back, before the chosen entry may move it on. */
-  onClosed(): void;
+  /** Puts the keyboard back, before the chosen entry may move it on. By default it goes to where it was. */
+  onClosed?(): void;
   children: ReactNode;
 }
 
@@ -39,62 +39,82 @@ function Entries({
   ));
 }
 
-/** The menu exists only while it is open. Even a closed one of Radix does some work at every key press. */
-export function ContextMenu({ groups, onClosed, children }: ContextMenuProps): ReactNode {
-  const [point, setPoint] = useState<{ left: number; top: number }>();
+interface PointMenuProps extends Pick<ContextMenuProps, "groups"> {
+  point: { left: number; top: number };
+  title?: string;
+  /** Whether the first entry gets the keyboard. */
+  startsAtEntry: boolean;
+  onClose(): void;
+  /** Puts the keyboard back, before the chosen entry may move it on. */
+  onClosed(): void;
+}
+
+/** Shown for as long as it is rendered. */
+export function PointMenu({ point, title, groups, startsAtEntry, onClose, onClosed }: PointMenuProps): ReactNode {
   const chosen = useRef<MenuEntry>(undefined);
-  const startsAtEntry = useRef(false);
-  const open = (event: MouseEvent): void => {
-    if (event.defaultPrevented) return;
-    event.preventDefault();
-    startsAtEntry.current = event.button !== RIGHT_BUTTON;
-    setPoint({ left: event.clientX, top: event.clientY });
-  };
+  const hasToEnter = useRef(startsAtEntry);
   // Radix does this after a key, but was not there to see the one that opened the menu.
   const enter = ({ currentTarget }: FocusEvent): void => {
-    if (!startsAtEntry.current) return;
-    startsAtEntry.current = false;
+    if (!hasToEnter.current) return;
+    hasToEnter.current = false;
     currentTarget.querySelector<HTMLElement>("[role=menuitem]:not([data-disabled])")?.focus();
   };
   const finish = (event: Event): void => {
     event.preventDefault();
     if (document.activeElement === document.body) onClosed();
     chosen.current?.run();
-    chosen.current = undefined;
+  };
+  return (
+    <Menu.Root open modal={false} onOpenChange={onClose}>
+      {createPortal(
+        <Menu.Trigger asChild>
+          <span aria-hidden style={{ position: "fixed", ...point }} />
+        </Menu.Trigger>,
+        document.body,
+      )}
+      <Menu.Portal>
+        <Menu.Content
+          className="menu context-menu"
+          aria-label={title}
+          aria-labelledby={undefined}
+          side="right"
+          sideOffset={2}
+          align="start"
+          collisionPadding={8}
+          loop
+          onFocus={enter}
+          onCloseAutoFocus={finish}
+        >
+          {title && <Menu.Label className="menu-title">{title}</Menu.Label>}
+          <Entries
+            groups={groups}
+            onChoose={(entry) => {
+              chosen.current = entry;
+            }}
+          />
+        </Menu.Content>
+      </Menu.Portal>
+    </Menu.Root>
+  );
+}
+
+/** The menu exists only while it is open. Even a closed one of Radix does some work at every key press. */
+export function ContextMenu({ groups, onClosed, children }: ContextMenuProps): ReactNode {
+  const [opened, setOpened] = useState<Pick<PointMenuProps, "point" | "startsAtEntry" | "onClosed">>();
+  const open = (event: MouseEvent): void => {
+    if (event.defaultPrevented) return;
+    event.preventDefault();
+    const opener = document.activeElement;
+    setOpened({
+      point: { left: event.clientX, top: event.clientY },
+      startsAtEntry: event.button !== RIGHT_BUTTON,
+      onClosed: onClosed ?? (() => opener instanceof HTMLElement && opener.focus()),
+    });
   };
   return (
     <>
       <Slot.Root onContextMenu={open}>{children}</Slot.Root>
-      {point && (
-        <Menu.Root open modal={false} onOpenChange={() => setPoint(undefined)}>
-          {createPortal(
-            <Menu.Trigger asChild>
-              <span aria-hidden style={{ position: "fixed", ...point }} />
-            </Menu.Trigger>,
-            document.body,
-          )}
-          <Menu.Portal>
-            <Menu.Content
-              className="menu context-menu"
-              aria-labelledby={undefined}
-              side="right"
-              sideOffset={2}
-              align="start"
-              collisionPadding={8}
-              loop
-              onFocus={enter}
-              onCloseAutoFocus={finish}
-            >
-              <Entries
-                groups={groups}
-                onChoose={(entry) => {
-                  chosen.current = entry;
-                }}
-              />
-            </Menu.Content>
-          </Menu.Portal>
-        </Menu.Root>
-      )}
+      {opened && <PointMenu {...opened} groups={groups} onClose={() => setOpened(undefined)} />}
     </>
   );
 }

@@ -2,6 +2,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { Search } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef } from "react";
 import type { ConversationInfo, SearchHit } from "../../protocol/conversations.ts";
+import { call } from "../connection.ts";
 import { useLatestReply } from "../kit/use-latest-reply.ts";
 import { showConversation, useApp } from "../store.ts";
 import { ConversationRow } from "./conversation-row.tsx";
@@ -31,7 +32,8 @@ interface ListProps {
 /** All the conversations, or those that match the search. */
 export function ConversationList({ currentId, query, onSearch }: ListProps): ReactNode {
   const conversations = useApp((app) => app.conversations);
-  const found = useLatestReply("searchConversations", query.trim() ? { query } : undefined)?.reply;
+  const search = useLatestReply("searchConversations", query.trim() ? { query } : undefined);
+  const found = search?.reply;
   const rows = useMemo(() => rowsFor(conversations, found && (found.ok ? found.value : [])), [conversations, found]);
   const scroller = useRef<HTMLDivElement>(null);
   const list = useVirtualizer({
@@ -46,10 +48,14 @@ export function ConversationList({ currentId, query, onSearch }: ListProps): Rea
     if (found || currentIndex === 0) list.scrollToOffset(0);
   }, [found, currentIndex === 0, list]);
 
-  const onKeyDown = ({ key, nativeEvent }: KeyboardEvent): void => {
-    const [first] = rows;
-    if (key === "Enter" && !nativeEvent.isComposing && first?.hit)
-      showConversation(first.conversation.id, first.hit.itemId);
+  const onKeyDown = async (event: KeyboardEvent): Promise<void> => {
+    if (event.key !== "Enter" || event.nativeEvent.isComposing || !query.trim()) return;
+    // The key would go on to the message box.
+    event.preventDefault();
+    // The list may still be that of fewer letters.
+    const reply = search?.input.query === query ? search.reply : await call("searchConversations", { query });
+    const first = reply.ok ? reply.value[0] : undefined;
+    if (first) showConversation(first.conversationId, first.itemId);
   };
   const drawn = list.getVirtualItems();
   return (
