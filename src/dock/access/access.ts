@@ -105,7 +105,7 @@ export class Access {
     const target = reach(this.parts, conversationId, isOwn ? AGENT_TERMINAL : terminalId);
     return "kind" in target || target.terminal.foreground.isAtHiddenInput
       ? undefined
-      : takeSnapshot(target, newMasker(this.parts));
+      : takeSnapshot(target, newMasker(this.parts), conversationId);
   }
 
   execute(caller: Caller, text: string, waitSeconds: number): Promise<CommandResult> {
