@@ -1,6 +1,7 @@
 import { z } from "zod";
-import type { ProviderId } from "../protocol/providers.ts";
+import { type ProviderId, USABLE_CONTEXT_TOKENS } from "../protocol/providers.ts";
 import type { ModelChoice } from "./model-choice.ts";
+import { providerFetch } from "./provider-fetch.ts";
 
 /** In tokens. A model with less says so by refusing a request, and the turn then sends less. */
 const USUAL_CONTEXT: Record<ProviderId, number> = {
@@ -17,12 +18,20 @@ const LOADED_MODELS = z.object({ models: z.array(z.object({ name: z.string(), co
 /** Ollama never refuses a long request: it cuts it silently. It does tell the context of a model that it has loaded. */
 async function ollamaContext({ url, model }: ModelChoice): Promise<number | undefined> {
   try {
-    const response = await fetch(new URL("api/ps", url), { signal: AbortSignal.timeout(OLLAMA_TIMEOUT_MS) });
+    const response = await providerFetch(new URL("api/ps", url), { signal: AbortSignal.timeout(OLLAMA_TIMEOUT_MS) });
     const { models } = LOADED_MODELS.parse(await response.json());
     return models.find(({ name }) => name === model || name === `${model}:latest`)?.context_length;
   } catch {
     return undefined;
   }
+}
+
+/** A warning if the model is Ollama's, and loaded with too little context for an agent's work. */
+export async function smallContextWarning(choice: ModelChoice): Promise<string | undefined> {
+  const tokens = choice.provider === "ollama" ? await ollamaContext(choice) : undefined;
+  if (!tokens || tokens >= USABLE_CONTEXT_TOKENS) return undefined;
+  const size = `a context of only ${tokens.toLocaleString("en")} tokens`;
+  return `Ollama runs ${choice.model} with ${size}, so the agent will lose track of its work.`;
 }
 
 /** How many tokens each model takes, as far as is known. */

@@ -93,7 +93,8 @@ function dropOldest(items: Item[], budget: number, step: number): Item[] {
   const kept = items.filter((item, index) => {
     const isRestOfStep = "step" in item && item.step === droppedStep;
     if (item === request || index >= lastStep || (toSave <= 0 && !isRestOfStep)) return true;
-    droppedStep = "step" in item ? item.step : undefined;
+    // A notice may stand between the parts of one reply.
+    if ("step" in item) droppedStep = item.step;
     toSave -= tokensOf(item);
     return false;
   });

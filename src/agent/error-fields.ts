@@ -30,6 +30,22 @@ const STATUS_BY_NAME: Record<string, number> = {
   overloaded_error: 529,
 };
 
+/** A web page came with status 200, in place of a reply. */
+export class WebPageError extends Error {
+  constructor(readonly responseBody: string) {
+    super("A web page came in place of a reply.");
+  }
+}
+
+export function isWebPage(body: unknown): body is string {
+  return typeof body === "string" && /^\s*<(!doctype html|!--|html|head|body|title|h1)/i.test(body);
+}
+
+export function describePage(body: string, key: string | undefined): string {
+  const title = detailOf({ message: /<title>([^<]*)/i.exec(body)?.[1] }, key);
+  return title ? `a web page titled "${title}"` : "a web page";
+}
+
 export function chainOf(error: unknown): ErrorFields[] {
   const chain: ErrorFields[] = [];
   for (let link = error; typeof link === "object" && link !== null && chain.length < 8; ) {
@@ -44,8 +60,9 @@ export function detailOf(error: ErrorFields | undefined, key: string | undefined
   let said = error?.message;
   let upstream = error?.metadata?.raw;
   try {
-    const body = JSON.parse(String(error?.responseBody));
-    said = body.error?.message ?? body.error ?? body.message ?? said;
+    // Google's compatible API puts its error in an array.
+    const [body] = [JSON.parse(String(error?.responseBody))].flat();
+    said = body.error?.message ?? body.error ?? body.message ?? body.detail ?? said;
     upstream = body.error?.metadata?.raw;
   } catch {
     // Not JSON: the error's own message serves.

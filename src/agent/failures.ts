@@ -1,11 +1,24 @@
 import type { FailureCause } from "../protocol/conversations.ts";
+import { Problem } from "../protocol/problem.ts";
 import { PROVIDERS } from "../protocol/providers.ts";
-import { askedWaitMs, chainOf, detailOf, type ErrorFields, statusOf } from "./error-fields.ts";
+import {
+  askedWaitMs,
+  chainOf,
+  describePage,
+  detailOf,
+  type ErrorFields,
+  isWebPage,
+  statusOf,
+  WebPageError,
+} from "./error-fields.ts";
 import type { Endpoint } from "./model-choice.ts";
+import { proxyVariableFor } from "./provider-fetch.ts";
 
 export interface Failure {
   cause: FailureCause;
   text: string;
+  /** All that the server said, if it found fault with the request itself. It may quote the key. */
+  refusal?: string;
   /** Present if the same request may work later. */
   retry?: {
     /** The fault without the advice, which would mislead while Tandem tries again by itself. */
@@ -30,7 +43,7 @@ const NETWORK_FAULTS: Record<string, string> = {
   ETIMEDOUT: "it did not answer in time",
 };
 
-function serverName({ provider, url }: Endpoint): string {
+export function serverName({ provider, url }: Endpoint): string {
   const { name, defaultUrl } = PROVIDERS[provider];
   return url === defaultUrl && provider !== "ollama"
     ? name
@@ -44,17 +57,41 @@ export function cutOff(endpoint: Endpoint): Failure {
   };
 }
 
+function unreachable(fault: ErrorFields | undefined, endpoint: Endpoint): Failure {
+  const [, proxyStatus] = /^Proxy .*\((\d{3})\)/.exec(String(fault?.message)) ?? [];
+  const proxyAnswer = proxyStatus === "407" ? "wants a user name and password" : "did not pass the request on";
+  const why = proxyStatus
+    ? `the proxy ${proxyAnswer} (HTTP ${proxyStatus})`
+    : (NETWORK_FAULTS[String(fault?.code)] ?? detailOf(fault, endpoint.key));
+  const reason = `Could not reach ${serverName(endpoint)}: ${why}.`;
+  const variable = proxyVariableFor(new URL(endpoint.url));
+  const suspects = variable ? `, your connection and the proxy in ${variable}` : " and your connection";
+  const mayPass = !proxyStatus?.startsWith("4");
+  return {
+    cause: "unreachable",
+    text: `${reason} Check the address${suspects}.`,
+    ...(mayPass && { retry: { reason } }),
+  };
+}
+
 /** Names the cause of a failed request. `midStream` says that the server had begun to answer. */
 export function describeFailure(error: unknown, endpoint: Endpoint, midStream: boolean): Failure {
+  if (error instanceof Problem) return { cause: "unreachable", text: error.message };
   const chain = chainOf(error);
   const server = serverName(endpoint);
   const Server = server.charAt(0).toUpperCase() + server.slice(1);
+  if (error instanceof WebPageError) {
+    const page = describePage(error.responseBody, endpoint.key);
+    return { cause: "provider", text: `${Server} answered with ${page}, not a model's reply. Check the address.` };
+  }
   const answer = chain.find(statusOf);
   const status = answer && statusOf(answer);
   const afterMs = askedWaitMs(answer);
   const detail = detailOf(answer ?? chain[0] ?? { message: error }, endpoint.key);
-  const said = detail ? ` It said: ${detail}` : "";
+  const page = isWebPage(answer?.responseBody) && describePage(answer.responseBody, endpoint.key);
+  const said = page ? ` It sent ${page}.` : detail && ` It said: ${detail}`;
   const body = `${answer?.responseBody ?? ""} ${chain[0]?.code ?? ""} ${chain[0]?.metadata?.error_type ?? ""} ${detail}`;
+  const refusal = status === 400 || status === 422 ? body : undefined;
 
   // Google answers a wrong key with 400.
   if (status === 401 || body.includes("API_KEY_INVALID")) {
@@ -74,6 +111,7 @@ export function describeFailure(error: unknown, endpoint: Endpoint, midStream: b
   if (status === 413 || TOO_LONG.test(body)) {
     return {
       cause: "context",
+      refusal,
       text: `The request is too long for this model, even with the history left out. Send a shorter message, or choose a larger model.${said}`,
     };
   }
@@ -81,7 +119,7 @@ export function describeFailure(error: unknown, endpoint: Endpoint, midStream: b
   if (status) {
     const reason = `${Server} answered with an error (HTTP ${status}).`;
     const mayPass = status >= 500 || status === 408 || status === 409;
-    return { cause: "provider", text: reason + said, ...(mayPass && { retry: { reason, afterMs } }) };
+    return { cause: "provider", text: reason + said, refusal, ...(mayPass && { retry: { reason, afterMs } }) };
   }
 
   const last = chain.at(-1);
@@ -92,7 +130,5 @@ export function describeFailure(error: unknown, endpoint: Endpoint, midStream: b
   const hadAnswered = midStream || chain.some(({ statusCode }) => statusCode === 200);
   if ((isNetworkFault && hadAnswered) || last?.name === "AI_InvalidResponseDataError") return cutOff(endpoint);
   if (!isNetworkFault) return { cause: "provider", text: `${Server} reported an error.${said}` };
-  const why = NETWORK_FAULTS[String(last?.code)] ?? detailOf(last, endpoint.key);
-  const reason = `Could not reach ${server}: ${why}.`;
-  return { cause: "unreachable", text: `${reason} Check the address and your connection.`, retry: { reason } };
+  return unreachable(last, endpoint);
 }

@@ -1,64 +1,115 @@
 import type { AssistantContent, ModelMessage, ToolResultPart } from "ai";
-import type { Item, TextItem, ToolItem } from "../protocol/conversations.ts";
+import type { Item, NoticeItem, TextItem, ToolItem } from "../protocol/conversations.ts";
 
 type AssistantPart = Exclude<AssistantContent, string>[number];
+export type ReplyPart = TextItem | ToolItem;
+/** Whether the reply with this part goes back with its reasoning and signatures, after the messages `before`. */
+export type KeepsReasoning = (part: ReplyPart, before: readonly ModelMessage[]) => boolean;
 
-function assistantPart(item: TextItem | ToolItem): AssistantPart[] {
+const GO_ON = "[Your reply was cut off. Go on from where it stopped.]";
+const OTHER_AGENT = "[Another agent made the calls that follow.]";
+/** These notices do not tell of the end of a turn. */
+const ASIDES = new Set<NoticeItem["cause"]>(["retrying", "small-context"]);
+const MAX_TOOL_NAME_CHARS = 64;
+
+export function isReasoning(item: Item): boolean {
+  return item.kind === "reasoning" || (item.kind === "assistant" && item.isUpdate === true);
+}
+
+/** A model may call a tool that does not exist, by a name that its own provider then refuses. */
+function toolNameOf({ name }: ToolItem): string {
+  return name.replace(/[^\w-]|^[\d-]|^$/g, "_").slice(0, MAX_TOOL_NAME_CHARS);
+}
+
+/** Providers reject a history whose arguments are not an object, even if their own model wrote them. */
+function inputOf({ input }: ToolItem): unknown {
+  if (typeof input !== "object" || input === null || Array.isArray(input)) return {};
+  return JSON.parse(JSON.stringify(input), (_name, value) =>
+    typeof value === "string" ? value.toWellFormed() : value,
+  );
+}
+
+function assistantPart(item: ReplyPart): AssistantPart[] {
   const providerOptions = item.providerData;
   if (item.kind === "tool") {
-    // Providers reject a history whose arguments are not an object, even if their own model wrote them.
-    const input = typeof item.input === "object" && item.input !== null && !Array.isArray(item.input) ? item.input : {};
-    return [{ type: "tool-call", toolCallId: item.callId, toolName: item.name, input, providerOptions }];
+    const call = { toolCallId: item.callId, toolName: toolNameOf(item), input: inputOf(item) };
+    return [{ type: "tool-call", ...call, providerOptions }];
   }
-  if (item.kind === "reasoning") return [{ type: "reasoning", text: item.text, providerOptions }];
-  return item.text.trim() ? [{ type: "text", text: item.text, providerOptions }] : [];
+  const text = item.text.toWellFormed();
+  if (isReasoning(item)) return [{ type: "reasoning", text, providerOptions }];
+  return text.trim() ? [{ type: "text", text, providerOptions }] : [];
 }
 
-function resultPart({ callId, name, outcome }: ToolItem): ToolResultPart {
-  const value = outcome?.text.toWellFormed() ?? "The call was interrupted, and its result is not known.";
-  return { type: "tool-result", toolCallId: callId, toolName: name, output: { type: "text", value } };
+function resultPart(item: ToolItem): ToolResultPart {
+  const value = item.outcome?.text.toWellFormed() ?? "The call was interrupted, and its result is not known.";
+  return { type: "tool-result", toolCallId: item.callId, toolName: toolNameOf(item), output: { type: "text", value } };
 }
 
-function stepMessages(parts: (TextItem | ToolItem)[]): ModelMessage[] {
-  const content = parts.flatMap(assistantPart);
-  if (content.every(({ type }) => type === "reasoning")) return [];
-  const results = parts.filter((part) => part.kind === "tool").map(resultPart);
-  const reply: ModelMessage = { role: "assistant", content };
-  return results.length > 0 ? [reply, { role: "tool", content: results }] : [reply];
+function saysSomething(part: ReplyPart): boolean {
+  return part.kind === "tool" || (!isReasoning(part) && part.text.trim() !== "");
+}
+
+/**
+ * A reply's parts as the model wrote them; the transcript has the calls last. It lacks those that never ran,
+ * and providers refuse reasoning that came after a missing part or that nothing follows.
+ */
+function inWrittenOrder(parts: ReplyPart[]): ReplyPart[] {
+  const sorted = parts.toSorted((a, b) => (a.position ?? 0) - (b.position ?? 0));
+  return sorted
+    .slice(0, sorted.findLastIndex(saysSomething) + 1)
+    .filter((part, index) => !isReasoning(part) || (part.position ?? index) === index);
+}
+
+function withoutReasoning(parts: ReplyPart[]): ReplyPart[] {
+  return parts.filter(saysSomething).map((part) => ({ ...part, providerData: undefined }));
 }
 
 /** The chat templates of some local models refuse two user messages in a row. */
 function addUserText(messages: ModelMessage[], said: string): void {
-  const text = said.toWellFormed();
+  const text = said.trim() ? said.toWellFormed() : "[An empty message.]";
   const last = messages.at(-1);
   if (last?.role === "user") last.content = `${last.content}\n\n${text}`;
   else messages.push({ role: "user", content: text });
 }
 
-/**
- * The transcript as a model reads it. Every tool call gets a result, whatever became of its turn.
- * Half of a character is mended, since some providers would refuse every later request for it.
- */
-export function toModelMessages(items: readonly Item[]): ModelMessage[] {
-  const messages: ModelMessage[] = [];
-  let step: (TextItem | ToolItem)[] = [];
+/** The items, with the parts of each reply gathered in one array. */
+function gatherReplies(items: readonly Item[]): (Exclude<Item, ReplyPart> | ReplyPart[])[] {
+  const entries: ReturnType<typeof gatherReplies> = [];
   for (const item of items) {
-    if (step[0] && !("step" in item && item.step === step[0].step)) {
-      messages.push(...stepMessages(step));
-      step = [];
+    if (item.kind === "notice" && ASIDES.has(item.cause)) continue;
+    const last = entries.at(-1);
+    if (!("step" in item)) entries.push(item);
+    else if (Array.isArray(last) && last[0]?.step === item.step) last.push(item);
+    else entries.push([item]);
+  }
+  return entries;
+}
+
+/**
+ * The transcript as a model reads it. A longer transcript gives the same messages and then more, and every tool call
+ * gets a result. Half of a character is mended, since some providers would refuse every later request for it.
+ */
+export function toModelMessages(items: readonly Item[], keepsReasoning: KeepsReasoning = () => true): ModelMessage[] {
+  const messages: ModelMessage[] = [];
+  let wasCut = false;
+  for (const entry of gatherReplies(items)) {
+    if (!Array.isArray(entry)) {
+      if (entry.kind === "notice") wasCut = messages.length > 0;
+      else if (entry.kind === "user")
+        addUserText(messages, entry.snapshot ? `${entry.snapshot.text}\n\n${entry.text}` : entry.text);
+      else if (entry.text) addUserText(messages, entry.text);
+      continue;
     }
-    if (item.kind === "user")
-      addUserText(messages, item.snapshot ? `${item.snapshot.text}\n\n${item.text}` : item.text);
-    else if (item.kind === "note" || item.kind === "news") addUserText(messages, item.text);
-    else if (item.kind !== "notice") step.push(item);
+    const parts = inWrittenOrder(entry);
+    if (!parts[0]) continue;
+    if ((messages.at(-1)?.role ?? "assistant") === "assistant") addUserText(messages, wasCut ? GO_ON : OTHER_AGENT);
+    wasCut = false;
+    const sent = keepsReasoning(parts[0], messages) ? parts : withoutReasoning(parts);
+    const results = parts.filter((part) => part.kind === "tool").map(resultPart);
+    messages.push({ role: "assistant", content: sent.flatMap(assistantPart) });
+    if (results.length > 0) messages.push({ role: "tool", content: results });
   }
-  messages.push(...stepMessages(step));
-  // The person has joined a conversation that an outside agent began.
-  if (messages[0]?.role === "assistant")
-    messages.unshift({ role: "user", content: "[Another agent made the calls that follow.]" });
   // A request has to end with something to answer.
-  if (messages.at(-1)?.role === "assistant") {
-    messages.push({ role: "user", content: "[Your reply was cut off. Go on from where it stopped.]" });
-  }
+  if (messages.at(-1)?.role === "assistant") addUserText(messages, GO_ON);
   return messages;
 }

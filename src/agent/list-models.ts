@@ -1,16 +1,21 @@
 import { z } from "zod";
 import { Problem } from "../protocol/problem.ts";
-import { describeFailure } from "./failures.ts";
+import { type ProviderId, UNCONFIRMED_SERVER } from "../protocol/providers.ts";
+import { describePage, detailOf, isWebPage } from "./error-fields.ts";
+import { describeFailure, serverName } from "./failures.ts";
 import type { Endpoint } from "./model-choice.ts";
+import { providerFetch } from "./provider-fetch.ts";
 
 const LIST_TIMEOUT_MS = 10_000;
+const WHOLE_LIST: Partial<Record<ProviderId, string>> = { anthropic: "?limit=1000", google: "?pageSize=1000" };
 const names = z.array(z.string()).nullish();
 /** OpenRouter and Google say what each model can do. One that cannot chat with tools is of no use here. */
 const LISTING = z.union([
   z
-    .object({ data: z.array(z.object({ id: z.string(), supported_parameters: names })) })
+    .object({ data: z.array(z.object({ id: z.string(), supported_parameters: names })).nullable() })
+    // Ollama gives null until it has a model.
     .transform(({ data }) =>
-      data.filter((one) => one.supported_parameters?.includes("tools") ?? true).map(({ id }) => id),
+      (data ?? []).filter((one) => one.supported_parameters?.includes("tools") ?? true).map(({ id }) => id),
     ),
   z
     .object({ models: z.array(z.object({ name: z.string(), supportedGenerationMethods: names })) })
@@ -23,39 +28,72 @@ const LISTING = z.union([
 /** The others list every kind of model, told apart only by name. */
 const NOT_FOR_CHAT = /embed|whisper|dall-e|moderation|transcribe|realtime|\b(tts|sora|image|audio)\b/i;
 
-function request({ provider, url, key }: Endpoint): [string, Record<string, string>] {
-  if (provider === "anthropic")
-    return [`${url}/models?limit=1000`, { "x-api-key": key ?? "", "anthropic-version": "2023-06-01" }];
-  if (provider === "google") return [`${url}/models?pageSize=1000`, { "x-goog-api-key": key ?? "" }];
-  return [`${url}/models`, key ? { authorization: `Bearer ${key}` } : {}];
+interface Answer {
+  status: number;
+  body: string;
 }
 
-/** The answer's body, which is empty if the server has nothing at that address. */
-async function get(endpoint: Endpoint, url: string, headers: Record<string, string>): Promise<string> {
-  const response = await fetch(url, { headers, signal: AbortSignal.timeout(LIST_TIMEOUT_MS) }).catch(
-    (error: unknown) => {
-      throw new Problem(describeFailure(error, endpoint, false).text);
-    },
-  );
+export interface Listing {
+  models: string[];
+  /** What the server answered, if that was not a list. */
+  noList?: string;
+}
+
+function headersFor({ provider, key }: Endpoint): Record<string, string> {
+  if (provider === "anthropic") return { "x-api-key": key ?? "", "anthropic-version": "2023-06-01" };
+  if (provider === "google") return { "x-goog-api-key": key ?? "" };
+  return key ? { authorization: `Bearer ${key}` } : {};
+}
+
+/** A wrong key or a server out of reach is a `Problem`. With `json` the request is a POST. */
+async function ask(endpoint: Endpoint, path: string, json?: object): Promise<Answer> {
+  const response = await providerFetch(`${endpoint.url}/${path}`, {
+    headers: { ...headersFor(endpoint), ...(json && { "content-type": "application/json" }) },
+    ...(json && { method: "POST", body: JSON.stringify(json) }),
+    signal: AbortSignal.timeout(LIST_TIMEOUT_MS),
+  }).catch((error: unknown) => {
+    throw new Problem(describeFailure(error, endpoint, false).text);
+  });
+  const { status } = response;
   const body = await response.text().catch(() => "");
-  if (!response.ok) {
-    const failure = describeFailure({ statusCode: response.status, responseBody: body }, endpoint, false);
-    // A key may be allowed to chat and not to list.
-    if (failure.cause === "key" && response.status !== 403) throw new Problem(failure.text);
-    return "";
-  }
-  return body;
+  const failure = response.ok
+    ? undefined
+    : describeFailure({ statusCode: status, responseBody: body }, endpoint, false);
+  // A key may be allowed to chat and not to list.
+  if (failure?.cause === "key" && status !== 403) throw new Problem(failure.text);
+  return { status, body };
 }
 
-/** The models that a server offers; none if it has no list. A wrong key or a server out of reach is a `Problem`. */
-export async function listModels(endpoint: Endpoint): Promise<string[]> {
-  const [url, headers] = request(endpoint);
+function inWords({ status, body }: Answer, { key }: Endpoint): string {
+  const content = isWebPage(body) ? describePage(body, key) : detailOf({ responseBody: body, message: body }, key);
+  return `HTTP ${status}${content && ` (${content})`}`;
+}
+
+/** The models that a server offers. A wrong key or a server out of reach is a `Problem`. */
+export async function listModels(endpoint: Endpoint): Promise<Listing> {
   // OpenRouter's list is public, so it says nothing about the key.
-  if (endpoint.provider === "openrouter") await get(endpoint, `${endpoint.url}/key`, headers);
-  const body = await get(endpoint, url, headers);
+  if (endpoint.provider === "openrouter") await ask(endpoint, "key");
+  const answer = await ask(endpoint, `models${WHOLE_LIST[endpoint.provider] ?? ""}`);
   try {
-    return LISTING.parse(JSON.parse(body)).filter((name) => !NOT_FOR_CHAT.test(name));
+    return { models: LISTING.parse(JSON.parse(answer.body)).filter((name) => !NOT_FOR_CHAT.test(name)) };
   } catch {
-    return [];
+    const noList = `Asked for its models, ${serverName(endpoint)} answered ${inWords(answer, endpoint)}.`;
+    return { models: [], noList };
   }
+}
+
+/** A model's API refuses a request without messages as invalid, at no cost. Anything else there answers otherwise. */
+async function answersChat(endpoint: Endpoint): Promise<boolean> {
+  // Google's path needs a model, and Google has a list.
+  if (endpoint.provider === "google") return false;
+  const path = endpoint.provider === "anthropic" ? "messages" : "chat/completions";
+  const { status, body } = await ask(endpoint, path, { messages: [] });
+  return ((status === 400 || status === 422) && body.trimStart().startsWith("{")) || /^(data|event):/.test(body);
+}
+
+/** Like `listModels`, but a server with no list has to show in another way that it serves a model. */
+export async function checkServer(endpoint: Endpoint): Promise<Listing> {
+  const listing = await listModels(endpoint);
+  if (listing.noList && !(await answersChat(endpoint))) throw new Problem(`${listing.noList} ${UNCONFIRMED_SERVER}`);
+  return listing;
 }

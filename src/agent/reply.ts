@@ -1,9 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { type FinishReason, type LanguageModel, streamText, type ToolSet } from "ai";
-import type { Item, NoticeItem, TextItem, ToolItem } from "../protocol/conversations.ts";
+import type { Item, NoticeItem, ProviderData, TextItem, ToolItem } from "../protocol/conversations.ts";
 import { cutOff, describeFailure, type Failure } from "./failures.ts";
+import { isReasoning } from "./history.ts";
 import type { ModelChoice } from "./model-choice.ts";
+import { usesPlainChat } from "./model-traits.ts";
+import { reasoningFieldIn } from "./plain-chat.ts";
 import type { Prompt } from "./prompt.ts";
+import { SilenceWatch } from "./silence.ts";
 
 export type Ending = Pick<NoticeItem, "cause" | "text">;
 
@@ -21,6 +25,10 @@ export interface ReplyRequest {
   prompt: Prompt;
   signal: AbortSignal;
 }
+
+const EMPTY: Ending = { cause: "provider", text: "The model's reply was empty." };
+/** These parts of a stream hold nothing that the model wrote. */
+const FRAMING = new Set(["start", "start-step", "raw"]);
 
 // The SDK would print its warnings on standard output, which belongs to the link.
 globalThis.AI_SDK_LOG_WARNINGS = false;
@@ -42,21 +50,48 @@ function earlyEnding(reason: FinishReason, rawReason: string | undefined, choice
 export async function streamReply(
   request: ReplyRequest,
   transcript: ReplyTarget,
-): Promise<ToolItem[] | (Ending & Pick<Failure, "retry">)> {
+): Promise<ToolItem[] | (Ending & Pick<Failure, "retry" | "refusal">)> {
   const { choice, model, tools, prompt, signal } = request;
+  const { source, hasReasoning: _, asksForUpdates, ...settings } = prompt;
   const step = randomUUID();
-  const texts = new Map<string, TextItem>();
+  let position = 0;
+  const newPart = (providerData: ProviderData | undefined) => ({
+    id: randomUUID(),
+    step,
+    position: position++,
+    source,
+    providerData,
+  });
+  const texts: TextItem[] = [];
+  const open = new Map<string, TextItem>();
   const calls: ToolItem[] = [];
   let answering = false;
-  const { fullStream } = streamText({ model, tools, ...prompt, abortSignal: signal, maxRetries: 0, onError: () => {} });
+  let chunk: unknown;
+  const silence = new SilenceWatch(choice, (notice, work) => transcript.showWhile(notice, work));
   try {
+    const { fullStream } = streamText({
+      model,
+      tools,
+      ...settings,
+      includeRawChunks: usesPlainChat(choice),
+      abortSignal: signal,
+      maxRetries: 0,
+      onError: () => {},
+    });
     for await (const part of fullStream) {
       if (part.type === "error") throw part.error;
+      if (!FRAMING.has(part.type)) await silence.heard();
       if (part.type === "start-step") answering = true;
+      else if (part.type === "raw") chunk = part.rawValue;
       else if (part.type === "text-start" || part.type === "reasoning-start") {
-        const kind = part.type === "text-start" ? "assistant" : "reasoning";
-        const item: TextItem = { kind, id: randomUUID(), step, text: "", providerData: part.providerMetadata };
-        texts.set(`${part.type[0]}${part.id}`, item);
+        const item: TextItem = { kind: "assistant", text: "", ...newPart(part.providerMetadata) };
+        if (part.type === "reasoning-start") {
+          if (asksForUpdates) item.isUpdate = true;
+          else item.kind = "reasoning";
+          item.providerData ??= reasoningFieldIn(chunk);
+        }
+        texts.push(item);
+        open.set(`${part.type[0]}${part.id}`, item);
         transcript.put(item);
       } else if (
         part.type === "text-delta" ||
@@ -64,25 +99,24 @@ export async function streamReply(
         part.type === "text-end" ||
         part.type === "reasoning-end"
       ) {
-        const item = texts.get(`${part.type[0]}${part.id}`);
+        const item = open.get(`${part.type[0]}${part.id}`);
         if (item && part.providerMetadata) item.providerData = part.providerMetadata;
         if (item && "text" in part) transcript.append(item, part.text);
+        // After a crash, what follows could not go back without this signature.
+        if (item && part.type === "reasoning-end") transcript.put(item);
       } else if (part.type === "tool-call") {
-        const { toolCallId: callId, toolName: name, input, providerMetadata: providerData } = part;
-        calls.push({ kind: "tool", id: randomUUID(), step, callId, name, input, providerData });
+        const { toolCallId: callId, toolName: name, input } = part;
+        calls.push({ kind: "tool", ...newPart(part.providerMetadata), callId, name, input });
       } else if (part.type === "finish") {
-        const isEmpty = calls.length === 0 && ![...texts.values()].some(({ text }) => text.trim());
-        const silence: Ending = { cause: "provider", text: "The model's reply was empty." };
-        const followsResults = prompt.messages.at(-1)?.role === "tool";
-        return (
-          earlyEnding(part.finishReason, part.rawFinishReason, choice) ?? (isEmpty && !followsResults ? silence : calls)
-        );
+        const isEmpty = calls.length === 0 && texts.every((item) => isReasoning(item) || !item.text.trim());
+        return earlyEnding(part.finishReason, part.rawFinishReason, choice) ?? (isEmpty ? EMPTY : calls);
       }
     }
     return cutOff(choice);
   } catch (error) {
     return describeFailure(error, choice, answering);
   } finally {
-    for (const item of texts.values()) transcript.put(item);
+    await silence.end();
+    for (const item of texts) transcript.put(item);
   }
 }

@@ -1,30 +1,18 @@
-import { jsonSchema, type LanguageModel, type ToolSet, tool } from "ai";
+import { randomUUID } from "node:crypto";
+import { jsonSchema, type ToolSet, tool } from "ai";
 import type { ToolItem } from "../protocol/conversations.ts";
-import { estimateTokens, fitHistory, historyTokens } from "./context.ts";
-import type { ContextSizes } from "./context-size.ts";
+import { OLLAMA_ADVICE } from "../protocol/providers.ts";
+import { smallContextWarning } from "./context-size.ts";
 import { languageModel } from "./language-model.ts";
-import { type ModelChoice, usesResponses } from "./model-choice.ts";
-import { buildPrompt } from "./prompt.ts";
-import type { Ending, ReplyTarget } from "./reply.ts";
-import { streamWithRetries } from "./retries.ts";
+import { usesResponses } from "./model-choice.ts";
+import type { Ending } from "./reply.ts";
+import { type Step, takeStep } from "./step.ts";
 
 const MAX_STEPS = 50;
-/** The rest of the context is for the reply. */
-const PROMPT_SHARE = 0.8;
-/** How much of a history that was refused as too long is tried next. */
-const SHRINK_SHARE = 0.6;
-const MIN_HISTORY_TOKENS = 1000;
 
-export interface Turn {
-  conversationId: string;
-  choice: ModelChoice;
-  contextSizes: ContextSizes;
-  instructions: string;
-  tools: readonly { name: string; description: string; inputSchema: Record<string, unknown> }[];
-  transcript: ReplyTarget;
+export interface Turn extends Step {
   /** Carries out the call, and records it with its outcome. */
   callTool(call: ToolItem): Promise<void>;
-  signal: AbortSignal;
 }
 
 /** No `execute`: the SDK would run a reply's calls at once and while it still streams. They share one shell. */
@@ -39,33 +27,24 @@ function declareTools({ tools, choice }: Turn): ToolSet {
   );
 }
 
-/** Asks for one reply, with less history each time that the model says it is too much. */
-async function takeStep(turn: Turn, model: LanguageModel, tools: ToolSet): Promise<ToolItem[] | Ending> {
-  const { choice, contextSizes, instructions, transcript, signal } = turn;
-  const fixed = estimateTokens(instructions + JSON.stringify(turn.tools));
-  const fit = (context: number): ReplyTarget["items"] =>
-    fitHistory(transcript.items, Math.max(MIN_HISTORY_TOKENS, Math.floor(context * PROMPT_SHARE - fixed)));
-  let history = fit(await contextSizes.of(choice));
-  for (let smaller: number | undefined; ; ) {
-    const prompt = buildPrompt(choice, instructions, history, turn.conversationId);
-    const reply = await streamWithRetries({ choice, model, tools, prompt, signal }, transcript);
-    // Only a size that has worked is kept: one oversized message says little about the model.
-    if (Array.isArray(reply) && smaller) contextSizes.learn(choice, smaller);
-    if (Array.isArray(reply) || reply.cause !== "context") return reply;
-    const refused = historyTokens(history);
-    smaller = (refused * SHRINK_SHARE + fixed) / PROMPT_SHARE;
-    history = fit(smaller);
-    if (historyTokens(history) >= refused) return reply;
-  }
+/** Once in a conversation for each model and size. */
+async function warnOfSmallContext({ choice, transcript }: Turn): Promise<void> {
+  const warning = await smallContextWarning(choice);
+  const text = `${warning} ${OLLAMA_ADVICE}`;
+  if (warning && !transcript.items.some((item) => item.kind === "notice" && item.text === text))
+    transcript.put({ kind: "notice", id: randomUUID(), cause: "small-context", text });
 }
 
 /** Lets the model reply and use tools until it is done or stopped. Returns why, if it ended any other way. */
 export async function runTurn(turn: Turn): Promise<Ending | undefined> {
   const model = await languageModel(turn.choice);
   const tools = declareTools(turn);
+  await warnOfSmallContext(turn);
   for (let step = 0; step < MAX_STEPS && !turn.signal.aborted; step++) {
     const calls = await takeStep(turn, model, tools);
     if (turn.signal.aborted) break;
+    // Ollama tells the context only of a model that it has loaded, which the first request makes it do.
+    if (step === 0) await warnOfSmallContext(turn);
     if (!Array.isArray(calls)) return calls;
     if (calls.length === 0) return undefined;
     for (const call of calls) if (!turn.signal.aborted) await turn.callTool(call);

@@ -9,9 +9,20 @@ function shellFolderIn(item: Item): string | undefined {
   return result && "cwd" in result && result.terminal === AGENT_TERMINAL ? result.cwd : undefined;
 }
 
-/** Tells the model where its shell is, if that is not where it last knew it to be. */
+/** Tells the model that its folder has gone or come back, or where its shell is if it last knew it to be elsewhere. */
 export function folderNote(conversation: Conversation, items: readonly Item[], { shells }: Dock): NoteItem | undefined {
   const folder = shells.folderFor(conversation);
+  const missingFolder = shells.missingFolder(conversation);
+  const note = { kind: "note", id: randomUUID(), folder: missingFolder ?? folder, missingFolder } as const;
+  const toldMissing = items.findLast(
+    (item): item is NoteItem => item.kind === "note" && "folder" in item,
+  )?.missingFolder;
+  if (missingFolder) {
+    const text = `[The conversation's folder, ${JSON.stringify(missingFolder)}, no longer exists.]`;
+    return missingFolder === toldMissing ? undefined : { ...note, text };
+  }
+  if (folder === toldMissing)
+    return { ...note, text: `[The conversation's folder, ${JSON.stringify(folder)}, exists again.]` };
   const shell = shells.all.get(conversation.id);
   const cwd = shell?.rules.folder === folder ? shell.terminal.session.cwd : folder;
   const known =
@@ -21,5 +32,5 @@ export function folderNote(conversation: Conversation, items: readonly Item[], {
   const text = shell
     ? `[The person has changed your shell's folder from ${from} to ${to}.]`
     : `[Your shell is not running, so do not count on being in ${from}. The conversation's folder is ${to}.]`;
-  return { kind: "note", id: randomUUID(), text, cwd };
+  return { ...note, text, cwd };
 }

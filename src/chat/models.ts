@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import { ContextSizes } from "../agent/context-size.ts";
-import { listModels } from "../agent/list-models.ts";
+import { Dialects } from "../agent/dialect.ts";
+import { checkServer, listModels } from "../agent/list-models.ts";
 import {
   chooseModel,
   type Endpoint,
@@ -22,6 +23,7 @@ const UNREAD_KEY = "unread";
 /** Which model the agent uses, from the environment, the settings and the stored keys. */
 export class Models extends EventEmitter<{ change: [] }> {
   readonly contextSizes = new ContextSizes(() => this.settings.values["models.contextTokens"]);
+  readonly dialects = new Dialects();
 
   constructor(
     private readonly settings: SettingsFile,
@@ -48,7 +50,9 @@ export class Models extends EventEmitter<{ change: [] }> {
     const named = chooseModel(this.sources);
     if (!named) throw new Problem("No model is connected yet.");
     const endpoint = await this.withKey(named);
-    const model = named.model || (await listModels(endpoint))[0];
+    const { models, noList } = named.model ? { models: [named.model] } : await listModels(endpoint);
+    const [model] = models;
+    if (noList) throw new Problem(`${noList} Check its address, or name a model in Settings.`);
     if (!model)
       throw new Problem(
         `${PROVIDERS[named.provider].name} lists no model. Install one there, or name one in Settings.`,
@@ -57,14 +61,14 @@ export class Models extends EventEmitter<{ change: [] }> {
   }
 
   async list({ provider, url, key }: CallInput<"listModels">): Promise<string[]> {
-    return listModels(await this.withKey(findEndpoint(provider, this.sources, url), key));
+    return (await listModels(await this.withKey(findEndpoint(provider, this.sources, url), key))).models;
   }
 
   /** The models of each provider that the person has set up. No other is contacted. */
-  offers(): Promise<ModelOffer[]> {
+  offers(ask = listModels): Promise<ModelOffer[]> {
     const offer = async (provider: ProviderId): Promise<ModelOffer> => {
       try {
-        return { provider, models: await listModels(await this.withKey(findEndpoint(provider, this.sources))) };
+        return { provider, ...(await ask(await this.withKey(findEndpoint(provider, this.sources)))) };
       } catch (error) {
         if (!(error instanceof Problem)) throw error;
         return { provider, models: [], problem: error.message };
@@ -77,11 +81,11 @@ export class Models extends EventEmitter<{ change: [] }> {
     this.settings.set("models.default", this.nameOf(provider, model));
   }
 
-  /** Saves nothing unless the server can be reached and does not reject the key. */
-  async connect({ provider, model, key, url }: CallInput<"connectModel">): Promise<void> {
+  /** Saves nothing unless a model's server answers and does not reject the key. With `anyway`, any answer will do. */
+  async connect({ provider, model, key, url, anyway }: CallInput<"connectModel">): Promise<void> {
     const named = this.nameOf(provider, model);
     const endpoint = await this.withKey(findEndpoint(provider, this.sources, url), key);
-    await listModels(endpoint);
+    await (anyway ? listModels : checkServer)(endpoint);
     if (key) await this.keys.set(provider, endpoint.url, key);
     // A server that needs no key is known to be set up only by its address.
     const address = url || (endpoint.key || isInEnvironment(provider, this.env) ? "" : endpoint.url);

@@ -7,7 +7,7 @@ const FILE_NAME = "AGENTS.md";
 
 /** The part of the system prompt that holds the folder's AGENTS.md. It is read through the door, like any file. */
 export async function projectNotes(conversation: Conversation, { shells, access }: Dock): Promise<string> {
-  if (!existsSync(join(shells.folderFor(conversation), FILE_NAME))) return "";
+  if (shells.missingFolder(conversation) || !existsSync(join(shells.folderFor(conversation), FILE_NAME))) return "";
   const { status, text, message } = await access.files.read(conversation, FILE_NAME, {
     firstLine: 1,
     lines: Number.POSITIVE_INFINITY,

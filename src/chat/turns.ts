@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter, once, setMaxListeners } from "node:events";
+import { needsSameInstructions } from "../agent/model-traits.ts";
 import type { Ending } from "../agent/reply.ts";
 import type { Dock } from "../dock/dock.ts";
 import { newsText } from "../protocol/command-news.ts";
@@ -7,9 +8,9 @@ import type { Conversation, Snapshot } from "../protocol/conversations.ts";
 import { messageOf, Problem } from "../protocol/problem.ts";
 import type { ConversationStore } from "../store/conversation-store.ts";
 import { TOOLS } from "../tools/toolbox.ts";
+import { briefAfresh, briefByAppending } from "./briefing.ts";
 import { type Conversations, UNTITLED } from "./conversations.ts";
 import { folderNote } from "./folder-note.ts";
-import { instructions } from "./instructions.ts";
 import type { Models } from "./models.ts";
 import { projectNotes } from "./project-notes.ts";
 import { closeOpenCalls, recordToolCall } from "./tool-calls.ts";
@@ -126,13 +127,17 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
         signal,
         Promise.all([import("../agent/turn.ts"), models.choose(), projectNotes(conversation, dock)]),
       );
+      const brief = needsSameInstructions(choice) ? briefByAppending : briefAfresh;
+      const folder = dock.shells.missingFolder(conversation) ?? dock.shells.folderFor(conversation);
+      const reading = brief(transcript, { folder, notes });
       const note = folderNote(conversation, transcript.items, dock);
       if (note) transcript.put(note);
       return await runTurn({
         conversationId: conversation.id,
         choice,
         contextSizes: models.contextSizes,
-        instructions: instructions(dock.shells.folderFor(conversation)) + notes,
+        dialects: models.dialects,
+        reading,
         tools: TOOLS,
         transcript,
         callTool: async (call) =>

@@ -1,11 +1,13 @@
+import { smallContextWarning } from "../agent/context-size.ts";
+import { checkServer } from "../agent/list-models.ts";
 import { Models } from "../chat/models.ts";
-import { type ModelOffer, type ModelStatus, PROVIDERS } from "../protocol/providers.ts";
+import { type ModelOffer, type ModelStatus, OLLAMA_ADVICE, PROVIDERS } from "../protocol/providers.ts";
 import { Keys } from "../store/keys.ts";
 import { type Finding, fault, note, ok, type Patient } from "./finding.ts";
 
 const IN_SETTINGS = "in Settings, under Models";
 
-function judgeOffer({ provider, models, problem }: ModelOffer): Finding {
+function judgeOffer({ provider, models, problem, noList }: ModelOffer): Finding {
   const { name, keyVariable, urlVariable } = PROVIDERS[provider];
   const variables = [keyVariable, urlVariable].filter(Boolean).join(" or ");
   if (problem)
@@ -15,7 +17,10 @@ function judgeOffer({ provider, models, problem }: ModelOffer): Finding {
     );
   return models.length > 0
     ? ok(`${name} answers, and lists ${models.length === 1 ? "1 model" : `${models.length} models`}.`)
-    : note(`${name} answers, but lists no models.`, "If messages fail, check its address and the model's name.");
+    : note(
+        `${name} answers, but lists no models.${noList ? ` ${noList}` : ""}`,
+        "If messages fail, check its address and the model's name.",
+      );
 }
 
 function judgeChoice(status: ModelStatus, offers: ModelOffer[]): Finding {
@@ -36,6 +41,10 @@ function judgeChoice(status: ModelStatus, offers: ModelOffer[]): Finding {
 /** Asks each provider that is set up for its list of models, which costs nothing. No other is contacted. */
 export async function checkProviders({ settings, paths, env }: Patient): Promise<Finding[]> {
   const models = new Models(settings, new Keys(paths.keys), env);
-  const offers = await models.offers();
-  return [judgeChoice(models.status, offers), ...offers.map(judgeOffer)];
+  const offers = await models.offers(checkServer);
+  const { status } = models;
+  const listed = offers.find(({ provider }) => provider === "ollama")?.models[0] ?? "";
+  const warning =
+    status.ready && (await smallContextWarning({ ...status, model: status.model || listed, key: undefined }));
+  return [judgeChoice(status, offers), ...offers.map(judgeOffer), ...(warning ? [note(warning, OLLAMA_ADVICE)] : [])];
 }

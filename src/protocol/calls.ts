@@ -67,7 +67,7 @@ export const CALL_INPUTS = {
 
   changeSetting: z.object({ key: z.enum(SETTING_KEYS), value: z.unknown() }),
   listModels: connection,
-  connectModel: connection.extend({ model }),
+  connectModel: connection.extend({ model, anyway: z.boolean().optional() }),
   offerModels: z.object({}),
   pickModel: provider.extend({ model }),
   forgetKey: provider,

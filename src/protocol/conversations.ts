@@ -25,10 +25,28 @@ type Json = null | string | number | boolean | Json[] | { [key: string]: Json | 
 /** What a provider wants back with a part of its reply, such as a signature. */
 export type ProviderData = Record<string, Record<string, Json | undefined>>;
 
+/** Which request a reply answered. It decides where the reply's reasoning may be sent. */
+export interface ReplySource {
+  /** The provider, server and model. */
+  origin: string;
+  /** A digest of the whole request, if the model binds its reasoning to that. */
+  prefix?: string;
+}
+
+/** What the system prompt is made from. */
+export interface Briefing {
+  folder: string;
+  /** The words on the folder's AGENTS.md. */
+  notes: string;
+}
+
 interface ModelPart {
   id: string;
   /** Shared by the parts of one reply. */
   step: string;
+  /** Its place in the reply as the model wrote it. */
+  position?: number;
+  source?: ReplySource;
   providerData?: ProviderData;
 }
 
@@ -51,6 +69,8 @@ export interface UserItem {
   snapshot?: Snapshot;
   /** The conversation's folder when it was sent. */
   folder?: string;
+  /** The first that a model got which needs its system prompt kept. */
+  briefing?: Briefing;
 }
 
 /** Something that Tandem tells the model. It is not drawn. */
@@ -60,11 +80,21 @@ export interface NoteItem {
   text: string;
   /** The shell's folder, if that is what it tells. */
   cwd?: string;
+  /** The conversation's folder when it was written. */
+  folder?: string;
+  /** The conversation's folder, if it tells that this is gone. */
+  missingFolder?: string;
+  /** The new briefing, if that is what it tells. */
+  briefing?: Briefing;
+  /** The provider has refused the reasoning before this point. */
+  forgetsReasoning?: true;
 }
 
 export interface TextItem extends ModelPart {
   kind: "assistant" | "reasoning";
   text: string;
+  /** A note for the person that Claude wrote as a thinking block, and takes back only as one. */
+  isUpdate?: true;
 }
 
 export interface ToolItem extends ModelPart {
@@ -80,11 +110,11 @@ export interface ToolItem extends ModelPart {
 
 export type FailureCause = "no-model" | "key" | "rate-limit" | "unreachable" | "cut" | "context" | "provider";
 
-/** Why a turn ended before the agent had finished or, with "retrying", why it is waiting. */
+/** Why a turn ended before the agent had finished or, with "retrying", why it is waiting. "small-context" only warns. */
 export interface NoticeItem {
   kind: "notice";
   id: string;
-  cause: FailureCause | "stopped" | "interrupted" | "step-limit" | "length" | "retrying";
+  cause: FailureCause | "stopped" | "interrupted" | "step-limit" | "length" | "retrying" | "small-context";
   text: string;
 }
 

@@ -42,6 +42,12 @@ export const PROVIDERS: Record<ProviderId, Provider> = {
 
 export const KEY_VARIABLES = Object.values(PROVIDERS).flatMap(({ keyVariable }) => keyVariable ?? []);
 
+/** Below this, the instructions and a few results fill the context. */
+export const USABLE_CONTEXT_TOKENS = 32_000;
+export const OLLAMA_ADVICE = `Give it ${USABLE_CONTEXT_TOKENS.toLocaleString("en")} or more, in Ollama's settings or with OLLAMA_CONTEXT_LENGTH.`;
+/** Ends the report on a server that may work all the same, which the person can then choose to use. */
+export const UNCONFIRMED_SERVER = "It may not be a model's server.";
+
 export type KeyPlace = "keychain" | "file" | "environment";
 
 /** What one provider lists, or why it could not be asked. */
@@ -49,6 +55,8 @@ export interface ModelOffer {
   provider: ProviderId;
   models: string[];
   problem?: string;
+  /** What it answered in place of a list. */
+  noList?: string;
 }
 
 /** What the window knows of the model. It never gets a key. */

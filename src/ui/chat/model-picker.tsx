@@ -78,6 +78,7 @@ function ModelList({ current, onDone }: { current: Current; onDone(): void }): R
         </p>
       )}
       {reply && choices.length === 0 && <p>No model matches. Any name can be entered in Settings.</p>}
+      {offers.map(({ provider, noList }) => noList && <p key={provider}>{noList}</p>)}
       {problems.map((problem) => (
         <p key={problem} className="problem">
           {problem}

@@ -1,4 +1,4 @@
-import { CircleAlert, CircleStop, Hourglass } from "lucide-react";
+import { CircleAlert, CircleStop, Hourglass, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { NoticeItem } from "../../protocol/conversations.ts";
 import { act } from "../connection.ts";
@@ -14,10 +14,10 @@ interface NoticeProps {
 }
 
 export function Notice({ notice: { cause, text }, conversationId, canResume }: NoticeProps): ReactNode {
-  if (cause === "retrying") {
+  if (cause === "retrying" || cause === "small-context") {
     return (
       <div className="notice" role="status">
-        <Hourglass />
+        {cause === "retrying" ? <Hourglass /> : <TriangleAlert />}
         <span>{text}</span>
       </div>
     );

@@ -1,5 +1,12 @@
 import { type FormEvent, type ReactNode, useId, useState } from "react";
-import { type KeyPlace, PROVIDER_IDS, PROVIDERS, type ProviderId } from "../../protocol/providers.ts";
+import {
+  type KeyPlace,
+  OLLAMA_ADVICE,
+  PROVIDER_IDS,
+  PROVIDERS,
+  type ProviderId,
+  UNCONFIRMED_SERVER,
+} from "../../protocol/providers.ts";
 import { call } from "../connection.ts";
 import { useApp } from "../store.ts";
 
@@ -39,7 +46,11 @@ export function ModelForm({ onConnected }: { onConnected(): void }): ReactNode {
     value: entry[name],
     spellCheck: false,
     autoComplete: "off",
-    onChange: ({ target }: { target: HTMLInputElement }) => setEntry({ ...entry, [name]: target.value }),
+    onChange: ({ target }: { target: HTMLInputElement }) => {
+      setEntry({ ...entry, [name]: target.value });
+      // "Use anyway" is only for the address that was checked.
+      if (name === "url") setProblem(null);
+    },
   });
   const changeProvider = (provider: ProviderId): void => {
     setEntry(entryFor(provider));
@@ -54,16 +65,19 @@ export function ModelForm({ onConnected }: { onConnected(): void }): ReactNode {
     const reply = await call("forgetKey", { provider: entry.provider });
     setProblem(reply.ok ? null : reply.message);
   };
-  const connect = async (event: FormEvent): Promise<void> => {
-    event.preventDefault();
+  const connect = async (anyway: boolean): Promise<void> => {
     setChecking(true);
-    const reply = await call("connectModel", entry);
+    const reply = await call("connectModel", { ...entry, anyway });
     setChecking(false);
     setProblem(reply.ok ? null : reply.message);
     if (reply.ok) onConnected();
   };
+  const submit = (event: FormEvent): void => {
+    event.preventDefault();
+    void connect(false);
+  };
   return (
-    <form className="model-form" onSubmit={connect}>
+    <form className="model-form" onSubmit={submit}>
       <label>
         Provider
         <select
@@ -105,6 +119,11 @@ export function ModelForm({ onConnected }: { onConnected(): void }): ReactNode {
           <option key={name} value={name} />
         ))}
       </datalist>
+      {entry.provider === "ollama" && (
+        <p className="model-hint">
+          Ollama's context can be as small as 4,096 tokens, and it cuts a longer request silently. {OLLAMA_ADVICE}
+        </p>
+      )}
       <div className="modal-actions">
         <span className="problem" role="alert">
           {problem}
@@ -112,6 +131,11 @@ export function ModelForm({ onConnected }: { onConnected(): void }): ReactNode {
         {keyPlace && keyPlace !== "environment" && (
           <button type="button" className="button" onClick={forgetKey}>
             Forget key
+          </button>
+        )}
+        {problem?.endsWith(UNCONFIRMED_SERVER) && (
+          <button type="button" className="button" disabled={checking} onClick={() => connect(true)}>
+            Use anyway
           </button>
         )}
         <button type="submit" className="button primary" disabled={checking}>
