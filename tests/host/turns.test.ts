@@ -123,6 +123,25 @@ test("the model is told once when the person has changed its shell's folder", as
   expect(lastMessage()).toContain(`to "${home.project}/own".]`);
 });
 
+test("the model is told once that its folder has gone, and gets no AGENTS.md from elsewhere", async () => {
+  const { model, home, ask } = await start();
+  const sent = async () => {
+    model.play(say("Noted."));
+    await ask("go");
+    return model.requests.at(-1)?.body.messages.map(({ content }) => content);
+  };
+  await sent();
+  home.write("AGENTS.md", "Of the home folder.");
+  rmSync(home.project, { recursive: true });
+  const messages = await sent();
+  expect(messages.at(-1)).toBe(`go\n\n[The conversation's folder, "${home.project}", no longer exists.]`);
+  expect(messages[0]).not.toContain("AGENTS.md");
+  expect((await sent()).at(-1)).toBe("go");
+  home.write("api/file", "");
+  expect((await sent()).at(-1)).toMatch(/exists again/);
+  expect((await sent()).at(-1)).toBe("go");
+});
+
 test("the folder's AGENTS.md is in each turn's instructions, masked, unless it leads out of the folder", async () => {
   const { model, home, ask } = await start();
   const instructionsOf = async () => {

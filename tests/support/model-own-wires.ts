@@ -1,7 +1,11 @@
-import type { IncomingHttpHeaders } from "node:http";
+import type { Sent } from "./model-rules.ts";
+import { checkOpenRouter, signDetails } from "./model-rules-chat.ts";
+import { checkGemini } from "./model-rules-gemini.ts";
+import { checkResponses } from "./model-rules-responses.ts";
 import { chatCompletions, data, event, halves, type Wire } from "./model-wires.ts";
 
-export function openAiResponses(path: string, headers: IncomingHttpHeaders, signature: string): Wire {
+export function openAiResponses(sent: Sent): Wire {
+  const { path, signature } = sent;
   let output_index = -1;
   let message: { type: string; id: string } | undefined;
   const add = (item: object) => event("response.output_item.added", { output_index: ++output_index, item });
@@ -17,15 +21,19 @@ export function openAiResponses(path: string, headers: IncomingHttpHeaders, sign
   };
   const reasoning = { type: "reasoning", id: `rs_${signature}`, summary: [], encrypted_content: signature };
   return {
-    ...chatCompletions(path, headers),
+    ...chatCompletions(sent),
     isChatPath: path === "/v1/responses",
     begin: () => event("response.created", { response: { id: "resp_1", created_at: 1, model: "scripted" } }),
-    think: () => add(reasoning) + done(reasoning),
+    check: () => checkResponses(sent),
+    think: () => {
+      sent.ledger.set(signature, { model: sent.body.model });
+      return add(reasoning) + done(reasoning);
+    },
     text: (delta) =>
       (message ? "" : openMessage()) +
       event("response.output_text.delta", { item_id: message?.id, output_index, delta }),
     call: (call, _index, id) => {
-      const item = { type: "function_call", id: `fc_${id}`, call_id: id, name: call.name };
+      const item = { type: "function_call", id: `fc_${id}`, call_id: call.id ?? id, name: call.name };
       const deltas = () =>
         halves(call).map((delta) =>
           event("response.function_call_arguments.delta", { item_id: item.id, output_index, delta }),
@@ -44,16 +52,22 @@ export function openAiResponses(path: string, headers: IncomingHttpHeaders, sign
   };
 }
 
-export function gemini(path: string, headers: IncomingHttpHeaders, signature: string): Wire {
+export function gemini(sent: Sent): Wire {
+  const { path, signature } = sent;
   const chunk = (part: object, more = {}) =>
     data({ candidates: [{ content: { role: "model", parts: [part] }, index: 0, ...more }], modelVersion: "scripted" });
-  let thoughtSignature: string | undefined;
+  const model = /^\/v1beta\/models\/([\w.-]+):streamGenerateContent\?alt=sse$/.exec(path)?.[1];
+  const sign = () => {
+    sent.ledger.set(signature, { model });
+    return { thoughtSignature: signature };
+  };
   const errorBody = (code: number, message: string) => ({
     error: { code, message, status: code === 429 ? "RESOURCE_EXHAUSTED" : "INVALID_ARGUMENT" },
   });
   return {
-    key: headers["x-goog-api-key"],
-    isChatPath: path === "/v1beta/models/scripted:streamGenerateContent?alt=sse",
+    key: sent.headers["x-goog-api-key"],
+    isChatPath: model !== undefined,
+    check: () => checkGemini(sent, model),
     wrongKey: {
       status: 400,
       message: "API key not valid. Please pass a valid API key.",
@@ -67,16 +81,13 @@ export function gemini(path: string, headers: IncomingHttpHeaders, signature: st
       ],
     },
     begin: () => ": open\n\n",
-    think: () => {
-      thoughtSignature = signature;
-      return chunk({ text: "Hm.", thought: true });
-    },
+    think: () => chunk({ text: "Hm.", thought: true }),
     text: (text) => chunk({ text }),
     // A call arrives whole, with no id. Only the first of a reply is signed.
     call: ({ name, input }, index) =>
       chunk({
         functionCall: { name, args: typeof input === "string" ? {} : input },
-        ...(index === 0 && { thoughtSignature }),
+        ...(index === 0 && sign()),
       }),
     end: () => chunk({ text: "" }, { finishReason: "STOP" }),
     errorEvent: (message) => data({ error: { code: 503, message, status: "UNAVAILABLE" } }),
@@ -88,9 +99,13 @@ export function gemini(path: string, headers: IncomingHttpHeaders, signature: st
   };
 }
 
-export function openRouter(path: string, headers: IncomingHttpHeaders, signature: string): Wire {
-  const wire = chatCompletions(path, headers);
-  const reasoning_details = [{ type: "reasoning.encrypted", data: signature, format: "google-gemini-v1", index: 0 }];
+export function openRouter(sent: Sent): Wire {
+  const { path, signature } = sent;
+  const wire = chatCompletions(sent);
+  // The client takes two thoughts with the same text for one.
+  const text = `Thought ${sent.ledger.size}.`;
+  const ofClaude = { type: "reasoning.text", text, signature, format: "anthropic-claude-v1", index: 0 };
+  const ofGemini = { type: "reasoning.encrypted", data: signature, format: "google-gemini-v1", index: 0 };
   return {
     ...wire,
     isChatPath: path === "/api/v1/chat/completions",
@@ -102,7 +117,12 @@ export function openRouter(path: string, headers: IncomingHttpHeaders, signature
       ],
     },
     begin: () => `: OPENROUTER PROCESSING\n\n${wire.begin()}`,
-    think: () => data({ id: "gen-1", choices: [{ index: 0, delta: { content: "", reasoning_details } }] }),
+    check: () => checkOpenRouter(sent),
+    think: () => {
+      signDetails(sent);
+      const reasoning_details = [sent.body.model.includes("claude") ? ofClaude : ofGemini];
+      return data({ id: "gen-1", choices: [{ index: 0, delta: { content: "", reasoning_details } }] });
+    },
     errorEvent: (message) =>
       data({
         id: "gen-1",

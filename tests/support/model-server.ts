@@ -1,12 +1,15 @@
 import { once } from "node:events";
-import { createServer, type IncomingHttpHeaders, type ServerResponse } from "node:http";
+import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { gemini, openAiResponses, openRouter } from "./model-own-wires.ts";
+import { faultOf, type Ledger, type Sent } from "./model-rules.ts";
 import { anthropicMessages, type Call, chatCompletions, type Refusal, type Wire } from "./model-wires.ts";
 
 export interface Reply {
+  /** Holds back even the answer's headers until it resolves. */
+  after?: Promise<unknown>;
   /** Text is streamed piece by piece. A promise holds the stream until it resolves. */
   say?: (string | Promise<unknown>)[];
   calls?: Call[];
@@ -34,15 +37,17 @@ export function latch() {
   return { open, opened };
 }
 
-function wireFor(path: string, headers: IncomingHttpHeaders, signature: string): Wire {
-  if (headers["anthropic-version"]) return anthropicMessages(path, headers, signature);
-  if (path.startsWith("/v1beta/")) return gemini(path, headers, signature);
-  if (path.startsWith("/api/v1/")) return openRouter(path, headers, signature);
-  return path === "/v1/responses" ? openAiResponses(path, headers, signature) : chatCompletions(path, headers);
+function wireFor(sent: Sent): Wire {
+  const { path, headers } = sent;
+  if (headers["anthropic-version"]) return anthropicMessages(sent);
+  if (path.startsWith("/v1beta/")) return gemini(sent);
+  if (path.startsWith("/api/v1/")) return openRouter(sent);
+  return path === "/v1/responses" ? openAiResponses(sent) : chatCompletions(sent);
 }
 
 async function stream(response: ServerResponse, wire: Wire, reply: Reply, id: number) {
   const send = (text: string) => new Promise((resolve) => response.write(text, resolve));
+  await reply.after;
   response.writeHead(200, { "content-type": "text/event-stream" });
   await send(wire.begin());
   if (reply.thinks) await send(wire.think());
@@ -54,7 +59,10 @@ async function stream(response: ServerResponse, wire: Wire, reply: Reply, id: nu
   else response.end(wire.end(Boolean(reply.calls)));
 }
 
-/** A model on loopback that plays a script, in whichever wire format it is asked. */
+/**
+ * A model on loopback that plays a script, in whichever wire format it is asked. It refuses what the real server
+ * would, and a refusal fails the test unless the test takes it out of `refused`.
+ */
 export async function startModelServer(key: string | null = "test-key-123") {
   const script: (Reply | ((toolResults: string[]) => Reply))[] = [];
   const requests: { path: string; headers: object; body: Record<string, unknown>; toolResults: string[] }[] = [];
@@ -62,9 +70,16 @@ export async function startModelServer(key: string | null = "test-key-123") {
   const listed: unknown[] = [];
   /** What Ollama says that it has in memory. */
   const loaded: object[] = [];
+  /** How a request for the list of models is answered. */
+  const list = { status: 200 };
+  const refused: string[] = [];
+  /** The signatures of the thinking blocks that were dropped, as the request allowed, and not refused. */
+  const dropped: string[] = [];
+  const ledger: Ledger = new Map();
   const server = createServer(async (request, response) => {
     const { url: path = "", headers } = request;
-    const wire = wireFor(path, headers, `signed${requests.length + 1}`);
+    const sent: Sent = { path, headers, body: {}, signature: `signed${requests.length + 1}`, ledger, dropped };
+    const wire = wireFor(sent);
     const fail = ({ status, message, headers: extra, fields }: Refusal) => {
       const body = wire.errorBody(status, message);
       response
@@ -76,6 +91,7 @@ export async function startModelServer(key: string | null = "test-key-123") {
     // OpenRouter lists its models to anyone.
     if (key !== null && wire.key !== key && path !== "/api/v1/models")
       return fail(wire.wrongKey ?? { status: 401, message: `Incorrect API key provided: ${wire.key}` });
+    if (request.method === "GET" && list.status !== 200) return fail({ ...list, message: "No list here" });
     if (request.method === "GET")
       return response.end(
         JSON.stringify(wire.models ?? { data: [{ id: "scripted" }, { id: "other" }, { id: "text-embedding" }] }),
@@ -85,6 +101,12 @@ export async function startModelServer(key: string | null = "test-key-123") {
     // An app that is killed leaves its request unfinished.
     const body = (await json(request).catch(() => undefined)) as Record<string, unknown> | undefined;
     if (!body) return;
+    sent.body = body;
+    const fault = faultOf(wire);
+    if (fault) {
+      refused.push(fault);
+      return fail({ status: 400, message: fault });
+    }
     const toolResults = wire.toolResults(body);
     requests.push({ path, headers, body, toolResults });
     const next = script.shift() ?? { fail: { status: 400, message: "The script has run out." } };
@@ -97,7 +119,10 @@ export async function startModelServer(key: string | null = "test-key-123") {
     server.closeAllConnections();
   };
   await start(0);
-  onTestFinished(stop);
+  onTestFinished(() => {
+    stop();
+    expect(refused, "requests that the real provider would refuse").toEqual([]);
+  });
   const { port } = server.address() as AddressInfo;
   const url = `http://127.0.0.1:${port}`;
   const redirected = {
@@ -109,7 +134,10 @@ export async function startModelServer(key: string | null = "test-key-123") {
     key,
     requests,
     listed,
+    list,
     loaded,
+    refused,
+    dropped,
     play: (...replies: typeof script) => script.push(...replies),
     forgetScript: () => script.splice(0),
     stop,

@@ -1,9 +1,15 @@
-import type { IncomingHttpHeaders } from "node:http";
+import type { Sent } from "./model-rules.ts";
+import { checkAnthropic, signThinking, thinkingText } from "./model-rules-anthropic.ts";
+import { checkChat, hostAt } from "./model-rules-chat.ts";
 
 export interface Call {
   name: string;
   /** A string is sent as the raw arguments, which lets a test send broken JSON. */
   input: unknown;
+  /** In place of an id in the server's own format. */
+  id?: string;
+  /** What Claude writes for the person before this call, as a thinking block. */
+  note?: string;
 }
 
 export interface Refusal {
@@ -19,6 +25,8 @@ export interface Wire {
   isChatPath: boolean;
   wrongKey?: Refusal;
   models?: object;
+  /** Throws what the real server would refuse the request with. */
+  check(): void;
   begin(): string;
   /** Reasoning, which has to be sent back. */
   think(): string;
@@ -39,7 +47,14 @@ export function halves({ input }: Call) {
   return [text.slice(0, text.length >> 1), text.slice(text.length >> 1)];
 }
 
-export function chatCompletions(path: string, headers: IncomingHttpHeaders): Wire {
+export function chatCompletions(sent: Sent): Wire {
+  const { path, headers, signature } = sent;
+  const host = hostAt(path);
+  const firstCall = () => {
+    if (!host.signsCalls) return {};
+    sent.ledger.set(signature, { model: sent.body.model });
+    return { extra_content: { google: { thought_signature: signature } } };
+  };
   const chunk = (delta: object, finish_reason: string | null = null) =>
     data({
       id: "chatcmpl-1",
@@ -50,12 +65,23 @@ export function chatCompletions(path: string, headers: IncomingHttpHeaders): Wir
     });
   return {
     key: headers.authorization?.replace("Bearer ", ""),
-    isChatPath: path === "/v1/chat/completions",
+    isChatPath: /^(\/\w+)?\/v1\/chat\/completions$/.test(path),
+    check: () => checkChat(sent, host),
     begin: () => chunk({ role: "assistant", content: "" }),
-    think: () => chunk({ reasoning_content: "Hm." }),
+    think: () => (host.streams ? chunk({ [host.streams]: "Hm." }) : ""),
     text: (content) => chunk({ content }),
     call: (call, index, id) =>
-      chunk({ tool_calls: [{ index, id, type: "function", function: { name: call.name, arguments: "" } }] }) +
+      chunk({
+        tool_calls: [
+          {
+            index,
+            id: call.id ?? host.idFor?.(id) ?? id,
+            type: "function",
+            function: { name: call.name, arguments: "" },
+            ...(index === 0 && firstCall()),
+          },
+        ],
+      }) +
       halves(call)
         .map((half) => chunk({ tool_calls: [{ index, function: { arguments: half } }] }))
         .join(""),
@@ -66,33 +92,50 @@ export function chatCompletions(path: string, headers: IncomingHttpHeaders): Wir
   };
 }
 
-export function anthropicMessages(path: string, headers: IncomingHttpHeaders, signature: string): Wire {
+export function anthropicMessages(sent: Sent): Wire {
+  const { path, headers, signature } = sent;
+  /** The reply so far, as it has to come back. */
+  const blocks = [];
   let index = -1;
   let open: string | undefined;
   const close = () => (open ? event("content_block_stop", { index }) : "");
   const startBlock = (content_block: { type: string; [field: string]: unknown }) => {
     const closing = close();
     open = content_block.type;
+    blocks.push({ ...content_block });
     return closing + event("content_block_start", { index: ++index, content_block });
   };
   const delta = (fields: object) => event("content_block_delta", { index, delta: fields });
+  const think = (thinking: string, signed: string) => {
+    signThinking(sent, blocks, { thinking, signature: signed });
+    const start = startBlock({ type: "thinking", thinking: "" });
+    blocks.at(-1).signature = signed;
+    return (
+      start +
+      (thinking && delta({ type: "thinking_delta", thinking })) +
+      delta({ type: "signature_delta", signature: signed })
+    );
+  };
   const message = { id: "msg_1", type: "message", role: "assistant", model: "scripted", content: [] };
   return {
     key: headers["x-api-key"],
-    isChatPath: path === "/v1/messages",
+    isChatPath: /^(\/gateway)?\/v1\/messages$/.test(path),
     begin: () =>
       event("message_start", { message: { ...message, usage: { input_tokens: 1, output_tokens: 1 } } }) + event("ping"),
-    think: () =>
-      startBlock({ type: "thinking", thinking: "" }) +
-      delta({ type: "thinking_delta", thinking: "Hm." }) +
-      delta({ type: "signature_delta", signature }),
-    text: (text) =>
-      (open === "text" ? "" : startBlock({ type: "text", text: "" })) + delta({ type: "text_delta", text }),
-    call: (call, _index, id) =>
-      startBlock({ type: "tool_use", id, name: call.name, input: {} }) +
-      halves(call)
-        .map((partial_json) => delta({ type: "input_json_delta", partial_json }))
-        .join(""),
+    check: () => checkAnthropic(sent),
+    think: () => think(thinkingText(sent, "Hm.", "summarized"), signature),
+    text: (text) => {
+      const start = open === "text" ? "" : startBlock({ type: "text", text: "" });
+      blocks.at(-1).text += text;
+      return start + delta({ type: "text_delta", text });
+    },
+    call: (call, position, id) => {
+      const note = call.note ? think(thinkingText(sent, call.note, "updates"), `${signature}-${position}`) : "";
+      const start = startBlock({ type: "tool_use", id: call.id ?? id, name: call.name, input: {} });
+      blocks.at(-1).input = call.input;
+      const pieces = halves(call).map((partial_json) => delta({ type: "input_json_delta", partial_json }));
+      return note + start + pieces.join("");
+    },
     end: (hasCalls) =>
       close() +
       event("message_delta", {

@@ -35,6 +35,25 @@ test("any history fits its budget, keeps the latest message and parts no reply",
   );
 });
 
+test("a notice between the parts of a reply does not part it, in a trim or in the messages", () => {
+  const [user, first, second, ...rest] = conversation([[4, 4], [4]]);
+  const notice: Item = { kind: "notice", id: "n", cause: "small-context", text: "Small." };
+  const items = [
+    user,
+    { kind: "assistant", id: "a", step: first.step, text: "x".repeat(9000) },
+    notice,
+    first,
+    second,
+    ...rest,
+  ];
+  expect(
+    toModelMessages(items)
+      .map(({ role }) => role)
+      .slice(0, 4),
+  ).toEqual(["user", "assistant", "tool", "user"]);
+  expect(fitHistory(items, 1000).filter(({ step }) => step === first.step)).toEqual([]);
+});
+
 test("old output gives way before any message does", () => {
   const items = conversation(Array.from({ length: 10 }, () => [9000]));
   const fitted = fitHistory(items, 15_000);
