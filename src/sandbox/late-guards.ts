@@ -1,13 +1,12 @@
 // bubblewrap reads the whole mount table for each mount, and takes 3,000 at most: 300 repositories would cost it six
 // seconds. So the guards beyond its share are mounted from outside, while the sandbox waits to start its shell.
 import { execFile } from "node:child_process";
-import { readFile } from "node:fs/promises";
 import { setTimeout as delay } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import type { Mount } from "./mounts.ts";
 import { childOf, Namespaces, SYSTEM_PATH } from "./namespaces.ts";
-import { entryAt } from "./paths.ts";
+import { entryAt, readText } from "./paths.ts";
 
 /** Under `dist/` also when the source is run directly, as in the tests. */
 export const MOUNT_SCRIPT = fileURLToPath(new URL("../../dist/sandbox/mount-guards.js", import.meta.url));
@@ -17,8 +16,8 @@ const MOUNT_TIMEOUT_MS = 15_000;
 const POLL_MS = 10;
 
 /** By mount point, whether the uppermost mount there is read-only. Empty if the process has gone. */
-export async function readMountTable(pid: number): Promise<Map<string, boolean>> {
-  const table = await readFile(`/proc/${pid}/mountinfo`, "utf8").catch(() => "");
+export function readMountTable(pid: number): Map<string, boolean> {
+  const table = readText(`/proc/${pid}/mountinfo`);
   const unescaped = (path: string): string =>
     path.replace(/\\([0-7]{3})/g, (_all, octal: string) => String.fromCharCode(Number.parseInt(octal, 8)));
   const rows = [...table.matchAll(/^(?:[^ ]+ ){4}([^ ]+) (r[ow])/gm)];
@@ -57,6 +56,6 @@ export async function mountLate(bubblewrapPid: number, mounts: Mount[], signal: 
   const pid = await awaitSetUp(bubblewrapPid, signal);
   if (pid === undefined) return mounts;
   await runInMountNamespace(pid, [process.execPath, MOUNT_SCRIPT], JSON.stringify(mounts));
-  const table = await readMountTable(pid);
+  const table = readMountTable(pid);
   return mounts.filter(({ kind, path }) => !(kind === "read" ? table.get(path) : table.has(path)) && entryAt(path));
 }

@@ -126,17 +126,17 @@ export class LinuxEnclosure implements Enclosure {
   /** git outside replaces its config file whenever it changes it, and the mount goes with the old file. */
   async renewGuards(pid: number): Promise<boolean> {
     sweep(this.policy.guarded);
-    const fallen = await this.unguarded(pid);
+    const fallen = this.unguarded(pid);
     for (const path of fallen) {
       const mount = ["mount", "--no-mtab", "--bind", "-o", "ro", path, path];
       if (entryAt(path)?.isSymbolicLink() || !(await runInMountNamespace(pid, mount))) return false;
     }
-    return fallen.length === 0 || !(await this.unguarded(pid)).some((path) => fallen.includes(path));
+    return fallen.length === 0 || !this.unguarded(pid).some((path) => fallen.includes(path));
   }
 
-  private async unguarded(pid: number): Promise<string[]> {
+  private unguarded(pid: number): string[] {
     if (this.guardedMounts.length === 0) return [];
-    const table = await readMountTable(pid);
+    const table = readMountTable(pid);
     return this.guardedMounts.filter((path) => !table.get(path) && entryAt(path));
   }
 

@@ -62,13 +62,13 @@ function accountHome(): string[] {
 export function planBounds(request: SandboxRequest): Bounds {
   const { env, network } = request;
   const homes = [...new Set([env.HOME ?? [], accountHome()].flat().map(realPath))].filter((home) => home !== "/");
-  const own = request.ownFolders.flatMap(bothPlaces);
+  const own = bothPlaces(request.ownFolders);
   const isGrantable = (path: string): boolean =>
     entryAt(path) !== undefined &&
     ![...homes, ...SHARED_PLACES].some((place) => isWithin(place, path)) &&
     ![...own, ...KERNEL_PLACES].some((place) => isWithin(path, place));
-  const readable = request.readablePaths.filter((path) => isGrantable(realPath(path))).flatMap(bothPlaces);
-  const extra = request.writablePaths.filter((path) => isGrantable(realPath(path))).flatMap(bothPlaces);
+  const readable = bothPlaces(request.readablePaths.filter((path) => isGrantable(realPath(path))));
+  const extra = bothPlaces(request.writablePaths.filter((path) => isGrantable(realPath(path))));
   const secrets = privatePaths(homes, env).filter((path) => !readable.includes(path) && !extra.includes(path));
 
   const folder = realPath(request.folder);

@@ -1,5 +1,5 @@
 import { basename, dirname, isAbsolute, join } from "node:path";
-import { namesIn, realPath } from "./paths.ts";
+import { entryAt, namesIn, realPath } from "./paths.ts";
 
 const CREDENTIALS = `.ssh .gnupg .aws .azure .kube .docker .oci .gsutil .boto .s3cfg .netrc .git-credentials .git-credential-cache
   .npmrc .pypirc .pgpass .my.cnf .vault-token .password-store .1password .pki .Xauthority .ICEauthority .terraform.d .claude .claude.json .codex
@@ -39,9 +39,14 @@ function words(list: string): string[] {
   return list.split(/\s+/);
 }
 
-/** A path in both of its places: where its name is, and where a symlink of that name leads. */
-export function bothPlaces(path: string): string[] {
-  return [join(realPath(dirname(path)), basename(path)), realPath(path)];
+/** Each path in both of its places: where its name is, and where a symlink of that name leads. */
+export function bothPlaces(paths: string[]): string[] {
+  // Every file read asks this of some hundred paths, which lie in a few folders.
+  const folders = new Map([...new Set(paths.map(dirname))].map((folder) => [folder, realPath(folder)]));
+  return [...new Set(paths)].flatMap((path) => {
+    const place = join(folders.get(dirname(path)) ?? "", basename(path));
+    return entryAt(place)?.isSymbolicLink() ? [place, realPath(place)] : place;
+  });
 }
 
 /** What the sandbox must not read, whether or not it exists yet. */
@@ -54,9 +59,7 @@ export function privatePaths(homes: string[], env: Record<string, string>): stri
   ]);
   const pointedAt = words(POINTING_VARIABLES).flatMap((variable) => env[variable]?.split(":") ?? []);
   const hostKeys = namesIn("/etc/ssh").flatMap((name) => (name.endsWith("_key") ? join("/etc/ssh", name) : []));
-  const paths = [...inHomes, ...pointedAt, ...SYSTEM, ...hostKeys]
-    .filter((path) => isAbsolute(path))
-    .flatMap(bothPlaces);
+  const paths = bothPlaces([...inHomes, ...pointedAt, ...SYSTEM, ...hostKeys].filter((path) => isAbsolute(path)));
   // A history file that is a link to /dev/null must not take /dev/null with it.
   return [...new Set(paths)].filter((path) => !path.startsWith("/dev/") && !homes.includes(path));
 }
