@@ -62,3 +62,12 @@ describe.each(USERS)("as %s", (user) => {
       expect((await fails(`touch ${folder}/pre-commit`)).output).toMatch(/Read-only/);
   });
 });
+
+// Only root can make another user's folder, and only root's search gets into one.
+if (process.getuid?.() === 0)
+  test("as root, a repository in another user's private folder does not keep the shell from starting", async () => {
+    const prepare = "cd api; git init -q; git init -q theirs/r; chown -R 65534:65534 theirs; chmod 700 theirs";
+    const { succeeds, fails } = await openSandbox("root", { prepare });
+    await succeeds("true");
+    for (const tree of [".", "theirs/r"]) await fails(`touch ${tree}/.git/hooks/post-commit`);
+  });
