@@ -147,3 +147,13 @@ test("the Agent tab's snapshot holds what the agent has not had, and nothing els
   await call("terminal_wait");
   expect(text()).toBeUndefined();
 });
+
+test("a shared tab's snapshot leaves out a command only for the conversation that ran it", async () => {
+  const { call, card, personTab, snapshot, dock } = openDock("bash");
+  const tab = personTab("read-run");
+  const result = call("terminal_run", { terminal: tab.id, command: "seq 2" });
+  (await card()).answer(true);
+  await result;
+  expect(snapshot(tab.id)).toBeUndefined();
+  expect(dock.access.snapshot("another", tab.id)?.text).toContain("Output:\n1\n2\n<");
+});

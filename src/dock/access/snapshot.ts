@@ -62,7 +62,7 @@ function readNews({ output }: AgentCommand): Excerpt {
 }
 
 /** Undefined if the latest command is this conversation's own, and the agent has had all that there is of it. */
-function chooseExcerpt(target: Target, conversationId: string | undefined): Excerpt | undefined {
+function chooseExcerpt(target: Target, conversationId: string): Excerpt | undefined {
   const { terminal } = target;
   if (terminal.screen.isAlternate) return readScreen(terminal);
   const command = terminal.session.latestRun?.command;
@@ -83,7 +83,7 @@ function describeRun({ session }: Terminal, masker: Masker): string[] {
 }
 
 /** What goes with a message. `text` is the whole of it, exactly as the model gets it. */
-export function takeSnapshot(target: Target, masker: Masker, conversationId?: string): Snapshot | undefined {
+export function takeSnapshot(target: Target, masker: Masker, conversationId: string): Snapshot | undefined {
   const { terminal, id, name } = target;
   const excerpt = chooseExcerpt(target, conversationId);
   if (!excerpt) return undefined;
