@@ -142,7 +142,6 @@ test("a conversation at a password prompt says so in the sidebar, also after its
   const waiting = page.getByRole("navigation").getByRole("listitem").filter({ hasText: "log in" });
   await textOf(waiting).toBe("log in Needs you · api");
   await waiting.click();
-  await page.keyboard.press("Control+j");
   await pane.click();
   await enter("hunter2");
   await textOf(waiting).toBe("log in api");

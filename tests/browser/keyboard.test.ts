@@ -118,3 +118,20 @@ test("after Send, Stop and Continue the keyboard is in the message box", async (
     await expect.poll(() => model.requests.length).toBeGreaterThan(0);
   }
 });
+
+test("a dialog that a click has opened gives the keyboard back to where one types, and one opened by key to its button", async () => {
+  const { page, button, focus, newTab } = await openTandem();
+  const closeDialog = async (thenIn: string) => {
+    await page.getByRole("dialog").waitFor();
+    await page.keyboard.press("Escape");
+    await expect.poll(focus).toBe(thenIn);
+  };
+  await newTab();
+  await button("Settings").click();
+  await closeDialog("Terminal input");
+  await button(/^Working folder/).click();
+  await closeDialog("Message");
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
+  await closeDialog("Working folder: ~/api");
+});

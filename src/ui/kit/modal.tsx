@@ -16,7 +16,10 @@ function leaveEscapeToControl(event: KeyboardEvent): void {
 
 /** Shown for as long as it is rendered. */
 export function Modal({ title, className = "", onClose, children }: ModalProps): ReactNode {
-  const [opener] = useState(() => document.activeElement);
+  // A button that the pointer has pressed does not get the keyboard back: the next space typed would press it again.
+  const [opener] = useState(() =>
+    document.activeElement?.matches("button:not(:focus-visible)") ? null : document.activeElement,
+  );
   const restoreFocus = (event: Event): void => {
     event.preventDefault();
     if (opener instanceof HTMLElement && opener.isConnected && opener !== document.body) opener.focus();

@@ -25,7 +25,13 @@ export function Sidebar({ currentId }: { currentId: string }): ReactNode {
       <ConversationList currentId={currentId} query={query} onSearch={setQuery} />
       <Explorer />
       <div className="sidebar-foot">
-        <button type="button" className="quiet-button" onClick={() => openSettings("Terminal")}>
+        <button
+          type="button"
+          className="quiet-button"
+          // So that the keyboard goes back to the terminal or the message box, whichever had it.
+          onMouseDown={(event) => event.preventDefault()}
+          onClick={() => openSettings("Terminal")}
+        >
           <Settings />
           Settings
         </button>
