@@ -50,6 +50,19 @@ describe.each([...SHELLS.map((shell) => [shell, "a shared tab"] as const), ["bas
       expect(readdirSync(home.project)).toEqual([]);
     });
 
+    test("a line that goes on after its Enter holds the card too", async () => {
+      const { call, card, tab, held } = await open(shell, where);
+      const result = call("terminal_run", { terminal: tab.id, command: "echo agents" });
+      const asked = await card();
+      tab.type("echo 'open\r");
+      asked.answer(true);
+      await held().toEqual([true]);
+      tab.type("\x03");
+      await held().toEqual([false]);
+      (await card()).answer(true);
+      expect(await result).toMatchObject(finished("agents"));
+    });
+
     test("a half-typed line in a program holds the card of a send", async () => {
       const { call, card, tab, held } = await open(shell, where);
       const started = call("terminal_run", { terminal: tab.id, command: "head -2", wait_seconds: 0 });

@@ -1,5 +1,6 @@
 import type { Approval } from "../../protocol/conversations.ts";
 import { AgentCommand } from "../../terminal/agent-command.ts";
+import type { Prompt } from "../../terminal/prompt.ts";
 import type { Terminal } from "../../terminal/terminal.ts";
 import type { Approvals } from "../approvals.ts";
 import type { Refusal } from "./refusals.ts";
@@ -19,7 +20,10 @@ export async function startOnceApproved(
   { terminal, card, signal }: CommandRequest,
   start: (signal: AbortSignal) => Promise<AgentCommand | Refusal>,
 ): Promise<AgentCommand | Refusal> {
-  const isHalfTyped = (): boolean => terminal.activity.kind === "typing";
+  // A line that has had its Enter is on its way, unless it proves to be one that fish wants more of.
+  let trustsEnter = true;
+  const isOnItsWay = ({ state, draft }: Prompt): boolean => trustsEnter && state.phase === "prompt" && draft.wasEntered;
+  const isHalfTyped = (): boolean => terminal.activity.kind === "typing" && !isOnItsWay(terminal.prompt);
   for (;;) {
     const verdict = await approvals.ask({ ...card, terminalId: terminal.id }, signal, isHalfTyped);
     if (verdict !== "approved") return { kind: verdict };
@@ -30,6 +34,8 @@ export async function startOnceApproved(
     terminal.on("change", look);
     look();
     const outcome = await start(AbortSignal.any([signal, voided.signal])).finally(() => terminal.off("change", look));
-    if (outcome instanceof AgentCommand || outcome.kind !== "withdrawn" || !voided.signal.aborted) return outcome;
+    if (outcome instanceof AgentCommand) return outcome;
+    if (outcome.kind === "typing") trustsEnter = false;
+    else if (outcome.kind !== "withdrawn" || !voided.signal.aborted) return outcome;
   }
 }

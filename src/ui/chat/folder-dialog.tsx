@@ -46,7 +46,7 @@ export function FolderDialog({ conversationId }: { conversationId: string }): Re
         />
         <div className="folder-list">
           {parent && !prefix && (
-            <button type="button" className="quiet-button" onClick={() => enter(parent)}>
+            <button type="button" className="quiet-button" data-repeats onClick={() => enter(parent)}>
               <CornerLeftUp />
               <span>Parent folder</span>
             </button>
