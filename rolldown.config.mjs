@@ -2,11 +2,16 @@ import { readFileSync } from "node:fs";
 import { licenceNotices } from "./scripts/licence-notices.mjs";
 
 const { dependencies } = JSON.parse(readFileSync(new URL("package.json", import.meta.url), "utf8"));
+const JOINED = ["zod", "@exodus/bytes"];
 /** ws uses the last two if they are there. */
-const EXTERNAL = [...Object.keys(dependencies).filter((name) => name !== "zod"), "bufferutil", "utf-8-validate"];
+const EXTERNAL = [
+  ...Object.keys(dependencies).filter((name) => !JOINED.includes(name)),
+  "bufferutil",
+  "utf-8-validate",
+];
 
 // Node takes longer to find and read two hundred small modules than to run them, so the host is joined into a few.
-// With it go the pure JavaScript packages that every start loads: zod, and those among the devDependencies.
+// With it go the pure JavaScript packages that every start loads: `JOINED`, and those among the devDependencies.
 export default {
   input: {
     cli: "src/cli.ts",

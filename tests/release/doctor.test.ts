@@ -37,7 +37,8 @@ test.each(["bash", "zsh", "fish"])("a sound system with %s has no fault, and is 
   expect(report.Sandbox).toMatch(/ok +A command could write its project folder, but not/);
   expect(report.Providers).toMatch(/^Providers\n +note +No model is connected.*\n.*$/);
   expect(readdirSync(home.data, { recursive: true })).toEqual(["run"]);
-  expect(readdirSync(home.env.TMPDIR).filter((name) => name.includes("tandem"))).toEqual([]);
+  // fish makes a folder of its own there, named for the user.
+  expect(readdirSync(home.env.TMPDIR).filter((name) => /^(?!fish\.).*tandem/.test(name))).toEqual([]);
   expect(home.read(".bash_history")).toBe("earlier\n");
 });
 
