@@ -3,7 +3,8 @@ import type { NoticeItem } from "../protocol/conversations.ts";
 import { serverName } from "./failures.ts";
 import type { Endpoint } from "./model-choice.ts";
 
-const SILENCE_MS = 15_000;
+/** The person is to know within 20 s of sending, and a first request has to load its client before this starts. */
+const SILENCE_MS = 12_000;
 
 /** Tells the person while nothing comes from the model. It ends no request: only they know how slow theirs may be. */
 export class SilenceWatch {
@@ -29,7 +30,7 @@ export class SilenceWatch {
 
   private tell(): void {
     const what = `${this.hasHeard ? "Nothing more" : "Nothing"} has come from ${serverName(this.endpoint)}`;
-    const text = `${what} for over ${SILENCE_MS / 1000} s. The model may be slow, so Tandem waits until you press Stop.`;
+    const text = `${what} for over ${SILENCE_MS / 1000} s. The model may be slow, so Tandem is still waiting.`;
     let endSilence = (): void => {};
     const silence = new Promise<void>((resolve) => {
       endSilence = resolve;

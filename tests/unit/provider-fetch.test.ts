@@ -1,4 +1,5 @@
 import type { ServerResponse } from "node:http";
+import { gzipSync } from "node:zlib";
 import { Agent } from "undici";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { fetchReply, providerFetch } from "../../src/agent/provider-fetch.ts";
@@ -34,4 +35,11 @@ test("a stream that is merely labelled as HTML arrives whole", async () => {
       .write("data: one\n\n", () => response.end("data: two\n\n"));
   });
   expect(await (await fetchReply(url)).text()).toBe("data: one\n\ndata: two\n\n");
+});
+
+test("a compressed answer is unpacked, which takes Node's fetch and our dispatcher working together", async () => {
+  const url = await serve((_request, response) => {
+    response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync("packed"));
+  });
+  expect(await (await providerFetch(url)).text()).toBe("packed");
 });
