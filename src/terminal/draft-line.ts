@@ -4,6 +4,7 @@ import type { Screen } from "./screen.ts";
 
 const MAX_TRAILING_CHARS = 40;
 const MAX_COMMAND_ROWS = 20;
+const EMOJI_PART = /\u200d|\ufe0f|\p{Emoji_Modifier}/u;
 
 /**
  * Reads the person's line off the screen. This draws the status and decides when to try the
@@ -17,6 +18,8 @@ export class DraftLine {
   private trailing = "";
   /** The last key came after the command's end, so it is the line editor that got it. */
   private lastKeyWentToEditor = false;
+  /** A joined emoji has stood before the cursor at this prompt. */
+  private hadEmoji = false;
 
   /** The last key was an Enter at this prompt. */
   wasEntered = false;
@@ -27,7 +30,7 @@ export class DraftLine {
   reset(): void {
     this.prompt?.marker?.dispose();
     this.prompt = undefined;
-    this.lastKeyWentToEditor = this.wasEntered = false;
+    this.lastKeyWentToEditor = this.wasEntered = this.hadEmoji = false;
   }
 
   /** Notes that input starts `draftChars` before the cursor. */
@@ -45,6 +48,9 @@ export class DraftLine {
   noteKeys(input: string, effect: KeyEffect, toEditor: boolean): void {
     if (effect === "report") return;
     this.lastEffect = effect;
+    // On the screen too, since the line may have come from the history.
+    this.hadEmoji ||=
+      EMOJI_PART.test(input) || (effect !== "text" && EMOJI_PART.test(this.screen.aroundCursor().before));
     this.lastKeyWentToEditor = toEditor;
     this.wasEntered = toEditor && input.endsWith("\r");
     const recent = (this.trailing + input.replace("\x1b[201~", "")).slice(-MAX_TRAILING_CHARS);
@@ -65,6 +71,8 @@ export class DraftLine {
     }
     // A background job has printed, and left the cursor away from the prompt.
     if (before === "") return false;
+    // The line editor counts a joined emoji by its parts, and so rubs out too much or too little.
+    if (this.hadEmoji && this.prompt.text.startsWith(before.trimEnd())) return false;
     // A theme may have changed the prompt's text since it was noted.
     return before !== this.prompt.text && !(this.lastEffect === "kill" && this.inputRow === this.screen.cursorLine);
   }
