@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { openTandem, textOf } from "../support/browser.ts";
 import { latch, run, say } from "../support/model-server.ts";
+import { followLink } from "../support/terminal-page.ts";
 
 test.each(["is dropped on another", "is dropped where it was", "has its drag cancelled"])(
   "when a tab %s, every key reaches its shell",
@@ -134,4 +135,19 @@ test("a dialog that a click has opened gives the keyboard back to where one type
   await page.keyboard.press("Tab");
   await page.keyboard.press("Enter");
   await closeDialog("Working folder: ~/api");
+});
+
+test("closing the panel leaves the keyboard in the terminal if it was there, and else in the message box", async () => {
+  const { page, button, screen, focus, newTab, enter } = await openTandem({ files: { "api/b.py": "x" } });
+  await newTab();
+  await enter("grep -Hn x b.py");
+  await expect.poll(screen).toMatch(/b\.py:1:x\n\$$/);
+  await followLink(page, "b.py:1");
+  await button("Close panel").click();
+  await button("Show panel").waitFor();
+  await enter("echo typed");
+  await expect.poll(screen).toMatch(/\$ echo typed\ntyped\n\$$/);
+  await page.getByRole("treeitem", { name: "b.py" }).click();
+  await button("Close panel").click();
+  await expect.poll(focus).toBe("Message");
 });

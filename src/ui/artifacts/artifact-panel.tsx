@@ -1,6 +1,7 @@
 import { Code, FileDiff, FileText, type LucideIcon, PanelRight, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { FileChange } from "../../protocol/files.ts";
+import { isKeyboardInDock } from "../keyboard.ts";
 import { CopyButton } from "../kit/copy-button.tsx";
 import { Edge } from "../kit/edge.tsx";
 import { IconButton } from "../kit/icon-button.tsx";
@@ -15,7 +16,7 @@ const MIN_WIDTH_PX = 260;
 
 function close(): void {
   changeArtifacts({ front: undefined });
-  usePassing.setState({ focusWanted: "message" });
+  if (!isKeyboardInDock()) usePassing.setState({ focusWanted: "message" });
 }
 
 function firstChangedLine({ hunks: [hunk] }: FileChange): number | undefined {
@@ -115,7 +116,13 @@ export function ArtifactPanel({ conversationId }: { conversationId: string }): R
       <header className="artifact-head">
         {file && <ArtifactTab kind="file" icon={FileText} path={file.path} inFront={front === "file"} />}
         {diff && <ArtifactTab kind="diff" icon={FileDiff} path={diff.change.path} inFront={front === "diff"} />}
-        <IconButton icon={X} label="Close panel" onClick={close} />
+        <IconButton
+          icon={X}
+          label="Close panel"
+          // After a look at a terminal's link, the next command would otherwise go to the model.
+          onMouseDown={(event) => event.preventDefault()}
+          onClick={close}
+        />
       </header>
       {front === "file" && file && <FilePage key={file.path} file={file} />}
       {front === "diff" && diff && <DiffPage key={diff.itemId} change={diff.change} />}
