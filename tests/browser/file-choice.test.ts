@@ -44,6 +44,8 @@ test("the choice can be made, or left, by keyboard", async () => {
   await followLink(page, "b.py:1");
   await expect.poll(focus).toBe("sub/b.py:1");
   expect(await seriousViolations(page)).toEqual([]);
+  const row = await page.locator(".xterm-rows > div", { hasText: "b.py:1" }).boundingBox();
+  expect((await page.getByRole("menu").boundingBox())?.y).toBeGreaterThanOrEqual(row.y + row.height);
   await page.keyboard.press("Escape");
   await expect.poll(focus).toBe("Terminal input");
   await followLink(page, "b.py:1");

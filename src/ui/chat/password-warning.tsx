@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { goToTerminal } from "../dock/dock-actions.ts";
 
 const WORDS = {
-  asking: "The agent's command asks for a password. Type it in the terminal: what is sent from here goes to the model.",
+  asking: "The agent's command asks for a password. Type it in the terminal: this box goes to the model.",
   over: "This was typed while a terminal wanted a password, so it is not being saved.",
   heldBack: "Not sent. If this is a password, delete it. If it is for the model, send it again.",
 };

@@ -11,11 +11,15 @@ interface Choice {
   point: { left: number; top: number };
 }
 
+/** The rest of the link's line may tell which file is meant, so the menu starts below it. */
+const DROP_PX = 16;
+
 const useChoice = create<{ choice?: Choice }>(() => ({}));
 
 export function offerFiles(paths: string[], line: number | undefined, { clientX, clientY }: MouseEvent): void {
+  const point = { left: clientX, top: clientY + DROP_PX };
   // After the click, which ends by giving the terminal the keyboard and would so close the menu.
-  setTimeout(() => useChoice.setState({ choice: { paths, line, point: { left: clientX, top: clientY } } }));
+  setTimeout(() => useChoice.setState({ choice: { paths, line, point } }));
 }
 
 /** The menu for a link that may mean several files. */
