@@ -2,7 +2,7 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openTandem, textOf } from "../support/browser.ts";
-import { say, use } from "../support/model-server.ts";
+import { latch, say, use } from "../support/model-server.ts";
 
 const LONG_FILE = Array.from({ length: 5000 }, (_, index) => `const line${index + 1} = "text";`).join("\n");
 
@@ -73,6 +73,32 @@ test("a link in a reply shows code at its line, in a panel that keeps its height
   await textOf(panel).toContain("There is no line 9000: the file ends at line 5000.");
   await button("Close panel").click();
   await panel.waitFor({ state: "detached" });
+});
+
+test("a /cd in mid-turn waits, and each reply's links keep to the folder in which it was written", async () => {
+  const files = { "api/config.txt": "of api", "web/config.txt": "of web" };
+  const { page, model, message, button, transcript, panel, ask, enter } = await open(files);
+  model.play(say("See [first](config.txt).", latch().opened), say("[second](config.txt)"), say("[third](config.txt)"));
+  await ask("where?");
+  await button("first").waitFor();
+  await enter("/cd ../web");
+  await textOf(transcript.getByRole("status")).toMatch(/The folder changes to \S+web when the agent has finished/);
+  expect(await button("Working folder: ~/api").count()).toBe(1);
+  await button("Stop").click();
+  await button("Working folder: ~/web").waitFor();
+  // This reply follows no message of the person's.
+  await button("Continue").click();
+  await button("second").waitFor();
+  await ask("/cd ../api");
+  await button("Working folder: ~/api").waitFor();
+  await ask("and now?");
+  await button("third").waitFor();
+  await page.reload();
+  await message.waitFor();
+  for (const [link, text] of Object.entries({ first: "of api", second: "of web", third: "of api" })) {
+    await button(link).click();
+    await textOf(panel).toContain(text);
+  }
 });
 
 test("Markdown and images are drawn, other files say why not, and nothing in a name or a file runs or loads", async () => {
