@@ -1,6 +1,14 @@
 import { isCode, type TextKind } from "./file-kinds.ts";
 import { judgeName, type NameVerdict, TELLING_PARTS } from "./secret-names.ts";
-import { isAboutPasswords, isAddress, isExpression, isJumbled, isRandom, isStandIn } from "./secret-values.ts";
+import {
+  isAboutPasswords,
+  isAddress,
+  isExpression,
+  isJumbled,
+  isRandom,
+  isStandIn,
+  isSureExpression,
+} from "./secret-values.ts";
 import type { Range } from "./secrets.ts";
 
 const MIN_VALUE_CHARS = 6;
@@ -91,8 +99,10 @@ function readAssignment(text: string, match: RegExpExecArray, kind: TextKind): A
   const from = match.index + match[0].length;
   const isEnvLine = kind === "variables" && startsLine;
   const isShellWord = separator === "=" && (startsLine || /[\s"'`]$/.test(lead));
+  // In code, only a string holds a shell's words.
+  const mayBeShell = !isCode(kind) || (kind === "code" && /["'`]$/.test(lead));
   const isVariable =
-    isEnvLine || (/^[A-Z][A-Z\d_]*$/.test(name) && (kind === "settings" || (isShellWord && !isCode(kind))));
+    isEnvLine || (/^[A-Z][A-Z\d_]*$/.test(name) && (kind === "settings" || (isShellWord && mayBeShell)));
   const common = { ...verdict, name, isVariable, isQuoted: false, isWholeLine: false, isInStatement: false };
   // In "token=" + value, the quote ends a string, and "==", "::" and "=>" assign nothing.
   const endsString = separator === "=" && !startsLine && matchAt(STRING_END, text, from);
@@ -142,7 +152,7 @@ function isSecretLiteral(assignment: Assignment, kind: TextKind): boolean {
 function isSecret(assignment: Assignment, kind: TextKind): boolean {
   const { value, isQuoted, isVariable } = assignment;
   if (value.length < MIN_VALUE_CHARS || isStandIn(value)) return false;
-  if (!isQuoted && kind !== "variables" && isExpression(value)) return false;
+  if (!isQuoted && kind !== "variables" && (isVariable ? isSureExpression(value) : isExpression(value))) return false;
   return isVariable ? isSecretVariable(assignment) : isSecretLiteral(assignment, kind);
 }
 

@@ -16,7 +16,7 @@ const PLACEHOLDERS = [
   /^(?:[~^]?\d{1,3}\.\d{1,3}\.\d{1,3}|0x[\da-f]{1,8})$/i,
   /^(?:true|false|null|none|undefined|required|optional|string|boolean|number|redacted|change[-_ ]?(?:me|it|this))$/i,
   /^(?:my|the|some)?[-_ ]?(?:secret|token|pass(?:word|wd|phrase)?|pwd|(?:api[-_ ]?)?key)$/i,
-  /^your[-_ a-z]*$|^(?:your|replace|insert|enter)[-_ ]|[-_ ]here$/i,
+  /^your[a-z]*(?:key|token|secret|pass(?:word|phrase)?)(?:here)?$|^(?:your|replace|insert|enter)[-_ ]|[-_ ]here$/i,
   /^(?:[a-z]{1,8}[-_]){0,2}(?:x+|\*+|•+|\.{3}|…)$/i,
 ];
 const PATH = /^(?:~|\.{1,2}|[A-Za-z]:)?[/\\][\w./\\@ -]*$|^[\w./-]+\.(?:pem|key|crt|p12|p8|json|txt|pub|jks)$/;
@@ -24,6 +24,9 @@ const SURE_PATH = /\.|^~|^\/(?:home|Users|etc|run|var|tmp|usr|opt|srv|mnt|nix)\/
 const ADDRESS = /^[a-z][a-z\d+.-]{1,30}:\/\//;
 /** A call, an index or a member. */
 const EXPRESSION = /^[!(]*([A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*)(?:[([]|$)/;
+/** It has a string or no argument, is still open, or ends in a constant or a secret's name. */
+const SURE_EXPRESSION =
+  /[([](?:["')]|$)|\W(?:[A-Z]+_[A-Z_]+|[A-Za-z_]*(?:[Kk]ey|KEY|[Tt]oken|TOKEN|[Ss]ecret|SECRET|[Pp]assword|PASSWORD))[)\]]*$/;
 const WORDS = /^[\p{L}\p{M}\p{P}\s]+$/u;
 const ABOUT_PASSWORDS = [
   // A label, a sentence, an identifier, a list of rules and a pattern.
@@ -61,8 +64,9 @@ export function isJumbled(whole: string): boolean {
 export function isStandIn(value: string): boolean {
   const start = value.slice(0, JUDGED_CHARS);
   if ([...REFERENCES, ...PLACEHOLDERS].some((form) => form.test(start))) return true;
-  // One key in 64 starts with a slash too.
-  return PATH.test(start) && (SURE_PATH.test(start) || !(isRandom(start) || isJumbled(start)));
+  // One key in 64 starts with a slash too, and so may a password.
+  const mayBeSecret = isRandom(start) || isJumbled(start) || /^\/[^/]*[A-Z\d][^/]*$/.test(start);
+  return PATH.test(start) && (SURE_PATH.test(start) || !mayBeSecret);
 }
 
 export function isAddress(value: string): boolean {
@@ -74,6 +78,11 @@ export function isExpression(value: string): boolean {
   const [head, name] = EXPRESSION.exec(value.slice(0, JUDGED_CHARS)) ?? [];
   if (!head || !name || isRandom(name)) return false;
   return /[([]$/.test(head) ? /[([)\]]$|^[^([]*[([]["']/.test(value) : /\W/.test(name);
+}
+
+/** An expression that no password is likely to resemble, as "Summer.Rain2024" does a member and "p4ss(word)" a call. */
+export function isSureExpression(value: string): boolean {
+  return isExpression(value) && SURE_EXPRESSION.test(value.slice(0, JUDGED_CHARS));
 }
 
 /** What a program shows or checks where a password is entered: "Contraseña", "new-password", "required|min:8". */
