@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { Problem } from "../protocol/problem.ts";
 import type { TerminalSize } from "../protocol/terminals.ts";
+import { withHostPath } from "../sandbox/host-path.ts";
 import { readLoginEnvironment } from "../terminal/login-environment.ts";
 import { awaitFreePrompt } from "../terminal/run-command.ts";
 import type { Terminal } from "../terminal/terminal.ts";
@@ -67,6 +68,12 @@ export class AgentShells {
   missingFolder({ id, folder }: Workplace): string | undefined {
     const chosen = folder ?? this.workspaceFor(id);
     return chosen && !isUsableFolder(absoluteFolder(chosen)) ? absoluteFolder(chosen) : undefined;
+  }
+
+  /** `env` for a program that Tandem runs for this conversation, outside its sandbox. */
+  hostEnvironment(workplace: Workplace, env: Record<string, string>): Record<string, string> {
+    const { folder, sandbox } = this.rulesFor(workplace);
+    return withHostPath(env, [folder, ...(sandbox?.writablePaths ?? [])]);
   }
 
   /** While it is kept, a change of Workspace Directory does not move this conversation. */
@@ -170,7 +177,9 @@ export class AgentShells {
 
     const env = await this.environment();
     const rules = this.rulesFor(workplace);
-    const plan = { workplace, rules, env, size, program: await agentShell(rules.shell, env) };
+    // A shell that the person has not named is asked for its version, outside the sandbox.
+    const lookIn = rules.shell ? env : this.hostEnvironment(workplace, env);
+    const plan = { workplace, rules, env, size, program: await agentShell(rules.shell, lookIn) };
     if (!previous) return this.start(plan, await this.retired.get(workplace.id));
     switch (this.fateOf(previous)) {
       case "stays":

@@ -8,6 +8,7 @@ import { KEY_VARIABLES } from "../protocol/providers.ts";
 import type { Settings } from "../protocol/settings.ts";
 import type { Confinement } from "../protocol/terminals.ts";
 import { describeGaps, type Gap } from "../sandbox/gaps.ts";
+import { SYSTEM_PATH } from "../sandbox/namespaces.ts";
 import { OUTSIDE_VARIABLES, type Sandbox, Sandboxes } from "../sandbox/sandbox.ts";
 import type { ShellSpec } from "../terminal/launch.ts";
 import type { Terminal } from "../terminal/terminal.ts";
@@ -178,7 +179,7 @@ export class Confiner {
     const remove = (): Promise<void> => rm(root, { recursive: true, force: true, maxRetries: 3 });
     // Go, for one, leaves folders that even their owner cannot write.
     await remove()
-      .catch(() => promisify(execFile)("chmod", ["-R", "u+rwX", root]).then(remove))
+      .catch(() => promisify(execFile)("chmod", ["-R", "u+rwX", root], { env: { PATH: SYSTEM_PATH } }).then(remove))
       .catch(() => {});
   }
 

@@ -2,6 +2,7 @@ import { EventEmitter } from "node:events";
 import { join } from "node:path";
 import { cut } from "../protocol/cut.ts";
 import type { CommandLocation, DockState, TerminalInfo } from "../protocol/terminals.ts";
+import { withHostPath } from "../sandbox/host-path.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 import { Access } from "./access/access.ts";
 import { Tmux } from "./access/tmux.ts";
@@ -48,7 +49,7 @@ export class Dock extends EventEmitter<{ change: [terminalId?: string] }> {
     this.tabs = new Tabs(this.launcher, settings, env, sharing);
     this.shells = new AgentShells(this.launcher, new Confiner(places, env), settings, env);
     this.approvals = new Approvals(hasWindow);
-    const tmux = new Tmux(env, () => this.launcher.all.flatMap(({ foreground }) => foreground.everyPid));
+    const tmux = new Tmux(withHostPath(env), () => this.launcher.all.flatMap(({ foreground }) => foreground.everyPid));
     const fileRules = new FileRules(places, this.shells);
     const { shells, tabs, approvals } = this;
     const { recordsFolder = join(places.runFolder, "files") } = options;

@@ -47,7 +47,9 @@ export class FileRules {
       return { barred: "private", folder };
     if (use === "read") return { path };
     if (!bounds.project) return { barred: "no-project", folder };
-    const isGits = GIT_DIRECTORY.test(path) || (await this.guardedFiles.has(path, bounds.project, env));
+    const isGits =
+      GIT_DIRECTORY.test(path) ||
+      (await this.guardedFiles.has(path, bounds.project, this.shells.hostEnvironment(workplace, env)));
     return isGits ? { barred: "git", folder } : { path };
   }
 }

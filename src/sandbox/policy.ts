@@ -3,6 +3,7 @@ import { userInfo } from "node:os";
 import { join } from "node:path";
 import type { Gap } from "./gaps.ts";
 import type { Guarded } from "./guards.ts";
+import { withHostPath } from "./host-path.ts";
 import { ancestorsOf, entryAt, isEnterable, isWithin, realPath } from "./paths.ts";
 import { bothPlaces, privatePaths } from "./private-paths.ts";
 import { gitDirectoryOf, isGitDirectory } from "./repositories.ts";
@@ -122,7 +123,7 @@ function describeLocked(directories: string[]): string[] {
 
 export async function planPolicy(request: SandboxRequest, limits?: SurveyLimits): Promise<Policy> {
   const bounds = planBounds(request);
-  const survey = await surveyRepositories(bounds.opened, request.env, limits);
+  const survey = await surveyRepositories(bounds.opened, withHostPath(request.env, bounds.writable), limits);
   const isWritable = ({ path }: { path: string }): boolean => bounds.writable.some((root) => isWithin(path, root));
   const guarded = survey.guarded.filter(isWritable);
   // Root's search gets into other users' folders. Its sandbox cannot, not even to set a guard.

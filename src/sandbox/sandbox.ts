@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { type Bubblewrap, findBubblewrap } from "./bubblewrap.ts";
 import type { Enclosure, Scratch } from "./enclosure.ts";
+import { withHostPath } from "./host-path.ts";
 import { LinuxEnclosure } from "./linux.ts";
 import { macEnclosure, probeSeatbelt } from "./macos.ts";
 import { cacheVariables, type Policy, planPolicy, type SandboxRequest } from "./policy.ts";
@@ -51,7 +52,7 @@ export class Sandboxes {
     if (process.platform === "darwin") return (await probeSeatbelt()) ?? macEnclosure;
     if (process.platform !== "linux")
       return "Tandem has a sandbox on Linux and macOS only. On Windows, run it under WSL 2 to get one.";
-    const bubblewrap = this.bubblewraps.get(network) ?? (await findBubblewrap(this.hostEnv, network));
+    const bubblewrap = this.bubblewraps.get(network) ?? (await findBubblewrap(withHostPath(this.hostEnv), network));
     if (typeof bubblewrap === "string") return bubblewrap;
     this.bubblewraps.set(network, bubblewrap);
     return (policy, scratch) => new LinuxEnclosure(bubblewrap, policy, scratch);
