@@ -109,6 +109,20 @@ describe.each(["bash", "zsh"] as const)("%s, after a line that sets an alias", (
   );
 });
 
+describe.each(["bash", "zsh"] as const)("in %s, a missing variable stops the later lines", (shell) => {
+  test.each([
+    'source /dev/null\n: "${GONE:?}"',
+    'source /dev/null\nset -eu\n: "$GONE"',
+    "source /dev/null\nset -o nounset\necho $GONE",
+    "find . -name none\ncheck",
+  ])("after %j", async (start) => {
+    const { run } = openDock(shell);
+    await run('check() { : "${GONE:?}"; }');
+    expect((await run(`${start}\ntouch ran`)).exit_code).not.toBe(0);
+    expect(await run("ls")).toMatchObject(finished(""));
+  });
+});
+
 test.each(["''", "'<cut>'"])("zsh's sign stays out of a command that sets it to %s", async (sign) => {
   const { run } = openDock("zsh");
   expect(await run(`PROMPT_EOL_MARK=${sign}; printf 'partial  '`)).toMatchObject(finished("partial  "));

@@ -192,8 +192,12 @@ __tandem_reject_unfinished() {
 # one of the lines sets. eval parses line by line. Only inside a loop or a list does Ctrl+C stop it as a whole.
 __tandem_parse_by_line() {
   local text=${READLINE_LINE#'{ '} quote="'\\''"
-  local changes_parsing='(^|[[:space:];&|({])((un)?alias|shopt|source|eval|\.)[[:blank:]]'
+  local starts_command=$'(^|[\n;&|(){]|(if|then|else|do|builtin|command)[[:blank:]])[[:blank:]]*'
+  local changes_parsing=$starts_command'((un)?alias|shopt|source|eval|\.)[[:blank:]]'
+  # After a missing variable eval would go on with the next line, which the check was meant to prevent.
+  local checks_variables='\$\{[^}]*\?|set[[:blank:]]+([^[:space:]]+[[:blank:]]+)*-[[:alpha:]]*u|nounset'
   text=${text%$'\n}'}
+  [[ $- != *u* && ! $text =~ $checks_variables ]] || builtin return 0
   [[ $READLINE_LINE == "{ $text"$'\n}' && ${text%$'\n'*} =~ $changes_parsing ]] || builtin return 0
   READLINE_LINE="for _ in once; do eval '${text//"'"/"$quote"}'; done"
 }
