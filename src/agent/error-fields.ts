@@ -30,10 +30,10 @@ const STATUS_BY_NAME: Record<string, number> = {
   overloaded_error: 529,
 };
 
-/** A web page came with status 200, in place of a reply. */
-export class WebPageError extends Error {
+/** A web page or plain JSON came with status 200, in place of a reply's stream. */
+export class NoStreamError extends Error {
   constructor(readonly responseBody: string) {
-    super("A web page came in place of a reply.");
+    super(responseBody);
   }
 }
 

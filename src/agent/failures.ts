@@ -8,8 +8,8 @@ import {
   detailOf,
   type ErrorFields,
   isWebPage,
+  NoStreamError,
   statusOf,
-  WebPageError,
 } from "./error-fields.ts";
 import type { Endpoint } from "./model-choice.ts";
 import { proxyVariableFor } from "./provider-fetch.ts";
@@ -80,9 +80,11 @@ export function describeFailure(error: unknown, endpoint: Endpoint, midStream: b
   const chain = chainOf(error);
   const server = serverName(endpoint);
   const Server = server.charAt(0).toUpperCase() + server.slice(1);
-  if (error instanceof WebPageError) {
-    const page = describePage(error.responseBody, endpoint.key);
-    return { cause: "provider", text: `${Server} answered with ${page}, not a model's reply. Check the address.` };
+  if (error instanceof NoStreamError) {
+    const text = isWebPage(error.responseBody)
+      ? `${Server} answered with ${describePage(error.responseBody, endpoint.key)}, not a model's reply. Check the address.`
+      : `${Server} did not answer with a stream. Check the address. It said: ${detailOf(error, endpoint.key)}`;
+    return { cause: "provider", text };
   }
   const answer = chain.find(statusOf);
   const status = answer && statusOf(answer);

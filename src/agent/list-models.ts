@@ -69,17 +69,24 @@ function inWords({ status, body }: Answer, { key }: Endpoint): string {
   return `HTTP ${status}${content && ` (${content})`}`;
 }
 
+function modelsIn({ status, body }: Answer): string[] | undefined {
+  // Some servers' errors hold `"data": null`, like an empty list.
+  if (status >= 300) return undefined;
+  try {
+    return LISTING.parse(JSON.parse(body)).filter((name) => !NOT_FOR_CHAT.test(name));
+  } catch {
+    return undefined;
+  }
+}
+
 /** The models that a server offers. A wrong key or a server out of reach is a `Problem`. */
 export async function listModels(endpoint: Endpoint): Promise<Listing> {
   // OpenRouter's list is public, so it says nothing about the key.
   if (endpoint.provider === "openrouter") await ask(endpoint, "key");
   const answer = await ask(endpoint, `models${WHOLE_LIST[endpoint.provider] ?? ""}`);
-  try {
-    return { models: LISTING.parse(JSON.parse(answer.body)).filter((name) => !NOT_FOR_CHAT.test(name)) };
-  } catch {
-    const noList = `Asked for its models, ${serverName(endpoint)} answered ${inWords(answer, endpoint)}.`;
-    return { models: [], noList };
-  }
+  const models = modelsIn(answer);
+  if (models) return { models };
+  return { models: [], noList: `Asked for its models, ${serverName(endpoint)} answered ${inWords(answer, endpoint)}.` };
 }
 
 /** A model's API refuses a request without messages as invalid, at no cost. Anything else there answers otherwise. */

@@ -1,6 +1,6 @@
 import type { Dispatcher } from "undici";
 import { Problem } from "../protocol/problem.ts";
-import { isWebPage, WebPageError } from "./error-fields.ts";
+import { isWebPage, NoStreamError } from "./error-fields.ts";
 
 const LOOPBACK = /^((.+\.)?localhost|127(\.\d+){3}|\[::1\])$/;
 /** By the proxy's address, which is empty for none. */
@@ -44,15 +44,15 @@ export async function providerFetch(address: string | URL | Request, options?: R
   return fetch(address, { ...options, dispatcher } as unknown as RequestInit);
 }
 
-/** For a reply. A client would take a web page for a stream that ended early. */
+/** For a reply. A client would take a web page or plain JSON for a stream that ended early. */
 export async function fetchReply(address: string | URL | Request, options?: RequestInit): Promise<Response> {
   const response = await providerFetch(address, options);
-  if (!response.ok || !response.headers.get("content-type")?.includes("html")) return response;
-  // Some small servers give every answer that type, a stream too.
+  if (!response.ok || response.headers.get("content-type")?.includes("event-stream")) return response;
+  // Some small servers give a stream another type.
   const reader = response.clone().body?.getReader();
   const start = new TextDecoder().decode((await reader?.read())?.value);
   reader?.cancel().catch(() => undefined);
-  if (!isWebPage(start)) return response;
+  if (!isWebPage(start) && !/^\s*[{[]/.test(start)) return response;
   await response.body?.cancel();
-  throw new WebPageError(start);
+  throw new NoStreamError(start);
 }

@@ -47,6 +47,7 @@ export async function takeStep(step: Step, model: LanguageModel, tools: ToolSet)
   const context = await contextSizes.of(choice);
   let history = fit(context);
   let dialect = dialects.of(choice);
+  let lasting = dialect;
   for (let smaller: number | undefined; ; ) {
     const prompt = buildPrompt(
       choice,
@@ -60,13 +61,16 @@ export async function takeStep(step: Step, model: LanguageModel, tools: ToolSet)
     if (Array.isArray(reply)) {
       // Only what has worked is kept: one oversized message says little about the model.
       if (smaller) contextSizes.learn(choice, smaller);
-      dialects.learn(choice, dialect);
+      dialects.learn(choice, lasting);
       return reply;
     }
     const { refusal = "", ...ending } = reply;
     const amended = amendDialect(dialect, choice, refusal);
-    if (amended) dialect = amended;
-    else if (ending.cause === "context") {
+    if (amended) {
+      dialect = amended;
+      // A long request leaves less room for the reply, which says nothing of the next request.
+      if (ending.cause !== "context") lasting = amended;
+    } else if (ending.cause === "context") {
       const refused = historyTokens(history);
       smaller = (refused * SHRINK_SHARE + fixed) / PROMPT_SHARE;
       history = fit(smaller);

@@ -115,6 +115,15 @@ describe("at an Anthropic address", () => {
     await ask("go");
     expect(model.requests.map(({ body }) => body.max_tokens)).toEqual([8192, 8192]);
   });
+
+  test("a limit that was lowered for one long request is not remembered", async () => {
+    const { model, ask } = await startWith("anthropic/glm-5");
+    const message = "'max_tokens' is too large: 32000. This model's maximum context length is 65536 tokens.";
+    model.play({ fail: { status: 400, message } }, say("One."), say("Two."));
+    await ask("go");
+    await ask("go");
+    expect(model.requests.map(({ body }) => body.max_tokens)).toEqual([32_000, 16_384, 32_000]);
+  });
 });
 
 test.each([SONNET, "openai/gpt-5.5", "google/gemini-pro-latest", "openrouter/scripted", "ollama/scripted"])(

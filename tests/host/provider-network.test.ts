@@ -86,6 +86,7 @@ describe("connecting", () => {
     [400, "text/html", PAGE, /HTTP 400.*web page.*Router login/],
     [200, "text/html; charset=utf-8", PAGE, /web page.*Router login/],
     [200, "application/json", '{"status":"up"}', /HTTP 200.*"status":"up"/],
+    [500, "application/json", '{"code":50500,"message":"Unknown error","data":null}', /HTTP 500.*Unknown error/],
   ])("says what an address answered: %i %s", async (status, type, body, said) => {
     const { calls, state } = await connectWindow((await startApp(makeHome())).link);
     const url = await answering(status, type, body);
@@ -112,6 +113,15 @@ describe("connecting", () => {
     expect(model.refused.splice(0)).toHaveLength(1);
     model.play(say("Hello."));
     expect((await ask("go")).at(-1)).toMatchObject({ text: "Hello." });
+  });
+
+  test.each([
+    ["application/json", '{"error":"Unexpected endpoint for sk-secret"}', /It said: Unexpected endpoint for \[key\]/],
+    ["text/plain", PAGE, /web page.*Router login/],
+  ])("a %s answer with status 200 that is no stream is named in the chat", async (type, body, said) => {
+    const env = { OPENAI_BASE_URL: await answering(200, type, body), OPENAI_API_KEY: "sk-secret" };
+    const { ask } = await connectWindow((await startApp(makeHome({ env }))).link);
+    expect((await ask("go")).at(-1)).toMatchObject({ cause: "provider", text: matching(said) });
   });
 
   test("a web page is named in the chat and by the doctor too", async () => {
