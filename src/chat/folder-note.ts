@@ -27,7 +27,11 @@ export function folderNote(conversation: Conversation, items: readonly Item[], {
   const cwd = shell?.rules.folder === folder ? shell.terminal.session.cwd : folder;
   const known =
     items.map(shellFolderIn).findLast(Boolean) ?? items.find((item) => item.kind === "user")?.folder ?? folder;
-  if (cwd === known) return undefined;
+  if (cwd === known) {
+    // A turn that is continued has no message to record the new folder for the links in its replies.
+    const recorded = items.map((item) => ("folder" in item ? item.folder : undefined)).findLast(Boolean) ?? folder;
+    return recorded === folder ? undefined : { ...note, text: "" };
+  }
   const [from, to] = [known, cwd].map((path) => JSON.stringify(path));
   const text = shell
     ? `[The person has changed your shell's folder from ${from} to ${to}.]`

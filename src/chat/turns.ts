@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { EventEmitter, once, setMaxListeners } from "node:events";
+import { EventEmitter, setMaxListeners } from "node:events";
 import { needsSameInstructions } from "../agent/model-traits.ts";
 import type { Ending } from "../agent/reply.ts";
 import type { Dock } from "../dock/dock.ts";
 import { newsText } from "../protocol/command-news.ts";
 import type { Conversation, Snapshot } from "../protocol/conversations.ts";
 import { messageOf, Problem } from "../protocol/problem.ts";
+import { unlessAborted } from "../protocol/unless-aborted.ts";
 import type { ConversationStore } from "../store/conversation-store.ts";
 import { TOOLS } from "../tools/toolbox.ts";
 import { briefAfresh, briefByAppending } from "./briefing.ts";
@@ -29,11 +30,6 @@ interface TurnParts {
 function titleFrom(message: string): string {
   const characters = [...message.trim().slice(0, 1000).replace(/\s+/g, " ")];
   return characters.length > TITLE_CHARS ? `${characters.slice(0, TITLE_CHARS - 1).join("")}…` : characters.join("");
-}
-
-/** A keychain that waits to be unlocked must not hold up Stop. */
-function unlessStopped<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
-  return Promise.race([work, once(signal, "abort").then(() => Promise.reject(signal.reason))]);
 }
 
 /** Runs the agent's turns, one at a time in each conversation. */
@@ -70,8 +66,9 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
       updatedAt: Date.now(),
     });
     this.addNews(conversationId);
+    const folder = dock.shells.missingFolder(conversation) ?? dock.shells.folderFor(conversation);
     // Last, because a send that is reported as failed must not have left the message behind.
-    transcript.addMessage({ kind: "user", id: messageId, text, snapshot, folder: dock.shells.folderFor(conversation) });
+    transcript.addMessage({ kind: "user", id: messageId, text, snapshot, folder });
     this.resume(conversationId);
   }
 
@@ -122,9 +119,8 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
     const { conversations, models, dock } = this.parts;
     const transcript = conversations.transcript(conversation.id);
     try {
-      // The SDK is large, so start-up does without it.
-      const [{ runTurn }, choice, notes] = await unlessStopped(
-        signal,
+      // The SDK is large, so start-up does without it. A keychain that waits to be unlocked must not hold up Stop.
+      const [{ runTurn }, choice, notes] = await unlessAborted(signal, () =>
         Promise.all([import("../agent/turn.ts"), models.choose(), projectNotes(conversation, dock)]),
       );
       const brief = needsSameInstructions(choice) ? briefByAppending : briefAfresh;

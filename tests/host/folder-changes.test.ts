@@ -60,6 +60,27 @@ test("a command that waits for its card runs where the card says, and the chat s
   expect(model.requests.at(-1)?.body.messages).toHaveLength(3);
 });
 
+/** The folder in which the links of the latest reply start. */
+const linkFolder = (items: { folder?: string }[]) => items.findLast(({ folder }) => folder)?.folder;
+
+test("a turn that is continued after /cd has the new folder, even if its shell was there already", async () => {
+  const { model, home, ask, idle, cd, calls, conversationId, transcript } = await open({ approvalMode: "auto-all" });
+  model.play(run("cd ../web"), { fail: { status: 404, message: "No such model." } }, say("Done."));
+  await ask("go");
+  await cd("../web");
+  await calls.resumeTurn({ conversationId });
+  await idle();
+  expect(linkFolder(await transcript())).toBe(join(home.path, "web"));
+});
+
+test("replies in a conversation whose folder is deleted never link into the home folder", async () => {
+  const { model, home, ask } = await open({ approvalMode: "auto-all" });
+  rmSync(home.project, { recursive: true });
+  model.play(say("One."), say("Two."));
+  await ask("go");
+  expect(linkFolder(await ask("again"))).toBe(home.project);
+});
+
 test("an MCP client is told of a move before a path of its own means another file", async () => {
   const { home, calls, state } = await open({ approvalMode: "auto-all" });
   const agent = await connectAgent(home, "outside");
