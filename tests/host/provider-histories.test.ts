@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
@@ -23,6 +23,8 @@ const MODELS: [named: string, path?: string][] = [
   ["compatible/devstral-medium-latest", "mistral"],
 ];
 const FOLDERS = ["api", "web"];
+/** The last is no setting, under which the whole history fits again. */
+const CONTEXTS = [6000, 14_000, 25_000, 0];
 const LOG = Array.from({ length: 700 }, (_, line) => `entry number ${line}`).join("\n");
 const READ = { name: "file_read", input: { path: "log.txt" }, note: "Reading the log." };
 
@@ -41,11 +43,17 @@ async function begin(world: World, { goOn, thinks }: Move, ...replies: Reply[]) 
   expect(await (goOn && canGoOn ? calls.resumeTurn({ conversationId }) : send("Go on."))).toEqual({ ok: true });
 }
 
+const lastSent = ({ model }: World) => JSON.stringify(model.requests.at(-1)?.body);
+const folderOf = ({ state, conversationId }: World) =>
+  state.conversations.find(({ id }) => id === conversationId).folder;
+
 async function finish(world: World, move: Move, ...replies: Reply[]) {
   await begin(world, move, ...replies, say("Done."));
   await world.idle();
   expect(world.model.refused).toEqual([]);
   expect((await world.transcript()).at(-1)).toMatchObject({ text: "Done." });
+  const notes = `${folderOf(world)}/AGENTS.md`;
+  if (existsSync(notes)) expect(lastSent(world)).toContain(readFileSync(notes, "utf8").trim());
 }
 
 async function cardOf({ state, model }: World) {
@@ -91,6 +99,9 @@ const ACTIONS: Record<string, (world: World, move: Move) => Promise<unknown>> = 
     await world.app.stop("SIGKILL");
     world.app = await startApp(world.home, ["--no-open"]);
     Object.assign(world, await connectWindow(world.app.link));
+    expect((await world.transcript()).at(-1)).toMatchObject({ cause: "interrupted" });
+    // Otherwise a later move goes on, perhaps after some other change.
+    if (move.goOn) await finish(world, move);
   },
   async falter(world, move) {
     const endings: Reply[] = [
@@ -102,21 +113,28 @@ const ACTIONS: Record<string, (world: World, move: Move) => Promise<unknown>> = 
     await begin(world, move, { calls: [READ] }, endings[move.pick % endings.length]);
     await world.idle();
   },
-  cd: ({ calls, conversationId, home }, { pick }) =>
-    calls.setFolder({ conversationId, path: `${home.path}/${FOLDERS[pick % 2]}` }),
+  async cd(world) {
+    const path = FOLDERS.map((name) => `${world.home.path}/${name}`).find((other) => other !== folderOf(world));
+    await world.calls.setFolder({ conversationId: world.conversationId, path });
+    await expect.poll(() => folderOf(world)).toBe(path);
+  },
   async editNotes({ home }, { pick }) {
     for (const folder of FOLDERS)
       if (pick % 4 === 0) rmSync(`${home.path}/${folder}/AGENTS.md`, { force: true });
       else home.write(`${folder}/AGENTS.md`, `Rule ${pick}.`);
   },
-  trim: ({ calls }, { pick }) =>
-    calls.changeSetting({ key: "models.contextTokens", value: [6000, 14_000, 25_000, 0][pick % 4] }),
+  resize: ({ calls }, { pick }) => calls.changeSetting({ key: "models.contextTokens", value: CONTEXTS[pick % 4] }),
+  async trim(world, move) {
+    await ACTIONS.resize(world, { ...move, pick: move.pick % 3 });
+    await ACTIONS.work(world, move);
+    expect(lastSent(world)).toContain("left out to fit the context");
+  },
   switchModel: (world, { pick }) => switchTo(world, world.model, ...MODELS[pick % MODELS.length]),
 };
 
 const move = fc.record({ goOn: fc.boolean(), thinks: fc.nat(3).map(Boolean), pick: fc.nat(1000) });
 /** Every action comes once in each conversation, and some more often. */
-const NAMES = [...Object.keys(ACTIONS), "work", "stop", "trim", "editNotes", "switchModel"];
+const NAMES = [...Object.keys(ACTIONS), "stop", "cd", "editNotes", "switchModel"];
 const conversation = fc.tuple(
   fc.shuffledSubarray(NAMES, { minLength: NAMES.length }),
   fc.array(move, { minLength: NAMES.length, maxLength: NAMES.length }),
