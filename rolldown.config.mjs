@@ -18,7 +18,7 @@ export default {
     "sandbox/enter": "src/sandbox/enter.ts",
     "sandbox/mount-guards": "src/sandbox/mount-guards.ts",
     "sandbox/survey-worker": "src/sandbox/survey-worker.ts",
-    "terminal/sweep": "src/terminal/sweep.ts",
+    "terminal/sweep": "src/terminal/process/sweep.ts",
   },
   platform: "node",
   external: (id) => EXTERNAL.some((name) => id === name || id.startsWith(`${name}/`)),

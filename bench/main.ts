@@ -1,6 +1,6 @@
 import { cpus, loadavg, totalmem } from "node:os";
 import { Argument, Command, InvalidArgumentError, Option } from "commander";
-import { messageOf } from "../src/protocol/problem.ts";
+import { messageOf } from "../src/common/problem.ts";
 import { findAppBrowser } from "../src/window/browsers.ts";
 import { launchBrowser, NO_BROWSER } from "./browser.ts";
 import type { Bench, Measure, Row } from "./measure.ts";

@@ -1,5 +1,5 @@
 import type { Browser } from "playwright-core";
-import { messageOf } from "../src/protocol/problem.ts";
+import { messageOf } from "../src/common/problem.ts";
 import type { Subject, SubjectName } from "./subjects/subject.ts";
 
 export interface Bench {

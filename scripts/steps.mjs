@@ -65,7 +65,9 @@ export function build() {
     run("Building the host", process.execPath, ["node_modules/rolldown/bin/cli.mjs", "--config"], {
       stdio: ["ignore", "ignore", 2],
     });
-    cpSync(join(root, "src/terminal/shell"), join(root, "dist/terminal/shell"), { recursive: true });
+    cpSync(join(root, "src/terminal/integration/scripts"), join(root, "dist/terminal/integration/scripts"), {
+      recursive: true,
+    });
     chmodSync(join(root, "dist/cli.js"), 0o755);
     run("Building the window", process.execPath, ["node_modules/vite/bin/vite.js", "build"]);
   });

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { Command, InvalidArgumentError } from "commander";
-import { Problem } from "./protocol/problem.ts";
+import { Problem } from "./common/problem.ts";
 import { type Paths, preparePaths } from "./store/paths.ts";
 
 // Each command imports its own parts, so that the small ones start fast.

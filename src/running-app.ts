@@ -1,5 +1,5 @@
-import { poll } from "./protocol/poll.ts";
-import { Problem } from "./protocol/problem.ts";
+import { Problem } from "./common/problem.ts";
+import { poll } from "./common/waiting.ts";
 import { claimInstance, type InstanceLock } from "./store/instance.ts";
 import type { Paths } from "./store/paths.ts";
 

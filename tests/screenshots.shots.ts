@@ -4,7 +4,7 @@ import { startApp } from "./support/app.ts";
 import { drive, openPage, textOf } from "./support/browser.ts";
 import { makeHome } from "./support/home.ts";
 import { connectMcp } from "./support/mcp.ts";
-import { run, say, startModelServer, use } from "./support/model-server.ts";
+import { run, say, startModelServer, use } from "./support/models/server.ts";
 import { inTab } from "./support/shared-tab.ts";
 
 const FILES = {

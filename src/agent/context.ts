@@ -1,5 +1,5 @@
+import { OPENING_TAG } from "../common/untrusted.ts";
 import type { Item } from "../protocol/conversations.ts";
-import { OPENING_TAG } from "../protocol/untrusted.ts";
 
 /** On the safe side for code and for scripts other than Latin. */
 const BYTES_PER_TOKEN = 3;

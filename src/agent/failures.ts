@@ -1,5 +1,5 @@
+import { Problem } from "../common/problem.ts";
 import type { FailureCause } from "../protocol/conversations.ts";
-import { Problem } from "../protocol/problem.ts";
 import { PROVIDERS } from "../protocol/providers.ts";
 import {
   askedWaitMs,

@@ -1,4 +1,4 @@
-import { Problem } from "../protocol/problem.ts";
+import { Problem } from "../common/problem.ts";
 import { PROVIDER_IDS, PROVIDERS, type ProviderId } from "../protocol/providers.ts";
 import type { Settings } from "../protocol/settings.ts";
 

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
+import { Problem } from "../common/problem.ts";
 import type { Conversation, SearchHit, TranscriptChange } from "../protocol/conversations.ts";
-import { Problem } from "../protocol/problem.ts";
 import type { ConversationStore } from "../store/conversation-store.ts";
 import { Transcript } from "./transcript.ts";
 

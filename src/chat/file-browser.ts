@@ -1,10 +1,10 @@
 import { constants } from "node:fs";
 import { type FileHandle, open, readdir, realpath, stat } from "node:fs/promises";
 import { extname, isAbsolute, join, sep } from "node:path";
-import { decodeText, describeEncoding } from "../dock/text-encoding.ts";
+import { decodeText, describeEncoding } from "../access/files/text-encoding.ts";
+import { messageOf, Problem } from "../common/problem.ts";
 import type { FileView, FolderContents } from "../protocol/files.ts";
 import { MAX_FILE_BYTES } from "../protocol/limits.ts";
-import { messageOf, Problem } from "../protocol/problem.ts";
 
 const MAX_IMAGE_BYTES = 16 * 1024 * 1024;
 const MAX_ENTRIES = 20_000;

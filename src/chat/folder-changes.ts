@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
+import { messageOf } from "../common/problem.ts";
 import type { Dock } from "../dock/dock.ts";
-import { messageOf } from "../protocol/problem.ts";
 import type { Conversations } from "./conversations.ts";
 import type { Turns } from "./turns.ts";
 

@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
+import { Problem } from "../common/problem.ts";
 import { expandHome, isUsableFolder } from "../dock/folders.ts";
 import type { FolderListing } from "../protocol/calls.ts";
-import { Problem } from "../protocol/problem.ts";
 
 const MAX_LISTED_FOLDERS = 2000;
 

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { AGENT_TERMINAL } from "../dock/access/caller.ts";
+import { AGENT_TERMINAL } from "../access/caller.ts";
 import type { Dock } from "../dock/dock.ts";
 import type { Conversation, Item, NoteItem } from "../protocol/conversations.ts";
 

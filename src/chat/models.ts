@@ -11,8 +11,8 @@ import {
   type ModelSources,
   requireKey,
 } from "../agent/model-choice.ts";
+import { Problem } from "../common/problem.ts";
 import type { CallInput } from "../protocol/calls.ts";
-import { Problem } from "../protocol/problem.ts";
 import { type ModelOffer, type ModelStatus, PROVIDER_IDS, PROVIDERS, type ProviderId } from "../protocol/providers.ts";
 import type { Keys } from "../store/keys.ts";
 import type { SettingsFile } from "../store/settings-file.ts";

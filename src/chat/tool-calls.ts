@@ -1,8 +1,8 @@
-import type { Access } from "../dock/access/access.ts";
-import type { Caller } from "../dock/access/caller.ts";
+import type { Access } from "../access/access.ts";
+import type { Caller } from "../access/caller.ts";
+import { messageOf } from "../common/problem.ts";
 import { objectionToDepth } from "../protocol/agent-calls.ts";
 import type { ToolItem } from "../protocol/conversations.ts";
-import { messageOf } from "../protocol/problem.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
 import { callTool, refuseCall } from "../tools/toolbox.ts";
 import type { Transcript } from "./transcript.ts";

@@ -1,21 +1,20 @@
 import { EventEmitter } from "node:events";
 import { join } from "node:path";
-import { cut } from "../protocol/cut.ts";
+import { Access } from "../access/access.ts";
+import { Approvals } from "../access/approvals.ts";
+import { FileRules } from "../access/files/file-rules.ts";
+import { cut } from "../common/cut.ts";
 import type { CommandLocation, DockState, TerminalInfo } from "../protocol/terminals.ts";
 import { withHostPath } from "../sandbox/host-path.ts";
 import type { Terminal } from "../terminal/terminal.ts";
-import { Access } from "./access/access.ts";
-import { Tmux } from "./access/tmux.ts";
-import { AgentShells } from "./agent-shells.ts";
-import { Approvals } from "./approvals.ts";
-import { Confiner, type Places } from "./confiner.ts";
+import { AgentShells } from "./agent-shells/agent-shells.ts";
+import { Confiner, type Places } from "./agent-shells/shell-sandboxing.ts";
 import { shellEnvironment } from "./environment.ts";
-import { FileRules } from "./file-rules.ts";
 import { folderOf, isOccupied, labelOf } from "./labels.ts";
 import { type CurrentSettings, Launcher } from "./launcher.ts";
-import { Sharing } from "./sharing.ts";
-import { Signs } from "./signs.ts";
-import { Tabs } from "./tabs.ts";
+import { Signs } from "./tab-indicators.ts";
+import { Sharing, Tabs } from "./tabs.ts";
+import { Tmux } from "./tmux.ts";
 
 export interface DockOptions {
   settings: CurrentSettings;

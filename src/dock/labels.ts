@@ -1,7 +1,7 @@
 import { basename } from "node:path";
-import { cut } from "../protocol/cut.ts";
-import { type ProcessInfo, processTree, readProcLink } from "../terminal/processes.ts";
-import { isInteractiveShell, shellName } from "../terminal/shell-kind.ts";
+import { cut } from "../common/cut.ts";
+import { isInteractiveShell, shellName } from "../terminal/integration/dialects.ts";
+import { type ProcessInfo, processTree, readProcLink } from "../terminal/process/processes.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 import { folderName } from "./folders.ts";
 

@@ -1,9 +1,9 @@
 import { EventEmitter } from "node:events";
 import type { SettingKey, Settings } from "../protocol/settings.ts";
 import type { TerminalColours, TerminalSize } from "../protocol/terminals.ts";
-import type { ShellSpec } from "../terminal/launch.ts";
+import type { ShellSpec } from "../terminal/integration/launch.ts";
+import { Watchdog } from "../terminal/process/watchdog.ts";
 import { Terminal } from "../terminal/terminal.ts";
-import { Watchdog } from "../terminal/watchdog.ts";
 
 export interface CurrentSettings {
   readonly values: Settings;

@@ -3,7 +3,7 @@ import { userInfo } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import which from "which";
-import { Problem } from "../protocol/problem.ts";
+import { Problem } from "../common/problem.ts";
 import { expandHome } from "./folders.ts";
 
 type Environment = Record<string, string>;

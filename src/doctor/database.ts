@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, statfsSync } from "node:fs";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import Database from "libsql";
-import { messageOf } from "../protocol/problem.ts";
+import { messageOf } from "../common/problem.ts";
 import { passesIntegrityCheck, schemaVersion } from "../store/database.ts";
 import { DAMAGE_REMEDY, describeStrayLog, STRAY_LOG_REMEDY } from "../store/faults.ts";
 import { MIGRATIONS } from "../store/migrations.ts";

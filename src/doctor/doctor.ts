@@ -1,4 +1,4 @@
-import { messageOf, Problem } from "../protocol/problem.ts";
+import { messageOf, Problem } from "../common/problem.ts";
 import type { Paths } from "../store/paths.ts";
 import { SettingsFile } from "../store/settings-file.ts";
 import { type Check, type Finding, fault, ok, type Patient } from "./finding.ts";

@@ -1,7 +1,7 @@
-import { cut } from "../protocol/cut.ts";
-import { Problem } from "../protocol/problem.ts";
+import { cut } from "../common/cut.ts";
+import { Problem } from "../common/problem.ts";
+import { shellKind } from "../terminal/integration/dialects.ts";
 import { type Obstacle, startCommand } from "../terminal/run-command.ts";
-import { shellKind } from "../terminal/shell-kind.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 import { type Finding, fault, note, ok, type Patient } from "./finding.ts";
 import { type Trial, tryCommand, withTrial } from "./trial.ts";

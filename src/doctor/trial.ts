@@ -1,12 +1,12 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { waitFor } from "../common/waiting.ts";
 import { Dock } from "../dock/dock.ts";
 import type { Settings } from "../protocol/settings.ts";
 import { makeRunFolder } from "../store/run-folder.ts";
 import { type Obstacle, startCommand } from "../terminal/run-command.ts";
 import type { Terminal } from "../terminal/terminal.ts";
-import { waitFor } from "../terminal/wait.ts";
 import type { Patient } from "./finding.ts";
 
 const COMMAND_TIMEOUT_MS = 15_000;

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { WebSocket } from "ws";
+import { cut } from "../common/cut.ts";
+import { Problem } from "../common/problem.ts";
 import { AGENT_SOCKET_PATH, type AgentReply, type AgentRequest, objectionToDepth } from "../protocol/agent-calls.ts";
-import { cut } from "../protocol/cut.ts";
 import { MAX_SOCKET_MESSAGE_BYTES } from "../protocol/limits.ts";
-import { Problem } from "../protocol/problem.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
 import { readInstanceAddress } from "../store/instance-address.ts";
 import type { Paths } from "../store/paths.ts";

@@ -1,4 +1,4 @@
-import { untrusted } from "./untrusted.ts";
+import { untrusted } from "../common/untrusted.ts";
 
 /** What became of a command of the agent's while no call was following it. */
 export interface CommandNews {

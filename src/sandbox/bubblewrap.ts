@@ -2,10 +2,11 @@ import { execFile } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import which from "which";
+import { ENTER_PROGRAM } from "../common/own-files.ts";
 import { readText } from "./paths.ts";
 
 /** Under `dist/` also when the source is run directly, as in the tests. */
-export const ENTER_SCRIPT = fileURLToPath(new URL("../../dist/sandbox/enter.js", import.meta.url));
+export const ENTER_SCRIPT = fileURLToPath(ENTER_PROGRAM);
 const PROBE_TIMEOUT_MS = 10_000;
 /** That script's exit code, when it ran and the kernel said no. */
 const NO_LANDLOCK = 3;

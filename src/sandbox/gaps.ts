@@ -1,4 +1,4 @@
-import { cut } from "../protocol/cut.ts";
+import { cut } from "../common/cut.ts";
 
 const NAMED_PATHS = 3;
 const PATH_CHARS = 200;

@@ -1,15 +1,17 @@
 // bubblewrap reads the whole mount table for each mount, and takes 3,000 at most: 300 repositories would cost it six
 // seconds. So the guards beyond its share are mounted from outside, while the sandbox waits to start its shell.
+
 import { execFile } from "node:child_process";
 import { setTimeout as delay } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import { MOUNT_PROGRAM } from "../common/own-files.ts";
 import type { Mount } from "./mounts.ts";
 import { childOf, Namespaces, SYSTEM_PATH } from "./namespaces.ts";
 import { entryAt, readText } from "./paths.ts";
 
 /** Under `dist/` also when the source is run directly, as in the tests. */
-export const MOUNT_SCRIPT = fileURLToPath(new URL("../../dist/sandbox/mount-guards.js", import.meta.url));
+export const MOUNT_SCRIPT = fileURLToPath(MOUNT_PROGRAM);
 /** About eighty repositories. */
 export const BUBBLEWRAPS_SHARE_MOUNTS = 400;
 const MOUNT_TIMEOUT_MS = 15_000;

@@ -1,6 +1,6 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Problem } from "../protocol/problem.ts";
+import { Problem } from "../common/problem.ts";
 import { type Bubblewrap, baseArguments, ENTER_SCRIPT } from "./bubblewrap.ts";
 import type { Enclosure, Launch, Scratch } from "./enclosure.ts";
 import type { Gap } from "./gaps.ts";

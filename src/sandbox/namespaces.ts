@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync } from "node:fs";
 import koffi from "koffi";
 import which from "which";
-import { Problem } from "../protocol/problem.ts";
+import { Problem } from "../common/problem.ts";
 import { entryAt, namesIn, readText } from "./paths.ts";
 
 /** Never the person's PATH, which may lead into the project. */

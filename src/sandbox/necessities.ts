@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { createRequire } from "node:module";
 import { dirname, isAbsolute, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { SHELL_SCRIPTS } from "../common/own-files.ts";
 import { ENTER_SCRIPT } from "./bubblewrap.ts";
 import type { Launch } from "./enclosure.ts";
 import { MOUNT_SCRIPT } from "./late-guards.ts";
@@ -23,7 +24,7 @@ function ownCode(): string[] {
   const natives = koffi
     .flatMap((folder) => placeOf("@koromix", join(realPath(folder), "package.json")))
     .flatMap((folder) => namesIn(folder).map((name) => join(folder, name)));
-  const integration = fileURLToPath(new URL("../terminal/shell", import.meta.url));
+  const integration = fileURLToPath(SHELL_SCRIPTS);
   return [ENTER_SCRIPT, MOUNT_SCRIPT, join(ENTER_SCRIPT, "../../../package.json"), integration, ...koffi, ...natives];
 }
 

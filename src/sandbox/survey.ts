@@ -1,11 +1,12 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
+import { SURVEY_PROGRAM } from "../common/own-files.ts";
 import type { Gap } from "./gaps.ts";
 import { GitConfigs } from "./git-config.ts";
 import { type Guarded, type Guards, guardRepository } from "./guards.ts";
 
 /** Under `dist/` also when the source is run directly, as in the tests. */
-const WORKER = new URL("../../dist/sandbox/survey-worker.js", import.meta.url);
+const WORKER = SURVEY_PROGRAM;
 
 export interface SurveyLimits {
   /** For finding the repositories. Reading them may take as long again. */

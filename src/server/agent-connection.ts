@@ -1,9 +1,9 @@
 import type { WebSocket } from "ws";
 import { OutsideAgent } from "../chat/outside-agent.ts";
+import { Problem } from "../common/problem.ts";
 import { AGENT_REQUEST, type AgentReply, type AgentRequest, objectionToDepth } from "../protocol/agent-calls.ts";
 import { POLICY_VIOLATION } from "../protocol/frames.ts";
 import { MAX_BACKLOG_BYTES } from "../protocol/limits.ts";
-import { Problem } from "../protocol/problem.ts";
 import { refuseCall } from "../tools/toolbox.ts";
 import type { Parts } from "./parts.ts";
 

@@ -1,6 +1,6 @@
+import { Problem } from "../common/problem.ts";
 import type { CallHandlers } from "../protocol/calls.ts";
 import type { DOCK_CALL_INPUTS } from "../protocol/dock-calls.ts";
-import { Problem } from "../protocol/problem.ts";
 import type { Parts } from "./parts.ts";
 
 export function dockHandlers({ settings, dock, conversations }: Parts): CallHandlers<keyof typeof DOCK_CALL_INPUTS> {

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
-import { messageOf, Problem } from "../protocol/problem.ts";
+import { messageOf, Problem } from "../common/problem.ts";
 import { Credentials } from "./credentials.ts";
 
 /** The port and its secrets. They come before the rest of the host, so that the browser can start while that loads. */

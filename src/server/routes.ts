@@ -1,7 +1,7 @@
 import type { RequestListener, ServerResponse } from "node:http";
 import { fileURLToPath } from "node:url";
 import sirv from "sirv";
-import { messageOf } from "../protocol/problem.ts";
+import { messageOf } from "../common/problem.ts";
 import { bearer, type Credentials, hasLoopbackHost, hasOwnOrigin, isCommandWith } from "./credentials.ts";
 
 const SECURITY_HEADERS = {

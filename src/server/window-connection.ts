@@ -1,6 +1,7 @@
 import { type BirpcReturn, createBirpc } from "birpc";
 import type { WebSocket } from "ws";
 import { z } from "zod";
+import { messageOf, Problem } from "../common/problem.ts";
 import {
   CALL_INPUTS,
   type CallHandlers,
@@ -10,7 +11,6 @@ import {
   type WindowEvents,
 } from "../protocol/calls.ts";
 import { POLICY_VIOLATION } from "../protocol/frames.ts";
-import { messageOf, Problem } from "../protocol/problem.ts";
 import { createHandlers } from "./handlers.ts";
 import { Outbox } from "./outbox.ts";
 import type { Parts } from "./parts.ts";

@@ -1,6 +1,6 @@
 import { closeSync, openSync, statSync } from "node:fs";
 import Database from "libsql";
-import { Problem } from "../protocol/problem.ts";
+import { Problem } from "../common/problem.ts";
 import { DamagedDatabase, describeStrayLog, STRAY_LOG_REMEDY, storageProblem } from "./faults.ts";
 import { MIGRATIONS } from "./migrations.ts";
 

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
-import { messageOf, Problem } from "../protocol/problem.ts";
+import { messageOf, Problem } from "../common/problem.ts";
 import { PROVIDERS, type ProviderId } from "../protocol/providers.ts";
 import { storing } from "./faults.ts";
 import { withKeychainEntry } from "./keychain.ts";

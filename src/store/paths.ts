@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
-import { messageOf, Problem } from "../protocol/problem.ts";
+import { messageOf, Problem } from "../common/problem.ts";
 
 export interface Paths {
   /** Every place that may hold something of Tandem's, this instance's or another's. */

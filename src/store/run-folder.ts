@@ -1,15 +1,7 @@
 import { mkdtempSync, readdirSync, realpathSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-
-function isAlive(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-    return true;
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
-  }
-}
+import { isAlive } from "../common/is-alive.ts";
 
 /** Makes this process's private folder, and removes those that killed processes left. */
 export function makeRunFolder(parent: string): string {

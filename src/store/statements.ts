@@ -1,6 +1,6 @@
 import { EventEmitter } from "node:events";
 import type Database from "libsql";
-import { messageOf, type Problem } from "../protocol/problem.ts";
+import { messageOf, type Problem } from "../common/problem.ts";
 import type { Connection } from "./database.ts";
 import { DamagedDatabase, isFaultOfRow, storageProblem } from "./faults.ts";
 

@@ -1,15 +1,15 @@
 import { hostname } from "node:os";
-import type { Bars } from "./bars.ts";
-import type { Channel } from "./channel.ts";
-import type { CommandHistory } from "./command-history.ts";
-import { InputLedger } from "./input-ledger.ts";
-import { MarkScanner } from "./marks.ts";
-import type { ProgramLine } from "./program-line.ts";
-import { Prompt } from "./prompt.ts";
-import type { Pty } from "./pty.ts";
-import type { Screen } from "./screen.ts";
-import type { ShellKind } from "./shell-kind.ts";
-import { ShellSession } from "./shell-session.ts";
+import type { CommandHistory } from "./command/command-log.ts";
+import type { Bars } from "./command/command-ranges.ts";
+import type { Channel } from "./integration/channel.ts";
+import type { ShellKind } from "./integration/dialects.ts";
+import { MarkScanner } from "./integration/marks.ts";
+import { InputLedger } from "./prompt/input-queue.ts";
+import type { ProgramLine } from "./prompt/program-line.ts";
+import { Prompt } from "./prompt/prompt.ts";
+import type { Pty } from "./pty/pty.ts";
+import type { Screen } from "./screen/screen.ts";
+import { ShellSession } from "./shell.ts";
 
 /** What the shells of one terminal share. */
 export interface LayerParts {

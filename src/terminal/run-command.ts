@@ -1,8 +1,8 @@
+import { sustained, waitFor } from "../common/waiting.ts";
 import { BUSY_WAIT_MS } from "../protocol/limits.ts";
-import type { AgentCommand } from "./agent-command.ts";
-import type { ShellKind } from "./shell-kind.ts";
+import type { AgentCommand } from "./command/command.ts";
+import type { ShellKind } from "./integration/dialects.ts";
 import type { Terminal } from "./terminal.ts";
-import { sustained, waitFor } from "./wait.ts";
 
 const START_UP_TIMEOUT_MS = 25_000;
 /** How long a start-up file must sit waiting for a key to count as in the way. */

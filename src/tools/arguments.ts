@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { AGENT_TERMINAL } from "../dock/access/caller.ts";
+import { AGENT_TERMINAL } from "../access/caller.ts";
 import { MAX_COMMAND_BYTES, MAX_WAIT_SECONDS } from "../protocol/limits.ts";
 import type { CommandResult } from "../protocol/results.ts";
 

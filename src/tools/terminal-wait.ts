@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { messageOf } from "../common/problem.ts";
 import { DEFAULT_WAIT_SECONDS } from "../protocol/limits.ts";
-import { messageOf } from "../protocol/problem.ts";
 import { refuseAsCommand, terminalId, waitSeconds } from "./arguments.ts";
 import { defineTool } from "./tool.ts";
 

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { messageOf, Problem } from "../protocol/problem.ts";
+import { messageOf, Problem } from "../common/problem.ts";
 
 const CLI = fileURLToPath(new URL("../cli.js", import.meta.url));
 const ICON = new URL("../ui/icon.svg", import.meta.url);

@@ -1,6 +1,6 @@
 import { readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
-import { poll } from "../protocol/poll.ts";
+import { poll } from "../common/waiting.ts";
 
 const END_TIMEOUT_MS = 3000;
 const LOOK_MS = 20;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { openTandem, textOf } from "../support/browser.ts";
-import { run, say } from "../support/model-server.ts";
+import { run, say } from "../support/models/server.ts";
 import { pasteByKey, seriousViolations } from "../support/terminal-page.ts";
 
 test("everything in the dock can be reached by keyboard", async () => {

@@ -2,7 +2,7 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openTandem, textOf } from "../support/browser.ts";
-import { latch, say, use } from "../support/model-server.ts";
+import { latch, say, use } from "../support/models/server.ts";
 
 const LONG_FILE = Array.from({ length: 5000 }, (_, index) => `const line${index + 1} = "text";`).join("\n");
 

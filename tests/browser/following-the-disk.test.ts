@@ -1,7 +1,7 @@
 import { execSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { openTandem, textOf } from "../support/browser.ts";
-import { say } from "../support/model-server.ts";
+import { say } from "../support/models/server.ts";
 
 test.each([
   ["deleted and made again at once", "rm -rf build; mkdir -p build/out"],

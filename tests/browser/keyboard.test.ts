@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { openTandem, textOf } from "../support/browser.ts";
-import { latch, run, say } from "../support/model-server.ts";
+import { latch, run, say } from "../support/models/server.ts";
 import { followLink } from "../support/terminal-page.ts";
 
 test.each(["is dropped on another", "is dropped where it was", "has its drag cancelled"])(

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { spawnApp, startApp } from "../support/app.ts";
 import { openAppWindow } from "../support/app-window.ts";
 import { drive, openPage, openTandem, textOf } from "../support/browser.ts";
-import { say, startModelServer } from "../support/model-server.ts";
+import { say, startModelServer } from "../support/models/server.ts";
 import { followLink } from "../support/terminal-page.ts";
 
 const UNSANDBOXED = { codeExecution: { sandbox: false } };

@@ -2,7 +2,7 @@ import type { Locator, Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { openTandem, textOf } from "../support/browser.ts";
 import { connectMcp } from "../support/mcp.ts";
-import { latch, say } from "../support/model-server.ts";
+import { latch, say } from "../support/models/server.ts";
 
 const boxOf = async (control: Locator) =>
   (await control.boundingBox()) as { x: number; y: number; width: number; height: number };

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { startApp } from "../support/app.ts";
 import { drive, openPage, textOf } from "../support/browser.ts";
 import { makeHome } from "../support/home.ts";
-import { latch, run, say, startModelServer } from "../support/model-server.ts";
+import { latch, run, say, startModelServer } from "../support/models/server.ts";
 
 /** Stands between the window and the host as `ssh -L` does, and can fail as that does. */
 async function startTunnel(port: number) {

@@ -1,13 +1,13 @@
 import { appendFileSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { OWN_CHANGE_MS } from "../../src/dock/access/seen-files.ts";
+import { OWN_CHANGE_MS } from "../../src/access/files/seen-files.ts";
 import { callTool } from "../../src/tools/toolbox.ts";
 import { startApp } from "../support/app.ts";
 import { matching, openDock } from "../support/dock.ts";
 import { makeHome } from "../support/home.ts";
 import { connectMcp } from "../support/mcp.ts";
-import { say, startModelServer, use } from "../support/model-server.ts";
+import { say, startModelServer, use } from "../support/models/server.ts";
 import { connectWindow } from "../support/window-client.ts";
 
 const NEWER = { status: "refused", message: matching(/has changed since you last read.*Read all of it again/) };

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { encodeFrame, FRAME } from "../../src/protocol/frames.ts";
 import { MAX_UNACKNOWLEDGED_BYTES, MAX_UNACKNOWLEDGED_LINES } from "../../src/protocol/limits.ts";
-import { Screen } from "../../src/terminal/screen.ts";
+import { Screen } from "../../src/terminal/screen/screen.ts";
 import { startApp, tandem } from "../support/app.ts";
 import { makeHome } from "../support/home.ts";
-import { run, say, startModelServer } from "../support/model-server.ts";
+import { run, say, startModelServer } from "../support/models/server.ts";
 import { connectWindow } from "../support/window-client.ts";
 
 const size = { cols: 80, rows: 24 };

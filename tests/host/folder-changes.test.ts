@@ -5,7 +5,7 @@ import { connectAgent } from "../support/agent-client.ts";
 import { startApp } from "../support/app.ts";
 import { matching } from "../support/dock.ts";
 import { makeHome } from "../support/home.ts";
-import { latch, run, say, startModelServer, use } from "../support/model-server.ts";
+import { latch, run, say, startModelServer, use } from "../support/models/server.ts";
 import { connectWindow } from "../support/window-client.ts";
 
 async function open(codeExecution: object, args?: string[]) {

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { startApp } from "../support/app.ts";
 import { drive, openPage, textOf } from "../support/browser.ts";
 import { makeHome } from "../support/home.ts";
-import { latch, run, say, startModelServer, use } from "../support/model-server.ts";
+import { latch, run, say, startModelServer, use } from "../support/models/server.ts";
 import { connectWindow } from "../support/window-client.ts";
 
 async function open() {

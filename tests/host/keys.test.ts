@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { startApp } from "../support/app.ts";
 import { matching } from "../support/dock.ts";
 import { type Home, makeHome } from "../support/home.ts";
-import { say, startModelServer } from "../support/model-server.ts";
+import { say, startModelServer } from "../support/models/server.ts";
 import { connectWindow } from "../support/window-client.ts";
 
 /** A session bus of the test's own, which starts no service by itself. Returns a home whose app uses it. */

@@ -5,7 +5,7 @@ import { startApp } from "../support/app.ts";
 import { matching } from "../support/dock.ts";
 import { makeHome } from "../support/home.ts";
 import { connectMcp } from "../support/mcp.ts";
-import { latch, run, say, startModelServer } from "../support/model-server.ts";
+import { latch, run, say, startModelServer } from "../support/models/server.ts";
 import { connectWindow } from "../support/window-client.ts";
 
 async function open() {

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
 import { makeHome } from "../support/home.ts";
-import { say, startModelServer } from "../support/model-server.ts";
+import { say, startModelServer } from "../support/models/server.ts";
 import { connectWindow } from "../support/window-client.ts";
 
 // Commit 2e37126 wrote this home, and as-shown.json is what it showed of it. Neither is ever written again.

@@ -9,7 +9,7 @@ import { startApp, tandem } from "../support/app.ts";
 import { drive, openPage, textOf } from "../support/browser.ts";
 import { matching } from "../support/dock.ts";
 import { CLI, type Home, makeHome } from "../support/home.ts";
-import { latch, run, say, startModelServer, use } from "../support/model-server.ts";
+import { latch, run, say, startModelServer, use } from "../support/models/server.ts";
 import { storeConversations } from "../support/stored.ts";
 import { connectWindow } from "../support/window-client.ts";
 

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
 import { matching } from "../support/dock.ts";
 import { makeHome } from "../support/home.ts";
-import { latch, run, say, startModelServer, use } from "../support/model-server.ts";
+import { latch, run, say, startModelServer, use } from "../support/models/server.ts";
 import { storeConversations } from "../support/stored.ts";
 import { connectWindow } from "../support/window-client.ts";
 

@@ -4,7 +4,7 @@ import Database from "libsql";
 import { expect, test } from "vitest";
 import { spawnApp, startApp, tandem } from "../support/app.ts";
 import { type Home, type HomeOptions, makeHome } from "../support/home.ts";
-import { startModelServer } from "../support/model-server.ts";
+import { startModelServer } from "../support/models/server.ts";
 
 /** Runs the doctor, and splits its report by section. Every fault and note must come with a remedy. */
 async function doctor(home: Home) {

@@ -8,7 +8,7 @@ import which from "which";
 import { startApp, tandem } from "../support/app.ts";
 import { drive, openPage } from "../support/browser.ts";
 import { type Home, makeHome } from "../support/home.ts";
-import { run, say, startModelServer } from "../support/model-server.ts";
+import { run, say, startModelServer } from "../support/models/server.ts";
 
 const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
 const NOT_SOURCE = /^(\.git|node_modules|dist|\.bench)$/;

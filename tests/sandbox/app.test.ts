@@ -5,7 +5,7 @@ import { startApp } from "../support/app.ts";
 import { drive, openPage, openTandem, textOf } from "../support/browser.ts";
 import { finished, matching, openDock } from "../support/dock.ts";
 import { makeHome } from "../support/home.ts";
-import { run, say, startModelServer } from "../support/model-server.ts";
+import { run, say, startModelServer } from "../support/models/server.ts";
 
 const DEFAULTS = { settings: {} };
 const SANDBOXED = { settings: { codeExecution: { sandbox: true } } };

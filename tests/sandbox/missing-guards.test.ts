@@ -6,7 +6,7 @@ import { planPolicy } from "../../src/sandbox/policy.ts";
 import { SURVEY_LIMITS } from "../../src/sandbox/survey.ts";
 import { openTandem, textOf } from "../support/browser.ts";
 import { type Home, makeHome } from "../support/home.ts";
-import { run, say } from "../support/model-server.ts";
+import { run, say } from "../support/models/server.ts";
 import { openSandbox, prepareSandbox } from "../support/sandbox.ts";
 
 const inProject = (home: Home, script: string) =>

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { textOf } from "../support/browser.ts";
-import { say, use } from "../support/model-server.ts";
+import { say, use } from "../support/models/server.ts";
 import { inTab, openSharedTab } from "../support/shared-tab.ts";
 import { startSshd } from "../support/sshd.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { AUTO_APPROVE, openTandem, textOf } from "../support/browser.ts";
-import { run, say, use } from "../support/model-server.ts";
+import { run, say, use } from "../support/models/server.ts";
 import { addressIn, pageAt, SERVER_FILES, START_SERVER } from "../support/servers.ts";
 import { inTab, openSharedTab } from "../support/shared-tab.ts";
 

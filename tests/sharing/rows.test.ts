@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { openTandem, textOf } from "../support/browser.ts";
-import { latch, run, say, use } from "../support/model-server.ts";
+import { latch, run, say, use } from "../support/models/server.ts";
 import { inTab, openSharedTab } from "../support/shared-tab.ts";
 
 const inBackground = (command: string) => use("shell_execute", { command, background: true });

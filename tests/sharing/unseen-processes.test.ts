@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { linuxProcesses } from "../../src/terminal/linux-processes.ts";
+import { linuxProcesses } from "../../src/terminal/process/linux-processes.ts";
 import { matching, openDock } from "../support/dock.ts";
 
 /** As where the platform's lookup fails. */

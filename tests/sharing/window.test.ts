@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
 import { drive, openPage, openTandem, textOf } from "../support/browser.ts";
-import { say, use } from "../support/model-server.ts";
+import { say, use } from "../support/models/server.ts";
 
 const CHIP = /^Terminal: /;
 const tabIdIn = (results: string[]) => /"id":"(t-\w+)"/.exec(results.join())?.[1];

@@ -3,7 +3,7 @@ import { afterAll, expect, onTestFinished } from "vitest";
 import which from "which";
 import { startApp } from "./app.ts";
 import { type HomeOptions, makeHome } from "./home.ts";
-import { startModelServer } from "./model-server.ts";
+import { startModelServer } from "./models/server.ts";
 
 let browser: Promise<Browser> | undefined;
 afterAll(async () => (await browser)?.close());

@@ -1,6 +1,6 @@
 import { openTandem } from "./browser.ts";
 import type { HomeOptions } from "./home.ts";
-import { use } from "./model-server.ts";
+import { use } from "./models/server.ts";
 
 /** A call on the person's tab, whose id is in an earlier `terminal_list`. */
 export const inTab =

@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { fitHistory, historyTokens } from "../../src/agent/context.ts";
 import { toModelMessages } from "../../src/agent/history.ts";
 import { buildPrompt } from "../../src/agent/prompt.ts";
+import { untrusted } from "../../src/common/untrusted.ts";
 import type { Item } from "../../src/protocol/conversations.ts";
-import { untrusted } from "../../src/protocol/untrusted.ts";
 
 /** Each turn is a message, then replies of two calls whose outputs have these sizes. */
 function conversation(turns: number[][]): Item[] {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { poll } from "../../src/protocol/poll.ts";
+import { poll } from "../../src/common/waiting.ts";
 
 test("a poll gives the first thing that it finds, and looks no further", async () => {
   const answers = [undefined, false, "found", "later"];

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { say, startModelServer, use } from "../support/model-server.ts";
+import { say, startModelServer, use } from "../support/models/server.ts";
 
 type Case = [fault: string, spoil: (body) => unknown, refusal: RegExp];
 

@@ -1,6 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type CSSProperties, type ReactNode, useEffect, useRef } from "react";
-import { spellOut } from "../../protocol/verbatim.ts";
+import { spellOut } from "../../common/verbatim.ts";
 import type { Token } from "./highlight.ts";
 
 export interface CodeLine {

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import { spellOut } from "../../common/verbatim.ts";
 import type { FileChange } from "../../protocol/files.ts";
-import { spellOut } from "../../protocol/verbatim.ts";
 import { pathWithin } from "../paths.ts";
 import { DiffView } from "../rich-text.tsx";
 import { DiffCount } from "./diff-count.tsx";

@@ -1,7 +1,7 @@
 import { ArrowUp, Pause, ShieldQuestion, TriangleAlert } from "lucide-react";
 import { type ReactNode, useRef } from "react";
+import { spellOut } from "../../common/verbatim.ts";
 import type { Approval } from "../../protocol/conversations.ts";
-import { spellOut } from "../../protocol/verbatim.ts";
 import { WriteRequest } from "../artifacts/write-request.tsx";
 import { act } from "../connection.ts";
 import { goToTerminal } from "../dock/dock-actions.ts";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import { spellOut } from "../../common/verbatim.ts";
 import type { Approval } from "../../protocol/conversations.ts";
-import { spellOut } from "../../protocol/verbatim.ts";
 
 /** The machine and the program that a card is about. They wrap, so that no part of either is cut off. */
 export function ApprovalReceiver({ host, program }: Pick<Approval, "host" | "program">): ReactNode {

@@ -1,6 +1,6 @@
 import { useEffect } from "react";
 import { create } from "zustand";
-import { cut } from "../../protocol/cut.ts";
+import { cut } from "../../common/cut.ts";
 import { MAX_MESSAGE_CHARS } from "../../protocol/limits.ts";
 import { call } from "../connection.ts";
 import { askingForPassword } from "../dock/password-prompts.ts";

@@ -1,6 +1,6 @@
+import { spellOut } from "../../common/verbatim.ts";
 import type { ToolItem } from "../../protocol/conversations.ts";
 import type { ListResult, ToolOutcome } from "../../protocol/results.ts";
-import { spellOut } from "../../protocol/verbatim.ts";
 
 type Tone = "good" | "bad" | "agent" | "waiting" | "plain";
 

@@ -1,11 +1,11 @@
 import { FitAddon } from "@xterm/addon-fit";
 import { Unicode11Addon } from "@xterm/addon-unicode11";
 import { Terminal } from "@xterm/xterm";
-import { CharacterWidths } from "../../protocol/character-widths.ts";
-import { ignoreHugeCounts, resizeEmulator } from "../../protocol/emulator.ts";
 import { FRAME, type Frame, type ViewControl } from "../../protocol/frames.ts";
 import { MAX_COLUMNS, MAX_ROWS } from "../../protocol/limits.ts";
 import type { TerminalColours, TerminalSize } from "../../protocol/terminals.ts";
+import { CharacterWidths } from "../../terminal/screen/shared/character-widths.ts";
+import { ignoreHugeCounts, resizeEmulator } from "../../terminal/screen/shared/emulator-fixes.ts";
 import { call, frameListeners, sendFrame } from "../connection.ts";
 import { cellSize } from "./buffer-lines.ts";
 import { Gutter } from "./gutter.ts";

@@ -1,6 +1,6 @@
 import type { Terminal } from "@xterm/xterm";
 import { type ReactNode, useState } from "react";
-import { cut } from "../../protocol/cut.ts";
+import { cut } from "../../common/cut.ts";
 import { Modal } from "../kit/modal.tsx";
 
 const PREVIEW_LINES = 8;

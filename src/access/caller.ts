@@ -1,0 +1,16 @@
+import type { Workplace } from "../dock/agent-shells/agent-shell.ts";
+import type { CommandProgress } from "../protocol/results.ts";
+
+/** The id by which an agent names its own shell. */
+export const AGENT_TERMINAL = "agent";
+
+/** One tool call of one agent. */
+export interface Caller {
+  conversation: Workplace;
+  /** The transcript row, under which a card appears. */
+  itemId: string;
+  signal: AbortSignal;
+  /** The person's Stop. It aborts `signal` too, and also interrupts the command. */
+  stop?: AbortSignal;
+  onProgress?(progress: CommandProgress): void;
+}

@@ -1,0 +1,179 @@
+import { join, resolve } from "node:path";
+import { Problem } from "../../common/problem.ts";
+import { Queues } from "../../common/queues.ts";
+import type { Workplace } from "../../dock/agent-shells/agent-shell.ts";
+import { expandHome } from "../../dock/folders.ts";
+import type { FileChange, FileResult } from "../../protocol/files.ts";
+import { MAX_FILE_BYTES } from "../../protocol/limits.ts";
+import type { Verdict } from "../approvals.ts";
+import type { Caller } from "../caller.ts";
+import { type AccessParts, mustAsk, newMasker } from "../deps.ts";
+import { kindOfFile } from "../masking/file-kinds.ts";
+import { MASK } from "../masking/masker.ts";
+import { describeChange, maskChange, shortenChange } from "./file-change.ts";
+import { type LineRange, pageOfFile } from "./file-page.ts";
+import { refuseFile, refuseForFault } from "./file-refusals.ts";
+import { type Rewritten, type TextFile, withContent, withReplacement } from "./file-rewrite.ts";
+import { readPinned, type StoredFile, writePinned } from "./pinned-file.ts";
+import { SeenFiles } from "./seen-files.ts";
+import { SeenLog } from "./seen-log.ts";
+import { TemporaryFiles } from "./temporary-files.ts";
+import { type Replacement, withLineFeeds } from "./text-edit.ts";
+import { codecNamed, decodeText, describeEncoding, UTF8 } from "./text-encoding.ts";
+
+/** A file's whole new text, or a change to part of it. */
+type Request = ({ content: string } | Replacement) & { encoding: string | undefined };
+
+/** Undefined for an edit of a file that does not exist. */
+function rewrite(old: TextFile | undefined, request: Request): Rewritten | undefined {
+  if (!("content" in request)) return old && withReplacement(old, request);
+  return withContent(old, request.content, request.encoding ? codecNamed(request.encoding) : undefined);
+}
+
+/** The part of the door through which an agent reads and writes files. */
+export class Files {
+  readonly seen: SeenFiles;
+  private readonly temporaries: TemporaryFiles;
+  private readonly queues = new Queues();
+  private readonly commits = new Queues();
+
+  constructor(private readonly parts: AccessParts) {
+    this.seen = new SeenFiles(new SeenLog(join(parts.recordsFolder, "seen")), parts);
+    this.temporaries = new TemporaryFiles(join(parts.recordsFolder, "writing"));
+    void this.temporaries.removeAbandoned();
+  }
+
+  async read(conversation: Workplace, named: string, range: LineRange, encoding?: string): Promise<FileResult> {
+    const absolute = this.locate(conversation, named);
+    try {
+      const codec = encoding ? codecNamed(encoding) : undefined;
+      const verdict = await this.parts.fileRules.judge(conversation, absolute, "read");
+      if ("barred" in verdict) return refuseFile(verdict, absolute);
+      const { path } = verdict;
+      const file = await readPinned(path);
+      const decoded = file && (await decodeText(file.bytes, codec));
+      if (!file || !decoded) return refuseFile({ barred: file ? "binary" : "missing" }, absolute);
+      const page = pageOfFile(withLineFeeds(decoded.text), range, newMasker(this.parts), kindOfFile(path));
+      const shown = { first: range.firstLine, last: range.firstLine - 1 + page.lines, total: page.total_lines };
+      this.seen.noteRead(conversation.id, path, file, shown, codec?.id);
+      const advice = decoded.isGuess && "If the text looks wrong, read it again with encoding.";
+      const message = [describeEncoding(decoded), advice, page.message].filter(Boolean).join(" ");
+      return {
+        path,
+        ...page,
+        ...(decoded.codec.id !== UTF8 && { encoding: decoded.codec.name }),
+        ...(message && { message }),
+      };
+    } catch (error) {
+      return refuseForFault(error, absolute);
+    }
+  }
+
+  write(caller: Caller, named: string, content: string, encoding?: string): Promise<FileResult> {
+    return this.enqueue(caller, named, content, { content: content.toWellFormed(), encoding });
+  }
+
+  edit(caller: Caller, named: string, { oldText, newText, all }: Replacement, encoding?: string): Promise<FileResult> {
+    const request = { oldText: oldText.toWellFormed(), newText: newText.toWellFormed(), all, encoding };
+    return this.enqueue(caller, named, `${oldText}\n${newText}`, request);
+  }
+
+  private locate(conversation: Workplace, named: string): string {
+    return resolve(this.parts.shells.folderFor(conversation), expandHome(named));
+  }
+
+  /** Writes to one file go in order, so that each starts from the last one's text. */
+  private async enqueue(caller: Caller, named: string, given: string, request: Request): Promise<FileResult> {
+    const absolute = this.locate(caller.conversation, named);
+    if (given.includes(MASK)) return refuseFile({ barred: "contains-mask" }, absolute);
+    const key = `${caller.conversation.id} ${absolute}`;
+    return this.queues.add(key, () =>
+      this.change(caller, absolute, request).catch((error: unknown) => refuseForFault(error, absolute)),
+    );
+  }
+
+  private async change(caller: Caller, absolute: string, request: Request): Promise<FileResult> {
+    const { fileRules, shells } = this.parts;
+    const verdict = await fileRules.judge(caller.conversation, absolute, "write");
+    if ("barred" in verdict) return refuseFile(verdict, absolute);
+    const { path } = verdict;
+    const { id } = caller.conversation;
+    const old = await readPinned(path);
+    const readAs = old && this.seen.namedEncoding(id, path, old.bytes);
+    const before = old && (await this.decodeOld(old, request, readAs));
+    if (old && !before) return refuseFile({ barred: "binary" }, path);
+    if (old && (old.mode & 0o200) === 0) return refuseFile({ barred: "read-only" }, path);
+    const rewritten = rewrite(before, request);
+    if (!rewritten) return refuseFile({ barred: "missing" }, path);
+    const { text: after, bytes } = rewritten;
+    const remember = (stamp: string): void => {
+      const encoding = request.encoding || readAs;
+      if ("content" in request) this.seen.noteWhole(id, path, { bytes, stamp }, encoding);
+      else if (old) this.seen.noteEdit(id, path, old, { bytes, stamp }, encoding);
+    };
+    if (old?.bytes.equals(bytes)) {
+      remember(old.stamp);
+      return { status: "ok", path, text: "", message: "The file already has that text." };
+    }
+    if (old && "content" in request && this.seen.hasUnseenChange(id, path, old))
+      return refuseFile({ barred: "newer" }, path);
+    if (bytes.length > MAX_FILE_BYTES) throw new Problem(`The file would be larger than ${MAX_FILE_BYTES} bytes.`);
+
+    const change = await describeChange(path, before?.text, after);
+    const shown = shortenChange(
+      newMasker(this.parts).isOn ? await maskChange(change, before?.text ?? "", after) : change,
+    );
+    // Where commands ask, so do writes: what is written there can run unconfined with the next approved command.
+    if (mustAsk(this.parts, await shells.isSandboxed(caller.conversation.id))) {
+      const answer = await this.ask(caller, change);
+      const fault = answer === "nobody-to-ask" && this.parts.settings.faultOf?.("codeExecution.approvalMode");
+      if (fault) throw new Problem(`Writing needs the person's approval, and there is no window to ask in. ${fault}`);
+      if (answer !== "approved") return refuseFile({ barred: answer }, path);
+      const again = await fileRules.judge(caller.conversation, absolute, "write");
+      if ("barred" in again || again.path !== path) return refuseFile({ barred: "changed" }, path);
+    }
+    const written = await this.commit(path, old, bytes, caller.signal);
+    if ("barred" in written) return refuseFile(written, path);
+    remember(written.stamp);
+    const done = `${change.created ? "Created" : "Changed"} the file: +${change.added} -${change.removed} lines.`;
+    const guessed = before?.isGuess && !request.encoding ? ` Its encoding was taken to be ${before.codec.name}.` : "";
+    return { status: "ok", path, text: "", message: done + guessed, change: shown };
+  }
+
+  /** An edit's encoding is the one that the file is in. A write's is the one that it is to have, which may be another. */
+  private async decodeOld({ bytes }: StoredFile, request: Request, readAs?: string): Promise<TextFile | undefined> {
+    const decodeAs = (label?: string): ReturnType<typeof decodeText> =>
+      decodeText(bytes, label ? codecNamed(label) : undefined);
+    const decoded =
+      "content" in request
+        ? ((await decodeAs(readAs)) ?? (await decodeAs(request.encoding)))
+        : await decodeAs(request.encoding || readAs);
+    return decoded && { ...decoded, bytes };
+  }
+
+  /**
+   * Writes unless the person's editor, or another conversation, has saved the file since `old` was read.
+   * One at a time, or two conversations could both pass the check and one's edit be lost.
+   */
+  private commit(
+    path: string,
+    old: StoredFile | undefined,
+    bytes: Buffer,
+    signal: AbortSignal,
+  ): Promise<{ barred: "changed" | "withdrawn" } | { stamp: string }> {
+    return this.commits.add(path, async () => {
+      const now = await readPinned(path);
+      if (now && old ? !now.bytes.equals(old.bytes) : now !== old) return { barred: "changed" as const };
+      if (signal.aborted) return { barred: "withdrawn" as const };
+      return { stamp: await writePinned(path, bytes, now, this.temporaries) };
+    });
+  }
+
+  private ask({ conversation, itemId, signal }: Caller, change: FileChange): Promise<Verdict> {
+    const where = { conversationId: conversation.id, itemId, cwd: this.parts.shells.folderFor(conversation) };
+    return this.parts.approvals.ask(
+      { ...where, action: "write", text: change.path, change, keys: [], terminalName: "Agent", warning: null },
+      signal,
+    );
+  }
+}

@@ -1,0 +1,173 @@
+import { createHash } from "node:crypto";
+import { basename } from "node:path";
+import type { Approval } from "../../protocol/conversations.ts";
+import type { AgentCommand } from "../../terminal/command/command.ts";
+import type { Terminal } from "../../terminal/terminal.ts";
+import type { Caller } from "../caller.ts";
+import type { AccessParts } from "../deps.ts";
+import { currentStamp, type StoredFile } from "./pinned-file.ts";
+import type { SeenLog, Sighting } from "./seen-log.ts";
+
+/**
+ * The system does not say who wrote a file, so a change is the agent's if it falls within a command of the agent's.
+ * During a longer command than this, such as a test run or a server, the person may well have saved a file.
+ */
+export const OWN_CHANGE_MS = 20_000;
+/** Each is looked at before and after every command of its conversation. */
+export const MAX_SEEN_FILES = 1000;
+const MAX_LOADED_CONVERSATIONS = 50;
+
+type Version = Pick<StoredFile, "bytes" | "stamp">;
+
+/** Which lines of a file a read has shown. */
+export interface LinesShown {
+  first: number;
+  last: number;
+  total: number;
+}
+
+interface Memory {
+  /** By path, the longest unused first. */
+  files: Map<string, Sighting>;
+  /** When they were last looked at before something was typed. */
+  lookedAt: number;
+}
+
+function digestOf(bytes: Buffer): string {
+  return createHash("sha256").update(bytes).digest("base64");
+}
+
+function putLast<T>(map: Map<string, T>, key: string, value: T, limit: number): void {
+  map.delete(key);
+  map.set(key, value);
+  if (map.size > limit) map.delete(map.keys().next().value as string);
+}
+
+/** The files that each conversation's agent has read or written, and whose work any later change to them is. */
+export class SeenFiles {
+  private readonly memories = new Map<string, Memory>();
+  private readonly typists = new WeakSet<Caller>();
+
+  constructor(
+    private log: SeenLog | undefined,
+    private readonly parts: Pick<AccessParts, "approvals" | "tabs">,
+  ) {
+    const { approvals } = parts;
+    let cards: Approval[] = [];
+    // Whatever changed while a card waited is not the work of the command on it.
+    approvals.on("change", () => {
+      const waiting = approvals.all;
+      const answered = cards.filter(({ id, action }) => action !== "write" && !waiting.some((card) => card.id === id));
+      cards = waiting;
+      for (const { conversationId } of answered) this.lookBeforeTyping(conversationId);
+    });
+  }
+
+  /** Whether the file holds a change that the agent has neither made nor read. */
+  hasUnseenChange(conversationId: string, path: string, now: Version): boolean {
+    const seen = this.memoryOf(conversationId).files.get(path);
+    if (!seen || seen.digest === digestOf(now.bytes)) return false;
+    return seen.changedBy !== "agent" || seen.stamp !== now.stamp;
+  }
+
+  /** The encoding that the agent named for these very bytes. */
+  namedEncoding(conversationId: string, path: string, bytes: Buffer): string | undefined {
+    const seen = this.memoryOf(conversationId).files.get(path);
+    return seen?.encoding && seen.digest === digestOf(bytes) ? seen.encoding : undefined;
+  }
+
+  noteRead(conversationId: string, path: string, file: Version, shown: LinesShown, encoding?: string): void {
+    const seen = this.memoryOf(conversationId).files.get(path);
+    const { stamp } = file;
+    if (seen && this.hasUnseenChange(conversationId, path, file)) {
+      // The change may be on a page that the agent has not read again.
+      const known = seen.stamp === stamp ? (seen.linesReadAgain ?? 0) : 0;
+      const linesReadAgain = shown.first <= known + 1 ? Math.max(known, shown.last) : known;
+      if (linesReadAgain < shown.total) {
+        this.keep(conversationId, { ...seen, stamp, changedBy: "other", linesReadAgain });
+        return;
+      }
+    }
+    this.noteWhole(conversationId, path, file, encoding);
+  }
+
+  /** The agent knows all that is in the file now. */
+  noteWhole(conversationId: string, path: string, { bytes, stamp }: Version, encoding?: string): void {
+    this.keep(conversationId, { path, digest: digestOf(bytes), stamp, encoding });
+  }
+
+  /** An edit shows the agent nothing else of the file, so it does not make up for a read. */
+  noteEdit(conversationId: string, path: string, old: Version, now: Version, encoding?: string): void {
+    const isKnown = this.memoryOf(conversationId).files.has(path) && !this.hasUnseenChange(conversationId, path, old);
+    if (isKnown) this.noteWhole(conversationId, path, now, encoding);
+  }
+
+  /** For each call that may type a command, or input for one. */
+  beforeTyping(caller: Caller): void {
+    this.typists.add(caller);
+    this.lookBeforeTyping(caller.conversation.id);
+  }
+
+  /** For each call that has followed a command, as it returns. */
+  afterFollowing(caller: Caller, terminal: Terminal, command: AgentCommand): void {
+    if (!this.typists.delete(caller)) return;
+    const { id } = caller.conversation;
+    const isInTime = (): boolean => performance.now() - this.memoryOf(id).lookedAt <= OWN_CHANGE_MS;
+    const creditAtEnd = (): void => {
+      if (isInTime() && !command.isFinished) return;
+      terminal.off("change", creditAtEnd);
+      if (isInTime()) this.attributeChanges(id, "agent");
+    };
+    if (isInTime()) this.attributeChanges(id, "agent");
+    if (!command.isFinished) terminal.on("change", creditAtEnd);
+  }
+
+  /** For a process whose one conversation ends with it. */
+  keepInMemoryOnly(): void {
+    this.log = undefined;
+  }
+
+  forget(conversationId: string): void {
+    this.memories.delete(conversationId);
+    this.log?.delete(conversationId);
+  }
+
+  private lookBeforeTyping(conversationId: string): void {
+    this.attributeChanges(conversationId, "other");
+    this.memoryOf(conversationId).lookedAt = performance.now();
+  }
+
+  /** Puts every change since the last look down to `author`. Synchronous, so that no command can start meanwhile. */
+  private attributeChanges(conversationId: string, author: "agent" | "other"): void {
+    for (const seen of [...this.memoryOf(conversationId).files.values()]) {
+      const stamp = currentStamp(seen.path);
+      if (stamp === seen.stamp) continue;
+      const changedBy = seen.changedBy === "other" || this.isOpenInTab(seen.path) ? "other" : author;
+      this.keep(conversationId, { ...seen, stamp, changedBy, linesReadAgain: undefined });
+    }
+  }
+
+  /** Whether the person is running something on the file, such as an editor. */
+  private isOpenInTab(path: string): boolean {
+    const namesIt = (command: string): boolean => command.split(/[\s/"'<>]/).includes(basename(path));
+    return this.parts.tabs.all.some(
+      ({ activity }) => activity.kind === "running" && activity.owner === "person" && namesIt(activity.command),
+    );
+  }
+
+  private keep(conversationId: string, seen: Sighting): void {
+    const { files } = this.memoryOf(conversationId);
+    if (JSON.stringify(files.get(seen.path)) !== JSON.stringify(seen)) this.log?.add(conversationId, seen);
+    putLast(files, seen.path, seen, MAX_SEEN_FILES);
+  }
+
+  private memoryOf(conversationId: string): Memory {
+    let memory = this.memories.get(conversationId);
+    if (!memory) {
+      memory = { files: new Map(), lookedAt: Number.NEGATIVE_INFINITY };
+      for (const seen of this.log?.load(conversationId) ?? []) putLast(memory.files, seen.path, seen, MAX_SEEN_FILES);
+    }
+    putLast(this.memories, conversationId, memory, MAX_LOADED_CONVERSATIONS);
+    return memory;
+  }
+}

@@ -1,0 +1,68 @@
+import { Problem } from "../../common/problem.ts";
+import type { Splice } from "./byte-splice.ts";
+
+export interface Replacement {
+  oldText: string;
+  newText: string;
+  all: boolean;
+}
+
+/** A model reads and writes LF, whatever the file has. */
+export function withLineFeeds(text: string): string {
+  return text.replaceAll("\r\n", "\n");
+}
+
+/** `text` with the line ending that most of `original` has. */
+export function withEndingsOf(original: string, text: string): string {
+  const breaks = original.split("\n").length - 1;
+  if (breaks === 0) return text;
+  const isCrlf = original.split("\r\n").length - 1 > breaks / 2;
+  return isCrlf ? withLineFeeds(text).replaceAll("\n", "\r\n") : withLineFeeds(text);
+}
+
+/** Differences that cannot be seen in a read, each with what removes it from a text. */
+const UNSEEN_DIFFERENCES: [cause: string, remove: (text: string) => string][] = [
+  ["lines that end in a carriage return alone", (text) => text.replaceAll("\r", "\n")],
+  [
+    "spaces at the ends of lines",
+    (text) =>
+      text
+        .split("\n")
+        .map((line) => line.trimEnd())
+        .join("\n"),
+  ],
+  ["accents that are stored apart from their letters", (text) => text.normalize()],
+  ["no-break or zero-width spaces", (text) => text.replace(/[\u00a0\u202f]/g, " ").replace(/[\u200b\ufeff]/g, "")],
+  ["tabs or the number of spaces", (text) => text.replace(/[ \t]+/g, " ")],
+];
+
+function explainMiss(text: string, sought: string): string {
+  if (text === "") return "The file is empty; use file_write.";
+  const [cause] =
+    UNSEEN_DIFFERENCES.find(([, remove]) => remove(sought).trim() !== "" && remove(text).includes(remove(sought))) ??
+    [];
+  return cause
+    ? `It is there but for ${cause}. Copy the text exactly, or match a shorter part of one line.`
+    : "Read the file again and copy the text exactly, with its spaces.";
+}
+
+/** Where exact text is replaced. Everything outside the matches stays as it was, mixed line endings too. */
+export function findReplacements(original: string, { oldText, newText, all }: Replacement): Splice[] {
+  const sought = withLineFeeds(oldText);
+  const plain = withLineFeeds(original);
+  const kept = plain.split(sought);
+  const matches = kept.length - 1;
+  if (matches === 0) throw new Problem(`old_text is not in the file. ${explainMiss(plain, sought)}`);
+  if (matches > 1 && !all)
+    throw new Problem(`old_text is in the file ${matches} times. Add lines around it, or set replace_all.`);
+  if (!all && plain.indexOf(sought) !== plain.lastIndexOf(sought))
+    throw new Problem("old_text is in the file at places that overlap. Add lines around it.");
+  const text = withEndingsOf(original, newText);
+  let position = 0;
+  const pass = ({ length }: string): number => {
+    if (plain.length === original.length) position += length;
+    else for (let count = 0; count < length; count++) position += original.startsWith("\r\n", position) ? 2 : 1;
+    return position;
+  };
+  return kept.slice(0, -1).map((piece) => ({ from: pass(piece), to: pass(sought), text }));
+}

@@ -1,0 +1,12 @@
+// This file is as deep in `src/` as the joined host is in `dist/`, so a path from it holds in both.
+const beside = (path: string): URL => new URL(`../${path}`, import.meta.url);
+const built = (path: string): URL => new URL(`../../dist/${path}`, import.meta.url);
+
+/** The folder of the shells' integration scripts. */
+export const SHELL_SCRIPTS = beside("terminal/integration/scripts");
+
+// Programs of Tandem's that run in a process or thread of their own.
+export const SWEEP_PROGRAM = built("terminal/sweep.js");
+export const ENTER_PROGRAM = built("sandbox/enter.js");
+export const MOUNT_PROGRAM = built("sandbox/mount-guards.js");
+export const SURVEY_PROGRAM = built("sandbox/survey-worker.js");

@@ -1,0 +1,260 @@
+import { statSync } from "node:fs";
+import { Problem } from "../../common/problem.ts";
+import { Queues } from "../../common/queues.ts";
+import type { TerminalSize } from "../../protocol/terminals.ts";
+import { withHostPath } from "../../sandbox/host-path.ts";
+import { readLoginEnvironment } from "../../terminal/integration/login-environment.ts";
+import { awaitFreePrompt } from "../../terminal/run-command.ts";
+import type { Terminal } from "../../terminal/terminal.ts";
+import { absoluteFolder, chooseFolder, isUsableFolder } from "../folders.ts";
+import type { CurrentSettings, Launcher } from "../launcher.ts";
+import { agentShell, loginShell } from "../shell-choice.ts";
+import type { AgentShell, Workplace } from "./agent-shell.ts";
+import { BackgroundTabs, isSpare } from "./background-tabs.ts";
+import { Uses } from "./idle-shells.ts";
+import { describeSetAside, describeSuccession, inheritedVariables, type Legacy, legacyOf } from "./shell-handover.ts";
+import { type Confiner, sandboxRules } from "./shell-sandboxing.ts";
+
+/** Each keeps a process, a sandbox and a scrollback. */
+export const MAX_IDLE_SHELLS = 8;
+
+/** What a new shell is started with. */
+interface Plan {
+  workplace: Workplace;
+  rules: AgentShell["rules"];
+  program: string;
+  env: Record<string, string>;
+  size: TerminalSize | undefined;
+}
+
+/** The one shell of each conversation, which the agent and the person share. */
+export class AgentShells {
+  readonly background: BackgroundTabs;
+  readonly uses = new Uses();
+  private readonly retired = new Map<string, Promise<Legacy>>();
+  private readonly shells = new Map<string, AgentShell>();
+  private readonly starting = new Map<string, Promise<AgentShell>>();
+  /** By conversation. A close that overlapped a start would delete the new sandbox's temporary folder. */
+  private readonly startsAndCloses = new Queues();
+  private readonly keptWorkspaces = new Map<string, string>();
+  private readonly disposal = new AbortController();
+  private loginEnvironment: Promise<Record<string, string>> | undefined;
+
+  constructor(
+    private readonly launcher: Launcher,
+    private readonly confiner: Confiner,
+    private readonly settings: CurrentSettings,
+    private readonly env: Record<string, string>,
+  ) {
+    this.background = new BackgroundTabs(launcher);
+  }
+
+  get all(): ReadonlyMap<string, AgentShell> {
+    return this.shells;
+  }
+
+  /** That of an interactive login run of the person's shell, made once. */
+  environment(): Promise<Record<string, string>> {
+    this.loginEnvironment ??= readLoginEnvironment(loginShell(this.env), this.env, this.disposal.signal);
+    return this.loginEnvironment;
+  }
+
+  /** The folder in which this conversation's shell starts. */
+  folderFor({ id, folder }: Pick<Workplace, "folder"> & Partial<Workplace>): string {
+    return chooseFolder([folder, this.workspaceFor(id)]).folder;
+  }
+
+  /** The folder that the person chose for this conversation, if it has gone. */
+  missingFolder({ id, folder }: Workplace): string | undefined {
+    const chosen = folder ?? this.workspaceFor(id);
+    return chosen && !isUsableFolder(absoluteFolder(chosen)) ? absoluteFolder(chosen) : undefined;
+  }
+
+  /** `env` for a program that Tandem runs for this conversation, outside its sandbox. */
+  hostEnvironment(workplace: Workplace, env: Record<string, string>): Record<string, string> {
+    const { folder, sandbox } = this.rulesFor(workplace);
+    return withHostPath(env, [folder, ...(sandbox?.writablePaths ?? [])]);
+  }
+
+  /** While it is kept, a change of Workspace Directory does not move this conversation. */
+  keepWorkspace(conversationId: string, isKept: boolean): void {
+    if (isKept) this.keptWorkspaces.set(conversationId, this.workspaceFor(conversationId));
+    else this.keptWorkspaces.delete(conversationId);
+  }
+
+  /** The conversation's live shell. One that has ended or is out of date is replaced, unless somebody has its prompt. */
+  ensure(workplace: Workplace, size?: TerminalSize): Promise<AgentShell> {
+    const { id } = workplace;
+    const started: Promise<AgentShell> =
+      this.starting.get(id) ??
+      this.startsAndCloses
+        .add(id, () => this.renew(workplace, size))
+        .finally(() => this.starting.get(id) === started && this.starting.delete(id));
+    this.starting.set(id, started);
+    return started;
+  }
+
+  /** Whether the conversation's shell is sandboxed, if it has one, and its next shell would be too. */
+  async isSandboxed(conversationId: string): Promise<boolean> {
+    const next = await this.confiner.wouldSandbox(sandboxRules(this.settings.values));
+    return next && this.shells.get(conversationId)?.confinement.sandboxed !== false;
+  }
+
+  /** The conversation's shell, and its background tabs. */
+  terminalsOf(conversationId: string): Terminal[] {
+    const holders = [this.shells.get(conversationId) ?? [], this.background.of(conversationId)].flat();
+    return holders.map(({ terminal }) => terminal);
+  }
+
+  /** Whether a program or the person is using the conversation's shell or one of its background tabs. */
+  isInUse(conversationId: string): boolean {
+    return !this.terminalsOf(conversationId).every(isSpare);
+  }
+
+  isOutOfDate({ rules, workplace, guardsLost, isSetAside }: AgentShell): boolean {
+    return guardsLost || isSetAside || JSON.stringify(rules) !== JSON.stringify(this.rulesFor(workplace));
+  }
+
+  close(conversationId: string): Promise<void> {
+    // Whoever asks for the shell from now on needs a new one, not the one that is about to be closed.
+    this.starting.delete(conversationId);
+    return this.startsAndCloses.add(conversationId, () => this.discard(conversationId));
+  }
+
+  async closeAll(): Promise<void> {
+    this.disposal.abort();
+    const ids = new Set([...this.shells.keys(), ...this.startsAndCloses.keys, ...this.retired.keys()]);
+    await Promise.all([...ids].map((id) => this.close(id)));
+  }
+
+  private workspaceFor(conversationId = ""): string {
+    return this.keptWorkspaces.get(conversationId) ?? this.settings.values["codeExecution.workspace"];
+  }
+
+  private async discard(conversationId: string): Promise<void> {
+    const shell = this.shells.get(conversationId);
+    this.shells.delete(conversationId);
+    this.uses.forget(conversationId);
+    await Promise.all([
+      shell && this.launcher.close(shell.terminal),
+      this.background.closeAll(conversationId),
+      this.retired.get(conversationId),
+    ]);
+    this.retired.delete(conversationId);
+    await this.confiner.discardScratch(conversationId);
+  }
+
+  private rulesFor(workplace: Workplace): AgentShell["rules"] {
+    const { values } = this.settings;
+    const folder = this.folderFor(workplace);
+    // A folder that was moved aside and made anew is another folder.
+    return {
+      folder,
+      identity: statSync(folder, { throwIfNoEntry: false })?.ino,
+      shell: values["codeExecution.shell"],
+      sandbox: sandboxRules(values),
+    };
+  }
+
+  /** What becomes of a shell before the next command. A program is never ended for the sake of new rules. */
+  private fateOf(shell: AgentShell): "stays" | "closed" | "set-aside" {
+    const { kind } = shell.terminal.activity;
+    if (kind === "exited") return "closed";
+    if (!this.isOutOfDate(shell) || kind === "running" || kind === "typing") return "stays";
+    if (this.background.workKeptBy(shell) === undefined) return "closed";
+    // A sandbox that has lost a guard must not linger out of sight.
+    return kind === "idle" && !shell.guardsLost && this.background.hasRoom(shell.workplace.id) ? "set-aside" : "stays";
+  }
+
+  private async renew(workplace: Workplace, size?: TerminalSize): Promise<AgentShell> {
+    const previous = this.shells.get(workplace.id);
+    for (const shell of this.background.setAside(workplace.id).concat(previous ?? []))
+      shell.guardsLost = !(await shell.checkGuards());
+    // At its prompt, the old shell has saved its variables.
+    if (previous && this.isOutOfDate(previous))
+      await awaitFreePrompt(previous.terminal, { signal: this.disposal.signal });
+    if (previous && this.fateOf(previous) === "stays") return previous;
+
+    const env = await this.environment();
+    const rules = this.rulesFor(workplace);
+    // A shell that the person has not named is asked for its version, outside the sandbox.
+    const lookIn = rules.shell ? env : this.hostEnvironment(workplace, env);
+    const plan = { workplace, rules, env, size, program: await agentShell(rules.shell, lookIn) };
+    if (!previous) return this.start(plan, await this.retired.get(workplace.id));
+    switch (this.fateOf(previous)) {
+      case "stays":
+        return previous;
+      case "closed":
+        return this.startInPlaceOf(previous, plan);
+      case "set-aside":
+        return this.startBeside(previous, plan);
+    }
+  }
+
+  /** The new shell goes on below the old one, on the same screen. */
+  private async startInPlaceOf(previous: AgentShell, plan: Plan): Promise<AgentShell> {
+    const cause = previous.terminal.hasExited ? "ended" : "changed";
+    await this.launcher.close(previous.terminal);
+    return this.start(plan, legacyOf(previous, cause), previous.terminal);
+  }
+
+  private async startBeside(previous: AgentShell, plan: Plan): Promise<AgentShell> {
+    if (previous.confinement.sandboxed) this.confiner.leaveScratch(plan.workplace.id);
+    const size = plan.size ?? previous.terminal.screen.size;
+    const shell = await this.start({ ...plan, size }, legacyOf(previous, "changed"));
+    previous.isSetAside = true;
+    this.background.adopt(previous);
+    shell.notices.push(describeSetAside(previous));
+    return shell;
+  }
+
+  private async start(plan: Plan, legacy: Legacy | undefined, predecessor?: Terminal): Promise<AgentShell> {
+    const { workplace, rules, program, env, size } = plan;
+    if (this.disposal.signal.aborted) throw new Problem("Tandem is quitting.");
+    const confined = await this.confiner.confine(workplace, rules.folder, rules.sandbox, env);
+    const { confinement, spec, notices, guard, beside } = confined;
+    const lastFolder = legacy?.startFolder === rules.folder ? legacy.cwd : undefined;
+    const { folder, notice } = chooseFolder([lastFolder, workplace.folder, rules.folder]);
+    const restore = legacy ? inheritedVariables(legacy, program, confinement) : "";
+    const terminal = this.launcher.open(
+      { ...spec, program, cwd: folder, env, role: "agent", restore },
+      size,
+      predecessor,
+    );
+    if (notice) notices.unshift(notice);
+    if (legacy) notices.unshift(describeSuccession(legacy, folder, restore !== ""));
+    const shell: AgentShell = {
+      terminal,
+      rules,
+      workplace,
+      confinement,
+      notices,
+      beside,
+      checkGuards: guard(terminal),
+    };
+    if (legacy && legacy.startFolder === this.missingFolder(workplace)) shell.lostFolder = legacy.startFolder;
+    this.shells.set(workplace.id, shell);
+    this.retired.delete(workplace.id);
+    this.uses.touch(workplace.id);
+    terminal.on("change", () => this.shells.get(workplace.id) === shell && this.uses.touch(workplace.id));
+    this.retireSurplus();
+    return shell;
+  }
+
+  /** Closes the longest-unused of the shells that nothing and nobody is using, beyond the limit. */
+  private retireSurplus(): void {
+    const spare = this.uses.oldestFirst
+      .filter((id) => !this.starting.has(id) && !this.isInUse(id))
+      .flatMap((id) => this.shells.get(id) ?? []);
+    for (const shell of spare.slice(0, -MAX_IDLE_SHELLS)) {
+      const { id } = shell.workplace;
+      this.shells.delete(id);
+      this.uses.forget(id);
+      const closed = Promise.all([this.launcher.close(shell.terminal), this.background.closeAll(id)]);
+      this.retired.set(
+        id,
+        closed.then(() => legacyOf(shell, "retired")),
+      );
+    }
+  }
+}

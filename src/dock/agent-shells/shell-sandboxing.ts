@@ -1,0 +1,189 @@
+import { execFile } from "node:child_process";
+import { type FSWatcher, watch } from "node:fs";
+import { rm } from "node:fs/promises";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { promisify } from "node:util";
+import { KEY_VARIABLES } from "../../protocol/providers.ts";
+import type { Settings } from "../../protocol/settings.ts";
+import type { Confinement } from "../../protocol/terminals.ts";
+import { describeGaps, type Gap } from "../../sandbox/gaps.ts";
+import { SYSTEM_PATH } from "../../sandbox/namespaces.ts";
+import { OUTSIDE_VARIABLES, type Sandbox, Sandboxes } from "../../sandbox/sandbox.ts";
+import type { ShellSpec } from "../../terminal/integration/launch.ts";
+import type { Terminal } from "../../terminal/terminal.ts";
+import { expandHome } from "../folders.ts";
+
+export interface Places {
+  /** This process's private folder. */
+  runFolder: string;
+  /** Everything of Tandem's, which no sandbox may read. */
+  ownFolders: string[];
+  cachesFolder: string;
+}
+
+/** The sandbox settings, or null with the sandbox off. */
+export type SandboxRules = { network: boolean; readablePaths: string[]; writablePaths: string[] } | null;
+
+export interface Confined {
+  confinement: Confinement;
+  /** What the shell is started with. */
+  spec: Pick<ShellSpec, "hiddenVariables" | "presets" | "wrap">;
+  /** What a second shell is started with, to be confined with the first. */
+  beside(first: Terminal): Pick<ShellSpec, "wrap" | "mailboxParent">;
+  notices: string[];
+  /** Keeps up the guards on git's files for as long as this shell runs. Returns a check that they hold. */
+  guard(terminal: Terminal): () => Promise<boolean>;
+}
+
+export function sandboxRules(settings: Settings): SandboxRules {
+  const absolute = (paths: string[]): string[] => paths.map((path) => resolve(homedir(), expandHome(path)));
+  if (!settings["codeExecution.sandbox"]) return null;
+  return {
+    network: !settings["codeExecution.networkIsolation"],
+    readablePaths: absolute(settings["codeExecution.readablePaths"]),
+    writablePaths: absolute(settings["codeExecution.writablePaths"]),
+  };
+}
+
+function unconfined(reason: string): Confined {
+  return {
+    confinement: { sandboxed: false, reason },
+    spec: { hiddenVariables: KEY_VARIABLES },
+    beside: () => ({}),
+    notices: [],
+    guard: () => async () => true,
+  };
+}
+
+function keepGuards(
+  { enclosure, policy }: Sandbox,
+  terminal: Terminal,
+  report: (gaps: Gap[]) => void,
+): () => Promise<boolean> {
+  let holding = enclosure.finishGuards(terminal.pid, report).then(
+    () => true,
+    () => false,
+  );
+  let isQueued = false;
+  const renew = (): Promise<boolean> => {
+    // One look that has yet to begin serves every change so far.
+    if (isQueued) return holding;
+    isQueued = true;
+    holding = holding.then((held) => {
+      isQueued = false;
+      const pid = terminal.hasExited ? undefined : terminal.foreground.shellPid;
+      return held && (pid === undefined || enclosure.renewGuards(pid));
+    });
+    return holding;
+  };
+  const guarded = new Set(policy.guarded.map(({ path }) => path));
+  const watchers = [...new Set([...guarded].map(dirname))].flatMap((folder): FSWatcher[] => {
+    try {
+      return [watch(folder, (_event, name) => guarded.has(join(folder, name ?? "")) && renew()).on("error", () => {})];
+    } catch {
+      // The check before each command remains.
+      return [];
+    }
+  });
+  terminal.once("exit", () => {
+    for (const watcher of watchers) watcher.close();
+    enclosure.release();
+  });
+  return renew;
+}
+
+/** Decides how each conversation's shell is confined, and owns the conversations' temporary folders. */
+export class Confiner {
+  private readonly sandboxes: Sandboxes;
+  /** By conversation: how many temporary folders it has left to earlier sandboxes. */
+  private readonly scratchesLeft = new Map<string, number>();
+
+  constructor(
+    private readonly places: Places,
+    hostEnv: Record<string, string>,
+  ) {
+    this.sandboxes = new Sandboxes(hostEnv);
+  }
+
+  /** Whether a shell that started under these rules would be sandboxed. */
+  async wouldSandbox(rules: SandboxRules): Promise<boolean> {
+    return rules !== null && this.sandboxes.areAvailable(rules.network);
+  }
+
+  async confine(
+    workplace: { id: string; folder: string | null },
+    folder: string,
+    rules: SandboxRules,
+    env: Record<string, string>,
+  ): Promise<Confined> {
+    if (!rules) return unconfined('The sandbox is turned off. Turn on "Sandbox" in Settings, under Code Execution.');
+    const root = join(this.scratchOf(workplace.id), String(this.scratchesLeft.get(workplace.id) ?? 0));
+    const scratch = { temporary: join(root, "tmp"), files: join(root, "files") };
+    const sandbox = await this.sandboxes.prepare(
+      { ...rules, ...this.places, folder, wasReal: folder === workplace.folder, env },
+      scratch,
+    );
+    if (typeof sandbox === "string") return unconfined(sandbox);
+
+    const { policy, enclosure, variables } = sandbox;
+    const confinement: Confinement = {
+      sandboxed: true,
+      network: policy.network,
+      project: policy.project ?? null,
+      caveat: enclosure.caveat,
+    };
+    const readOnly = `The sandbox never makes ${folder} writable. To change files, ask the person to choose a project folder.`;
+    const notices = policy.project ? [] : [readOnly];
+    // Some of this comes to light only as the shell starts, though always before its first prompt.
+    const tell = (sentence: string): void => {
+      confinement.caveat = `${confinement.caveat ?? ""} ${sentence}`.trimStart();
+      notices.push(sentence);
+    };
+    const report = (gaps: Gap[]): void => {
+      const sentence = describeGaps(gaps);
+      if (!sentence) return;
+      confinement.lacksGuards = true;
+      tell(sentence);
+    };
+    for (const surprise of policy.surprises) tell(surprise);
+    report(policy.gaps);
+    return {
+      confinement,
+      spec: {
+        hiddenVariables: [...KEY_VARIABLES, ...OUTSIDE_VARIABLES],
+        presets: variables,
+        wrap: (launch, mailbox) => enclosure.wrap(launch, mailbox, tell),
+      },
+      beside: (first) => ({
+        wrap: (launch, mailbox) => enclosure.join(launch, mailbox, first.pid),
+        mailboxParent: first.mailboxPath,
+      }),
+      notices,
+      guard: (terminal) => keepGuards(sandbox, terminal, report),
+    };
+  }
+
+  /**
+   * Gives the conversation's next sandbox a temporary folder of its own. In a shared one, the sandbox
+   * that runs on could lend it the network through a socket, or plant a symlink at a mount point.
+   */
+  leaveScratch(conversationId: string): void {
+    this.scratchesLeft.set(conversationId, (this.scratchesLeft.get(conversationId) ?? 0) + 1);
+  }
+
+  /** Call once the conversation's shells have ended. */
+  async discardScratch(conversationId: string): Promise<void> {
+    this.scratchesLeft.delete(conversationId);
+    const root = this.scratchOf(conversationId);
+    const remove = (): Promise<void> => rm(root, { recursive: true, force: true, maxRetries: 3 });
+    // Go, for one, leaves folders that even their owner cannot write.
+    await remove()
+      .catch(() => promisify(execFile)("chmod", ["-R", "u+rwX", root], { env: { PATH: SYSTEM_PATH } }).then(remove))
+      .catch(() => {});
+  }
+
+  private scratchOf(conversationId: string): string {
+    return join(this.places.runFolder, `scratch-${conversationId}`);
+  }
+}

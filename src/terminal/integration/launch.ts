@@ -1,0 +1,87 @@
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { SHELL_SCRIPTS } from "../../common/own-files.ts";
+import type { Owner } from "../../protocol/terminals.ts";
+import type { Launch } from "../pty/pty.ts";
+import { shellKind } from "./dialects.ts";
+
+export interface ShellSpec {
+  program: string;
+  cwd: string;
+  env: Record<string, string>;
+  role: Owner;
+  /** Variables to unset after start-up. */
+  hiddenVariables?: readonly string[];
+  /** Variables to set before start-up, and again after it. */
+  presets?: Record<string, string>;
+  /** Puts the launch inside a sandbox. */
+  wrap?(launch: Launch, mailboxPath: string): Launch;
+  /** Where its mailbox has to be, for a shell that joins a running sandbox. */
+  mailboxParent?: string;
+  /** An earlier shell's exported variables, from `Terminal.exports`. */
+  restore?: string;
+}
+
+export const SCRIPTS_FOLDER = fileURLToPath(SHELL_SCRIPTS);
+
+/** Set for the length of an agent's command. PAGER alone loses to git's core.pager. */
+export const UNATTENDED = [
+  ...["", "GIT_", "MAN", "SYSTEMD_", "GH_", "AWS_", "PSQL_", "BAT_", "DELTA_"].map((tool) => `${tool}PAGER=cat`),
+  "GIT_EDITOR=true",
+  // As configuration, so that the command's own `git -c sequence.editor=…` still wins.
+  "GIT_CONFIG_PARAMETERS='sequence.editor=true'",
+];
+
+/** They describe the terminal that Tandem was started from. */
+const OUTER_TERMINAL = /^(TMUX|TMUX_PANE|STY|WINDOW|WINDOWID|TERMCAP|COLUMNS|LINES|TERM_.*|VTE_VERSION|VSCODE_.*)$/;
+
+/** One word for a shell. */
+export function quoted(text: string): string {
+  return `'${text.replaceAll("'", `'"'"'`)}'`;
+}
+
+/** How to start a shell so that it reads the person's files and then Tandem's script. */
+export function describeLaunch(spec: ShellSpec, mailboxPath: string): Launch {
+  const { program, cwd, role } = spec;
+  const inherited = Object.entries(spec.env).filter(
+    ([name]) => !OUTER_TERMINAL.test(name) && name !== "TANDEM_ACTIVATION" && !spec.hiddenVariables?.includes(name),
+  );
+  const plain = {
+    ...Object.fromEntries(inherited),
+    ...spec.presets,
+    PWD: cwd,
+    TERM: "xterm-256color",
+    COLORTERM: "truecolor",
+    TERM_PROGRAM: "Tandem",
+  };
+  const env = {
+    ...plain,
+    TANDEM_MAILBOX: mailboxPath,
+    TANDEM_ROLE: role,
+    TANDEM_HIDDEN: spec.hiddenVariables?.join(" ") ?? "",
+    TANDEM_UNATTENDED: UNATTENDED.join(" "),
+  };
+  // Terminals on macOS start login shells, and people's files there rely on it.
+  const login = process.platform === "darwin" && role === "person" ? ["-l"] : [];
+  switch (shellKind(program)) {
+    case "bash": {
+      const args = ["--rcfile", join(SCRIPTS_FOLDER, "integration.bash"), "-i"];
+      return { program, cwd, args, env: { ...env, TANDEM_LOGIN: login.join("") } };
+    }
+    case "zsh": {
+      const previous: Launch["env"] = spec.env.ZDOTDIR === undefined ? {} : { TANDEM_ZDOTDIR: spec.env.ZDOTDIR };
+      return {
+        program,
+        cwd,
+        args: [...login, "-i"],
+        env: { ...env, ...previous, ZDOTDIR: join(SCRIPTS_FOLDER, "zsh") },
+      };
+    }
+    case "fish": {
+      const script = join(SCRIPTS_FOLDER, "integration.fish").replace(/['\\]/g, "\\$&");
+      return { program, cwd, args: [...login, "-i", "-C", `source '${script}'`], env };
+    }
+    case undefined:
+      return { program, cwd, args: login, env: plain };
+  }
+}

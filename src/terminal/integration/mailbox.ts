@@ -1,0 +1,100 @@
+import {
+  closeSync,
+  constants,
+  ftruncateSync,
+  mkdtempSync,
+  openSync,
+  readSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+  writeSync,
+} from "node:fs";
+import { join } from "node:path";
+import { drain, makeFifo } from "../pty/posix.ts";
+import type { Channel } from "./channel.ts";
+import { quoted, type ShellSpec } from "./launch.ts";
+import { newSecret } from "./marks.ts";
+
+const MAX_EXPORTS_BYTES = 2 * 1024 * 1024;
+
+/**
+ * The private folder through which the host and one shell's script talk. The host keeps each
+ * file open, so that nothing in the shell can point it at another one.
+ */
+export class Mailbox implements Channel {
+  readonly isOpen = true;
+  private readonly isGatePipe = process.platform !== "win32";
+  /** ConPTY cannot give unread input back, so on Windows nothing is gained by waiting at a command's end. */
+  readonly hasGate = this.isGatePipe;
+  readonly lagMs = 0;
+  readonly secret = newSecret();
+  readonly path: string;
+  private readonly command: number;
+  private readonly exports: number;
+  private readonly gate: number;
+  private readonly sent: number;
+
+  constructor(parent: string, { cwd, env, restore = "", presets = {}, mailboxParent }: ShellSpec) {
+    this.path = mkdtempSync(join(parent, "shell-"));
+    writeFileSync(join(this.path, "secret"), `${this.secret}\n`);
+    writeFileSync(join(this.path, "folder"), `${cwd}\0`);
+    writeFileSync(join(this.path, "restore"), restore);
+    writeFileSync(join(this.path, "activation"), restore ? "" : (env.TANDEM_ACTIVATION ?? ""));
+    // These lines mean the same in all three shells.
+    const lines = Object.entries(presets).map(([name, value]) => `export ${name}=${quoted(value)}\n`);
+    writeFileSync(join(this.path, "presets"), lines.join(""));
+    this.command = openSync(join(this.path, "command"), "w");
+    // Inside another shell's mailbox nothing is writable, and nobody needs this shell's variables.
+    if (mailboxParent) symlinkSync("/dev/null", join(this.path, "exports"));
+    this.exports = openSync(join(this.path, "exports"), "w+");
+    this.sent = openSync(join(this.path, "sent"), "w");
+    const gate = join(this.path, "gate");
+    if (this.isGatePipe) {
+      makeFifo(gate);
+      this.gate = openSync(gate, constants.O_RDWR | constants.O_NONBLOCK);
+    } else {
+      // Windows has no pipe that Git Bash can open by name. The script empties this file, asks, and watches it.
+      this.gate = openSync(gate, "w");
+    }
+  }
+
+  /** Called once the script holds the secret. In the environment it would stay readable in /proc. */
+  forgetSecret(): void {
+    rmSync(join(this.path, "secret"), { force: true });
+  }
+
+  offer(command: string): void {
+    // An answer is left over when Ctrl+C interrupts the shell's wait for it.
+    if (this.isGatePipe) drain(this.gate);
+    const bytes = Buffer.from(`${command}\0`);
+    // After a short write, the shell would read the start of this command and the end of the last.
+    for (let done = 0; done < bytes.length; ) done += writeSync(this.command, bytes, done, bytes.length - done, done);
+  }
+
+  answer(word: "go" | "no"): void {
+    if (this.isGatePipe) drain(this.gate);
+    writeSync(this.gate, `${word}\n`, this.isGatePipe ? null : 0);
+  }
+
+  stopAtGate(): void {
+    if (this.hasGate) writeSync(this.sent, "1", 0);
+  }
+
+  openGate(): void {
+    ftruncateSync(this.sent);
+    // Any word ends this wait. A "go" that was left unread could let the last command in again.
+    if (this.hasGate) this.answer("no");
+  }
+
+  /** The shell's exported variables at its last prompt, as a script in its own language. */
+  readExports(): string {
+    const bytes = Buffer.allocUnsafe(MAX_EXPORTS_BYTES);
+    return bytes.toString("utf8", 0, readSync(this.exports, bytes, 0, bytes.length, 0));
+  }
+
+  dispose(): void {
+    for (const fd of [this.command, this.exports, this.gate, this.sent]) closeSync(fd);
+    rmSync(this.path, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,71 @@
+import { basename } from "node:path";
+import { linuxProcesses } from "./linux-processes.ts";
+import { macosProcesses } from "./macos-processes.ts";
+import { attempt, type ProcessLink, type ProcessStatus } from "./process-table.ts";
+
+export interface ProcessInfo extends ProcessStatus {
+  argv: string[];
+}
+
+const MAX_DESCENDANTS = 500;
+/** Linux cuts a name at 15 bytes, and macOS at 16. */
+const CUT_NAME_CHARS = 15;
+
+/** Windows has no /proc, so there every answer is "cannot tell". */
+const table = process.platform === "darwin" ? macosProcesses : linuxProcesses;
+
+export function readProcLink(pid: number, link: ProcessLink): string | undefined {
+  return table.pathOf(pid, link);
+}
+
+export function describeProcess(pid: number): ProcessInfo | undefined {
+  const status = table.statusOf(pid);
+  if (!status) return undefined;
+  const argv = table.argumentsOf(status);
+  const fullName = basename(argv[0] ?? "");
+  const wasCut = status.name.length >= CUT_NAME_CHARS && fullName.startsWith(status.name);
+  return { ...status, argv, name: wasCut ? fullName : status.name };
+}
+
+/** A process and all below it. */
+export function processTree(root: number): ProcessInfo[] {
+  const pids = [root];
+  for (const pid of pids) if (pids.length < MAX_DESCENDANTS) pids.push(...table.childrenOf(pid));
+  return pids.flatMap((pid) => describeProcess(pid) ?? []);
+}
+
+/** This user's processes with a matching name that have `tty` open, or may have. */
+export function processesHolding(tty: string, name: RegExp): ProcessInfo[] {
+  const isMine = (pid: number): boolean => attempt(() => process.kill(pid, 0)) === true;
+  const holds = (pid: number): boolean =>
+    table.descriptorsOf(pid)?.some((fd) => table.pathOf(pid, `fd/${fd}`) === tty) ?? isMine(pid);
+  return table.pidsNamed(name).flatMap((pid) => (holds(pid) && describeProcess(pid)) || []);
+}
+
+/** True only if no thread can be reading. */
+export function isSurelyNotReading(pid: number): boolean {
+  return table.isSurelyNotReading(pid);
+}
+
+export function showsWaits(): boolean {
+  return table.showsWaits();
+}
+
+/** False if the process is known to be at work or waiting for something other than input. */
+export function mayAwaitInput(pid: number): boolean {
+  return table.mayAwaitInput(pid);
+}
+
+/** True only if the process is known to be blocked reading a terminal. */
+export function isReadingTerminal(pid: number): boolean {
+  return table.isReadingTerminal(pid);
+}
+
+export function sessionMembers(session: number): { pid: number; group: number }[] {
+  return table.everyProcess().filter((member) => member.session === session);
+}
+
+/** Signals a process that may already have ended. */
+export function signal(pid: number, name: NodeJS.Signals): void {
+  attempt(() => process.kill(pid, name));
+}

@@ -1,0 +1,171 @@
+import { EventEmitter } from "node:events";
+import type { Channel } from "../integration/channel.ts";
+import { mayAwaitInput } from "../process/processes.ts";
+import type { Pty } from "../pty/pty.ts";
+import type { Screen } from "../screen/screen.ts";
+import type { InputLedger } from "./input-queue.ts";
+import { keyEffect, LOAD_KEY } from "./keys.ts";
+import type { ProgramLine } from "./program-line.ts";
+import { holdsKeys, isFree, nextPromptState, type PromptEvent, type PromptState } from "./prompt-state.ts";
+import { DraftLine } from "./typing.ts";
+
+const FIRST_LOOK_MS = 8;
+const SLOWEST_LOOK_MS = 250;
+/** A full-screen program may turn line buffering off again before it is seen on. */
+const HANDOVER_LOOKS = 100;
+/** How long the person's keys are held for a line editor that does not answer. */
+const ANSWER_TIMEOUT_MS = 3000;
+
+export interface Offer {
+  command: string;
+  /** Asked at the last moment, while the shell waits. */
+  stillWanted(): boolean;
+  onOutcome(outcome: "granted" | "withdrawn" | "declined" | "unanswered"): void;
+}
+
+interface PromptParts {
+  pty: Pty;
+  screen: Screen;
+  input: InputLedger;
+  programLine: ProgramLine;
+  channel: Channel;
+}
+
+/** The one owner of a shell's prompt. The person's keys and the agent's commands both pass through it. */
+export class Prompt extends EventEmitter<{ change: [] }> {
+  readonly draft: DraftLine;
+  /** In vi mode, and always in fish. Otherwise the line editor waits for the key that follows an Escape. */
+  escapeStandsAlone = false;
+  private current: PromptState;
+  private offered: Offer | undefined;
+  private heldKeys: Buffer[] = [];
+  private holdsEarlyKeys = false;
+  private lookTimer: NodeJS.Timeout | undefined;
+  private answerTimer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly parts: PromptParts,
+    integrated: boolean,
+  ) {
+    super();
+    this.draft = new DraftLine(parts.screen);
+    this.current = integrated ? { phase: "starting", touched: false } : { phase: "plain" };
+  }
+
+  get state(): PromptState {
+    return this.current;
+  }
+
+  /** With line buffering on there is no editor yet, and the load key would be echoed as text. */
+  get acceptsOffer(): boolean {
+    return isFree(this.current) && this.parts.pty.lineMode()?.canonical !== true && this.parts.channel.isOpen;
+  }
+
+  apply(event: PromptEvent): void {
+    const previous = this.current;
+    this.current = nextPromptState(previous, event);
+    if (this.current === previous) return;
+    if (event.type === "ended") this.draft.reset();
+    clearTimeout(this.lookTimer);
+    if (this.current.phase === "prompt" && !this.current.certain)
+      this.lookWhenSettled(FIRST_LOOK_MS + this.parts.channel.lagMs, false);
+    if (!holdsKeys(this.current)) {
+      clearTimeout(this.answerTimer);
+      if (previous.phase === "asking") this.conclude(event.type === "withdrawn" ? "withdrawn" : "declined");
+      for (const keys of this.heldKeys.splice(0)) this.type(keys);
+    }
+    this.emit("change");
+  }
+
+  type(keys: Buffer): void {
+    if (this.holdsEarlyKeys || holdsKeys(this.current)) {
+      this.heldKeys.push(keys);
+      return;
+    }
+    const text = keys.toString();
+    const effect = keyEffect(text, this.escapeStandsAlone);
+    if (effect !== "report" && isFree(this.current) && this.isSettled()) this.draft.notePrompt(0);
+    this.draft.noteKeys(text, effect, this.current.phase === "prompt" || this.current.phase === "drawing");
+    if (effect !== "report") this.parts.programLine.noteKeys(text);
+    this.parts.input.write(effect === "report" ? "emulator" : "person", keys);
+    this.apply({ type: "keys", effect });
+  }
+
+  /** Until the shell has the terminal, keys would go to what is setting it up. A Ctrl+C would end a sandbox. */
+  holdEarlyKeys(timeoutMs = ANSWER_TIMEOUT_MS): void {
+    this.holdsEarlyKeys = true;
+    this.answerTimer = setTimeout(() => this.releaseEarlyKeys(), timeoutMs).unref();
+  }
+
+  releaseEarlyKeys(): void {
+    if (!this.holdsEarlyKeys) return;
+    this.holdsEarlyKeys = false;
+    clearTimeout(this.answerTimer);
+    for (const keys of this.heldKeys.splice(0)) this.type(keys);
+  }
+
+  /** Sends the load key. The line editor answers with an "ask" or a "busy" mark. */
+  offer(offer: Offer): void {
+    if (!this.acceptsOffer) throw new Error("The prompt is not free");
+    this.offered = offer;
+    this.parts.channel.offer(offer.command);
+    this.parts.pty.write(Buffer.from(LOAD_KEY));
+    this.answerTimer = setTimeout(() => this.stopHolding(), ANSWER_TIMEOUT_MS + this.parts.channel.lagMs);
+    this.apply({ type: "asked" });
+  }
+
+  /** Answers the shell, which found its line empty and waits at the gate. */
+  answerAsk(): void {
+    const wanted = this.current.phase === "asking" && this.offered?.stillWanted() === true;
+    this.parts.channel.answer(wanted ? "go" : "no");
+    if (wanted) {
+      if (this.parts.channel.hasGate) this.parts.input.beginTracking();
+      this.conclude("granted");
+    }
+    this.apply({ type: wanted ? "granted" : "withdrawn" });
+  }
+
+  /**
+   * fish marks a start before it hands the terminal over. Keys released in between would be
+   * sealed into a line by the change of mode, where Backspace no longer reaches them.
+   */
+  noteStart(looksLeft = HANDOVER_LOOKS): void {
+    const { pty, channel } = this.parts;
+    if (this.current.phase === "loading" && channel.hasGate && looksLeft > 0 && pty.lineMode()?.canonical === false) {
+      clearTimeout(this.lookTimer);
+      this.lookTimer = setTimeout(() => this.noteStart(looksLeft - 1), 1);
+    } else this.apply({ type: "started" });
+  }
+
+  /** Over a connection, a key's effect can arrive after the look that followed it. */
+  noteLateOutput(): void {
+    if (this.current.phase === "prompt") this.apply({ type: "ready" });
+  }
+
+  private conclude(outcome: Parameters<Offer["onOutcome"]>[0]): void {
+    const { offered } = this;
+    this.offered = undefined;
+    offered?.onOutcome(outcome);
+  }
+
+  private stopHolding(): void {
+    this.conclude("unanswered");
+    // A command that was granted and shows no start is running all the same, in a slow hook or unmarked.
+    this.apply({ type: this.current.phase === "loading" ? "started" : "withdrawn" });
+  }
+
+  /** The shell has read every key, has acted on it, and the screen shows what it drew. */
+  private isSettled(): boolean {
+    const { pty } = this.parts;
+    const isWaiting = (): boolean => pty.isDrained() && mayAwaitInput(pty.foregroundGroup() ?? pty.pid);
+    return isWaiting() && pty.lineMode()?.canonical !== true && pty.isDrained();
+  }
+
+  private lookWhenSettled(delayMs: number, wasSettled: boolean): void {
+    this.lookTimer = setTimeout(() => {
+      const settled = this.isSettled();
+      if (settled && wasSettled) this.apply({ type: "looked", draft: this.draft.hasDraft() });
+      else this.lookWhenSettled(settled ? FIRST_LOOK_MS : Math.min(delayMs * 1.5, SLOWEST_LOOK_MS), settled);
+    }, delayMs);
+  }
+}

@@ -1,0 +1,223 @@
+import { EventEmitter } from "node:events";
+import { createRequire } from "node:module";
+import type { Terminal as Emulator, IBuffer, IMarker } from "@xterm/headless";
+import { cut } from "../../common/cut.ts";
+import type { TerminalColours, TerminalSize } from "../../protocol/terminals.ts";
+import { Palette } from "./palette.ts";
+import { takePicture } from "./picture.ts";
+import { ignoreHugeCounts, resizeEmulator } from "./shared/emulator-fixes.ts";
+import { WIDTHS } from "./widths.ts";
+
+const MAX_OPEN_SEQUENCE_CHARS = 4096;
+const OPEN_SEQUENCE = /^\x1b(?:[ -/]*|\[[ -?]*|[\]PX^_][^\x07\x18\x1a]*)$/;
+
+/** The escape sequence in the middle of which a stream stands after more text, if any. */
+export function openSequenceAfter(open: string, text: string): string {
+  const escapeAt = text.lastIndexOf("\x1b");
+  const candidate = escapeAt >= 0 ? text.slice(escapeAt) : open && open + text;
+  return OPEN_SEQUENCE.test(candidate) ? candidate.slice(0, MAX_OPEN_SEQUENCE_CHARS) : "";
+}
+
+interface ScreenEvents {
+  /** Text that the emulator is about to apply. */
+  output: [text: string];
+  resize: [];
+  /** The answer to a program's query. */
+  reply: [text: string];
+  /** The screen was cleared, or the program switched between the two screens. */
+  replaced: [];
+}
+
+export interface ScreenOptions extends TerminalSize {
+  scrollback: number;
+  colours: () => TerminalColours;
+}
+
+// Imported, it would first be scanned for its exports, which takes longer than running it.
+const require = createRequire(import.meta.url);
+const xterm: typeof import("@xterm/headless") = require("@xterm/headless");
+
+const MAX_TITLE_CHARS = 500;
+const PROMPT_ROWS = 8;
+/** Back to the normal screen, with no mouse reports, a visible cursor and no scroll region. */
+export const LEAVE_FULL_SCREEN = "\x1b[?1049l\x1b[?1000l\x1b[?1006l\x1b[!p";
+
+/** The host's emulator: the one true picture of a terminal, which windows mirror. */
+export class Screen extends EventEmitter<ScreenEvents> {
+  title = "";
+  private readonly emulator: Emulator;
+  private readonly palette: Palette;
+  /** The start of an escape sequence whose end has yet to come. */
+  openSequence = "";
+  private readonly markers = new Set<IMarker>();
+  private wasReplaced = false;
+  /** The scrollback's last row when the screen was last cleared. */
+  private aboveClear: IMarker | undefined;
+
+  constructor({ colours, ...options }: ScreenOptions) {
+    super();
+    this.emulator = new xterm.Terminal({ ...options, allowProposedApi: true, logLevel: "off" });
+    WIDTHS.applyTo(this.emulator);
+    this.emulator.onData((text) => text && this.emit("reply", text));
+    this.emulator.onTitleChange((title) => {
+      this.title = cut(title, MAX_TITLE_CHARS);
+    });
+    const noteReplaced = (): boolean => {
+      this.wasReplaced = true;
+      return false;
+    };
+    this.emulator.buffer.onBufferChange(noteReplaced);
+    this.emulator.parser.registerCsiHandler({ final: "J" }, ([part]) => {
+      const { cursorX, cursorY } = this.buffer;
+      if (part !== 2 && (part || cursorX > 0 || cursorY > 0)) return false;
+      this.noteClear();
+      return noteReplaced();
+    });
+    this.emulator.parser.registerEscHandler({ final: "c" }, () => {
+      // A full reset makes a new buffer, and leaves the markers on the old one's lines.
+      for (const marker of this.markers) marker.dispose();
+      return noteReplaced();
+    });
+    ignoreHugeCounts(this.emulator.parser);
+    this.palette = new Palette(this.emulator, colours, (text) => this.emit("reply", text));
+  }
+
+  get size(): TerminalSize {
+    return { cols: this.emulator.cols, rows: this.emulator.rows };
+  }
+
+  get buffer(): IBuffer {
+    return this.emulator.buffer.active;
+  }
+
+  get isAlternate(): boolean {
+    return this.buffer.type === "alternate";
+  }
+
+  get applicationCursor(): boolean {
+    return this.emulator.modes.applicationCursorKeysMode;
+  }
+
+  get cursorLine(): number {
+    return this.buffer.baseY + this.buffer.cursorY;
+  }
+
+  /** The first row that was written after the screen was last cleared. */
+  get firstRowSinceClear(): number {
+    const { aboveClear } = this;
+    return this.isAlternate || !aboveClear || aboveClear.isDisposed
+      ? 0
+      : Math.min(this.lineEnd(aboveClear.line) + 1, this.cursorLine);
+  }
+
+  /**
+   * Applies the text before returning. So marks and screen stay in step, and a flood waits
+   * in the kernel instead of in memory. xterm parses at once only what follows user input.
+   */
+  write(text: string): void {
+    // First, so that an echo is on its way to the window while it is parsed here.
+    this.emit("output", text);
+    this.emulator.input("", true);
+    this.emulator.write(text);
+    this.openSequence = openSequenceAfter(this.openSequence, text);
+    if (!this.wasReplaced) return;
+    this.wasReplaced = false;
+    this.emit("replaced");
+  }
+
+  /** Ends an escape sequence that a program left open, which would swallow the prompt. */
+  closeOpenSequence(): void {
+    if (this.openSequence) this.write("\x18");
+  }
+
+  /** After the shell's end: what it shows stays, but the mouse is the person's again and no cursor invites typing. */
+  releaseFromProgram(): void {
+    this.write("\x18\x1b[?1000l\x1b[?25l");
+  }
+
+  /** Drops all that is above this row. The program is told nothing. False if that cannot be done now. */
+  clear(firstKept: number): boolean {
+    if (this.isAlternate || this.openSequence) return false;
+    const rows = this.lineStart(firstKept) - this.buffer.baseY;
+    this.write(`${rows > 0 ? `\x1b[${rows}S\x1b[${rows}A` : ""}\x1b[3J`);
+    this.emit("replaced");
+    return true;
+  }
+
+  resize(size: TerminalSize): void {
+    resizeEmulator(this.emulator, size);
+    this.emit("resize");
+  }
+
+  /** Text that brings a fresh emulator to this state, but for `openSequence`. */
+  serialise(withScrollback: boolean): string {
+    return takePicture(this.emulator, withScrollback) + this.palette.serialise();
+  }
+
+  /** The first row of the possibly wrapped line that `row` is part of. */
+  lineStart(row: number): number {
+    let start = Math.max(0, row);
+    while (start > 0 && this.buffer.getLine(start)?.isWrapped) start--;
+    return start;
+  }
+
+  lineEnd(row: number): number {
+    let end = row;
+    while (this.buffer.getLine(end + 1)?.isWrapped) end++;
+    return end;
+  }
+
+  /** Follows a line through scrolling and reflow. The alternate screen has no such lines. */
+  markLine(row: number): IMarker | undefined {
+    const marker = this.isAlternate ? undefined : this.emulator.registerMarker(this.lineStart(row) - this.cursorLine);
+    if (marker) this.markers.add(marker);
+    marker?.onDispose(() => this.markers.delete(marker));
+    return marker;
+  }
+
+  /** The rows from `first` to `last` as unwrapped lines, without trailing blank ones. */
+  lines(first = 0, last = this.buffer.length - 1): string[] {
+    const lines: string[] = [];
+    let line = "";
+    for (let row = first; row <= last; row++) {
+      line += this.buffer.getLine(row)?.translateToString(true) ?? "";
+      if (row < last && this.buffer.getLine(row + 1)?.isWrapped) continue;
+      lines.push(line.trimEnd());
+      line = "";
+    }
+    while (lines.at(-1) === "") lines.pop();
+    return lines;
+  }
+
+  /** The end of the cursor's line up to the cursor, with the rows that it wrapped from. */
+  lineBeforeCursor(): string {
+    let text = this.aroundCursor().before;
+    for (let row = this.cursorLine; row > this.cursorLine - PROMPT_ROWS && this.buffer.getLine(row)?.isWrapped; row--) {
+      text = (this.buffer.getLine(row - 1)?.translateToString() ?? "") + text;
+    }
+    return text;
+  }
+
+  /** The cursor's row, split at the cursor. */
+  aroundCursor(): { before: string; after: string } {
+    const row = this.buffer.getLine(this.cursorLine);
+    const column = this.buffer.cursorX;
+    return {
+      before: row?.translateToString(false, 0, column) ?? "",
+      after: row?.translateToString(true, column) ?? "",
+    };
+  }
+
+  /** Prepares for a new shell below what the last one left. */
+  startNewShell(): void {
+    this.write(`\x18${this.isAlternate ? LEAVE_FULL_SCREEN : "\x1b[!p"}`);
+    this.write(`${this.buffer.cursorX > 0 ? "\r\n" : ""}\x1b[J\x1b[2m── new shell ──\x1b[m\r\n`);
+    this.title = "";
+  }
+
+  private noteClear(): void {
+    if (this.isAlternate) return;
+    this.aboveClear?.dispose();
+    this.aboveClear = this.buffer.baseY > 0 ? this.markLine(this.buffer.baseY - 1) : undefined;
+  }
+}
