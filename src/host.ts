@@ -1,3 +1,4 @@
+import { Access } from "./access/access.ts";
 import { Conversations } from "./chat/conversations.ts";
 import { FileBrowser } from "./chat/file-browser.ts";
 import { FolderChanges } from "./chat/folder-changes.ts";
@@ -5,7 +6,6 @@ import { LeftShells } from "./chat/left-shells.ts";
 import { Models } from "./chat/models.ts";
 import { Turns } from "./chat/turns.ts";
 import { Dock } from "./dock/dock.ts";
-import { limitHeapGrowth } from "./dock/heap-growth.ts";
 import type { Entrance } from "./server/entrance.ts";
 import { type AppServer, startServer } from "./server/server.ts";
 import { ConversationStore } from "./store/conversation-store.ts";
@@ -46,27 +46,26 @@ export async function startHost({ paths, entrance, runFolder, folder, openWindow
       settings,
       env: process.env,
       places: { runFolder, ownFolders: paths.ownFolders, cachesFolder: paths.caches },
-      recordsFolder: paths.fileRecords,
-      hasWindow: true,
     });
     closers.push(() => dock.close());
+    const access = new Access(dock, { hasWindow: true, recordsFolder: paths.fileRecords });
+    closers.push(() => access.dispose());
 
     const store = new ConversationStore(statements);
     const conversations = new Conversations(store);
     const models = new Models(settings, new Keys(paths.keys), process.env);
-    const turns = new Turns({ conversations, store, models, dock });
+    const turns = new Turns({ conversations, store, models, dock, access });
     const folderChanges = new FolderChanges({ conversations, turns, dock });
     const leftShells = new LeftShells({ conversations, turns, dock });
     closers.push(() => leftShells.dispose());
     closers.push(() => turns.stopAll());
     // /proc has this process's environment.
     const files = new FileBrowser([paths.keys, paths.run, "/proc"]);
-    const parts = { settings, dock, conversations, models, turns, files, folderChanges, leftShells };
+    const parts = { settings, dock, access, conversations, models, turns, files, folderChanges, leftShells };
     const server = startServer(parts, entrance, openWindow);
     closers.push(() => server.close());
 
     if (folder || conversations.all.length === 0) conversations.create(folder ?? null);
-    limitHeapGrowth();
     return { server, close };
   } catch (error) {
     await close();

@@ -1,4 +1,4 @@
-import type { Workplace } from "../dock/agent-shells/agent-shell.ts";
+import type { Workplace } from "../dock/agent-shells/agent-shells.ts";
 import type { CommandProgress } from "../protocol/results.ts";
 
 /** The id by which an agent names its own shell. */

@@ -1,38 +1,19 @@
-import type { AgentShells } from "../dock/agent-shells/agent-shells.ts";
-import type { CurrentSettings } from "../dock/launcher.ts";
-import type { Signs } from "../dock/tab-indicators.ts";
-import type { Sharing, Tabs } from "../dock/tabs.ts";
-import type { Tmux } from "../dock/tmux.ts";
+import type { Dock } from "../dock/dock.ts";
 import type { Approvals } from "./approvals.ts";
-import type { FileRules } from "./files/file-rules.ts";
+import type { SeenFiles } from "./files/seen-files.ts";
 import { Masker } from "./masking/masker.ts";
+import type { Told } from "./results/told.ts";
+import type { Unattended } from "./results/unattended.ts";
 
-export interface AccessParts {
-  settings: CurrentSettings;
-  shells: AgentShells;
-  tabs: Tabs;
-  sharing: Sharing;
+/** What the door works with. Nothing outside this folder gets hold of it. */
+export interface AccessDeps extends Pick<Dock, "settings" | "shells" | "tabs" | "indicators" | "tmux"> {
   approvals: Approvals;
-  signs: Signs;
-  tmux: Tmux;
-  fileRules: FileRules;
-  recordsFolder: string;
-}
-
-export function mayExecute({ settings }: AccessParts): boolean {
-  return settings.values["codeExecution.enabled"];
-}
-
-export function mayReadTmux({ settings }: AccessParts): boolean {
-  return settings.values["codeExecution.terminalAccess"];
-}
-
-export function mustAsk({ settings }: AccessParts, isSandboxed: boolean): boolean {
-  const mode = settings.values["codeExecution.approvalMode"];
-  return mode === "ask" || (mode === "auto-sandboxed" && !isSandboxed);
+  told: Told;
+  unattended: Unattended;
+  seenFiles: SeenFiles;
 }
 
 /** One for each result, since it counts what it masks. */
-export function newMasker({ settings }: AccessParts): Masker {
+export function newMasker({ settings }: Pick<AccessDeps, "settings">): Masker {
   return new Masker(settings.values["terminal.maskSecrets"]);
 }

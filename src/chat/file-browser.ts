@@ -1,8 +1,8 @@
 import { constants } from "node:fs";
 import { type FileHandle, open, readdir, realpath, stat } from "node:fs/promises";
 import { extname, isAbsolute, join, sep } from "node:path";
-import { decodeText, describeEncoding } from "../access/files/text-encoding.ts";
 import { messageOf, Problem } from "../common/problem.ts";
+import { decodeText, describeEncoding } from "../encodings/text-encoding.ts";
 import type { FileView, FolderContents } from "../protocol/files.ts";
 import { MAX_FILE_BYTES } from "../protocol/limits.ts";
 

@@ -24,7 +24,7 @@ export function folderNote(conversation: Conversation, items: readonly Item[], {
   if (folder === toldMissing)
     return { ...note, text: `[The conversation's folder, ${JSON.stringify(folder)}, exists again.]` };
   const shell = shells.all.get(conversation.id);
-  const cwd = shell?.rules.folder === folder ? shell.terminal.session.cwd : folder;
+  const cwd = shell?.rules.folder === folder ? shell.terminal.cwd : folder;
   const known =
     items.map(shellFolderIn).findLast(Boolean) ?? items.find((item) => item.kind === "user")?.folder ?? folder;
   if (cwd === known) {

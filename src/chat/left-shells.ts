@@ -39,7 +39,7 @@ export class LeftShells {
 
   private strokesIn(conversationId: string): number {
     const terminals = this.parts.dock.shells.terminalsOf(conversationId);
-    return terminals.reduce((sum, { programLine }) => sum + programLine.strokes, 0);
+    return terminals.reduce((sum, { strokes }) => sum + strokes, 0);
   }
 
   private sweep(): void {

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Dock } from "../dock/dock.ts";
+import type { Access } from "../access/access.ts";
 import type { Conversation, ToolItem } from "../protocol/conversations.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
 import type { Conversations } from "./conversations.ts";
@@ -17,7 +17,7 @@ export interface OutsideCall {
 interface OutsideParts {
   conversations: Conversations;
   turns: Turns;
-  dock: Dock;
+  access: Access;
   leftShells: LeftShells;
 }
 
@@ -34,7 +34,7 @@ export class OutsideAgent {
   constructor(private readonly parts: OutsideParts) {}
 
   call({ client, folder, name, input = {} }: OutsideCall, cancelled: AbortSignal): Promise<ToolOutcome> {
-    const { conversations, turns, dock } = this.parts;
+    const { conversations, turns, access } = this.parts;
     if (!this.conversation || !conversations.has(this.conversation.id)) {
       this.conversation = conversations.create(folder, `${client} (MCP)`);
       this.knownFolder = folder;
@@ -45,7 +45,7 @@ export class OutsideAgent {
     const objection = FOLDER_BOUND_TOOLS.test(name) ? this.objectToMove(conversation) : undefined;
     const outcome = turns.work(conversation.id, (stop) => {
       const context = { conversation, signal: AbortSignal.any([cancelled, stop]), stop };
-      return recordToolCall(row, conversations.transcript(conversation.id), dock.access, context, objection);
+      return recordToolCall(row, conversations.transcript(conversation.id), access, context, objection);
     });
     this.calls.add(outcome);
     return outcome.finally(() => this.calls.delete(outcome));

@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { Access } from "../access/access.ts";
 import type { Dock } from "../dock/dock.ts";
 import type { Conversation } from "../protocol/conversations.ts";
 
 const FILE_NAME = "AGENTS.md";
 
 /** The part of the system prompt that holds the folder's AGENTS.md. It is read through the door, like any file. */
-export async function projectNotes(conversation: Conversation, { shells, access }: Dock): Promise<string> {
+export async function projectNotes(conversation: Conversation, { shells }: Dock, access: Access): Promise<string> {
   if (shells.missingFolder(conversation) || !existsSync(join(shells.folderFor(conversation), FILE_NAME))) return "";
   const { status, text, message } = await access.files.read(conversation, FILE_NAME, {
     firstLine: 1,

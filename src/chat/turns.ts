@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter, setMaxListeners } from "node:events";
+import type { Access } from "../access/access.ts";
 import { needsSameInstructions } from "../agent/model-traits.ts";
 import type { Ending } from "../agent/reply.ts";
 import { messageOf, Problem } from "../common/problem.ts";
@@ -25,6 +26,7 @@ interface TurnParts {
   store: ConversationStore;
   models: Models;
   dock: Dock;
+  access: Access;
 }
 
 function titleFrom(message: string): string {
@@ -45,7 +47,7 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
       this.notify(id, INTERRUPTED);
       parts.store.setTurnOpen(id, false);
     }
-    parts.dock.access.unattended.on("news", (id) => this.addNews(id));
+    parts.access.unattended.on("news", (id) => this.addNews(id));
   }
 
   isWorking(conversationId: string): boolean {
@@ -116,12 +118,12 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
   }
 
   private async run(conversation: Conversation, signal: AbortSignal): Promise<Ending | undefined> {
-    const { conversations, models, dock } = this.parts;
+    const { conversations, models, dock, access } = this.parts;
     const transcript = conversations.transcript(conversation.id);
     try {
       // The SDK is large, so start-up does without it. A keychain that waits to be unlocked must not hold up Stop.
       const [{ runTurn }, choice, notes] = await unlessAborted(signal, () =>
-        Promise.all([import("../agent/turn.ts"), models.choose(), projectNotes(conversation, dock)]),
+        Promise.all([import("../agent/turn.ts"), models.choose(), projectNotes(conversation, dock, access)]),
       );
       const brief = needsSameInstructions(choice) ? briefByAppending : briefAfresh;
       const folder = dock.shells.missingFolder(conversation) ?? dock.shells.folderFor(conversation);
@@ -137,7 +139,7 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
         tools: TOOLS,
         transcript,
         callTool: async (call) =>
-          void (await recordToolCall(call, transcript, dock.access, { conversation, signal, stop: signal })),
+          void (await recordToolCall(call, transcript, access, { conversation, signal, stop: signal })),
         signal,
       });
     } catch (error) {
@@ -153,9 +155,9 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
    * the next message. During a turn the news is held back, since the agent may yet ask for itself.
    */
   private addNews(conversationId: string): void {
-    const { conversations, dock } = this.parts;
+    const { conversations, access } = this.parts;
     if (this.isWorking(conversationId) || this.quitting) return;
-    for (const news of dock.access.unattended.take(conversationId)) {
+    for (const news of access.unattended.take(conversationId)) {
       if (!conversations.canLoad(conversationId)) return;
       conversations.transcript(conversationId).put({ kind: "news", id: randomUUID(), text: newsText(news), ...news });
     }

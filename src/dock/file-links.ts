@@ -2,7 +2,6 @@ import { realpath, stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import type { Terminal } from "../terminal/terminal.ts";
 import { expandHome } from "./folders.ts";
-import { folderOf } from "./labels.ts";
 
 /** A command with one of these may print names as they are seen from another folder. */
 const WORKS_ELSEWHERE =
@@ -43,15 +42,13 @@ async function repositoryOf(folder: string): Promise<string[]> {
 }
 
 /** The folders from which a command's output may name files. The one in which it started is the last. */
-export async function outputFolders(terminal: Terminal, commandId: string): Promise<string[]> {
-  const { bars } = terminal;
-  const start = bars.folderOf(commandId);
+async function outputFolders(terminal: Terminal, commandId: string): Promise<string[]> {
+  const commands = terminal.commandsOnScreen;
+  const index = commands.findIndex(({ id }) => id === commandId);
+  const { folder: start, text: line = "" } = commands[index] ?? {};
   if (!start) return [];
-  const line = bars.textOf(commandId) ?? "";
-  const ids = bars.list().map((bar) => bar.commandId);
-  const nextId = ids[ids.indexOf(commandId) + 1];
-  const end = (nextId && bars.folderOf(nextId)) || folderOf(terminal);
-  const announcements = [...(bars.outputOf(commandId)?.text ?? "").matchAll(ANNOUNCEMENT)];
+  const end = commands[index + 1]?.folder || terminal.folder;
+  const announcements = [...(terminal.printedOutput(commandId)?.text ?? "").matchAll(ANNOUNCEMENT)];
   const others = new Set([
     end,
     ...(await foldersNamedIn(line, start)).reverse(),
@@ -99,12 +96,12 @@ export async function findFiles(
   texts: string[],
 ): Promise<(string | string[] | null)[]> {
   // Over ssh, a file of the same name on this machine would be the wrong one.
-  if (terminal.layer.host !== null) return texts.map(() => null);
+  if (terminal.host !== null) return texts.map(() => null);
   const folders = commandId ? await foldersFor(terminal, commandId) : [];
   const find = async (text: string): Promise<string | string[] | null> => {
     const found = await filesNamed(text, folders);
     // Where the shell has gone since is only a last resort.
-    const files = found.length > 0 ? found : await filesNamed(text, [folderOf(terminal)]);
+    const files = found.length > 0 ? found : await filesNamed(text, [terminal.folder]);
     return files.length > 1 ? files : (files[0] ?? null);
   };
   return Promise.all(texts.map(find));

@@ -1,9 +1,7 @@
 import { EventEmitter } from "node:events";
 import type { SettingKey, Settings } from "../protocol/settings.ts";
 import type { TerminalColours, TerminalSize } from "../protocol/terminals.ts";
-import type { ShellSpec } from "../terminal/integration/launch.ts";
-import { Watchdog } from "../terminal/process/watchdog.ts";
-import { Terminal } from "../terminal/terminal.ts";
+import { type ShellSpec, Terminal, Watchdog } from "../terminal/terminal.ts";
 
 export interface CurrentSettings {
   readonly values: Settings;
@@ -48,7 +46,6 @@ export class Launcher extends EventEmitter<{ change: [terminal?: Terminal] }> {
       terminal.on("change", () => this.watchdog.refreshSoon(session));
       terminal.once("exit", () => this.watchdog.forget(session));
     }
-    terminal.once("exit", () => terminal.screen.releaseFromProgram());
     this.terminals.set(terminal.id, terminal);
     this.emit("change");
     return terminal;

@@ -2,14 +2,17 @@ import { EventEmitter } from "node:events";
 import type { TerminalInfo } from "../protocol/terminals.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 
-type TabSigns = Pick<TerminalInfo, "waitingCommand" | "isAsking" | "readCount">;
+const LOCK_REFRESH_MS = 250;
 
-/** What a tab shows of an agent's doings there. */
-export class Signs extends EventEmitter<{ change: [terminal: Terminal] }> {
-  private readonly signs = new WeakMap<Terminal, TabSigns>();
+type AgentDoings = Pick<TerminalInfo, "waitingCommand" | "isAsking" | "readCount">;
 
-  of(terminal: Terminal): TabSigns {
-    return this.signs.get(terminal) ?? { waitingCommand: null, isAsking: false, readCount: 0 };
+/** What a tab shows beside its label: an agent's doings there, and the lock of a password prompt. */
+export class TabIndicators extends EventEmitter<{ change: [terminal: Terminal] }> {
+  private readonly doings = new WeakMap<Terminal, AgentDoings>();
+  private readonly locks = new WeakMap<Terminal, { hidden: boolean; at: number; again?: NodeJS.Timeout }>();
+
+  of(terminal: Terminal): AgentDoings {
+    return this.doings.get(terminal) ?? { waitingCommand: null, isAsking: false, readCount: 0 };
   }
 
   showWaiting(terminal: Terminal, waitingCommand: string | null): void {
@@ -24,8 +27,27 @@ export class Signs extends EventEmitter<{ change: [terminal: Terminal] }> {
     this.update(terminal, { readCount: this.of(terminal).readCount + 1 });
   }
 
-  private update(terminal: Terminal, changes: Partial<TabSigns>): void {
-    this.signs.set(terminal, { ...this.of(terminal), ...changes });
+  /** Finding hidden input can mean a look at every process, so the lock is a little behind. The door always looks afresh. */
+  showsLock(terminal: Terminal): boolean {
+    const { kind } = terminal.activity;
+    if (kind === "idle" || kind === "typing" || kind === "exited") return false;
+    const known = this.locks.get(terminal);
+    const freshMs = known ? known.at + LOCK_REFRESH_MS - performance.now() : 0;
+    if (known && freshMs > 0) {
+      // What has been printed since that look may be a password prompt, and nothing need follow it.
+      known.again ??= setTimeout(() => {
+        this.locks.delete(terminal);
+        this.emit("change", terminal);
+      }, freshMs).unref();
+      return known.hidden;
+    }
+    const hidden = terminal.lookForHiddenInput();
+    this.locks.set(terminal, { hidden, at: performance.now() });
+    return hidden;
+  }
+
+  private update(terminal: Terminal, changes: Partial<AgentDoings>): void {
+    this.doings.set(terminal, { ...this.of(terminal), ...changes });
     this.emit("change", terminal);
   }
 }

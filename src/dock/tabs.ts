@@ -1,52 +1,35 @@
 import { EventEmitter, setMaxListeners } from "node:events";
 import type { ShareLevel, TerminalSize } from "../protocol/terminals.ts";
-import type { Terminal } from "../terminal/terminal.ts";
-import { chooseFolder } from "./folders.ts";
-import { occupantOf } from "./labels.ts";
+import type { Program, Terminal } from "../terminal/terminal.ts";
+import { chooseFolder, folderName } from "./folders.ts";
 import type { CurrentSettings, Launcher } from "./launcher.ts";
 import { describeMissingShell, personShell } from "./shell-choice.ts";
 
+/** The person's leave for an agent to use one tab. */
 export interface Grant {
   level: ShareLevel;
   /** Aborts when this grant ends, which ends everything that was begun under it. */
   revoked: AbortSignal;
 }
 
-/** Which of the person's tabs an agent may use. Only the window changes that. */
-export class Sharing extends EventEmitter<{ change: [] }> {
-  private readonly grants = new Map<string, Grant & { revoke(): void }>();
-
-  grantFor(terminalId: string): Grant | undefined {
-    return this.grants.get(terminalId);
-  }
-
-  set(terminalId: string, level: ShareLevel | "none"): void {
-    const previous = this.grants.get(terminalId);
-    if (previous?.level === level) return;
-    this.grants.delete(terminalId);
-    if (level !== "none") {
-      const controller = new AbortController();
-      setMaxListeners(0, controller.signal);
-      this.grants.set(terminalId, { level, revoked: controller.signal, revoke: () => controller.abort() });
-    }
-    previous?.revoke();
-    this.emit("change");
-  }
-}
-
 /** A shell that ends sooner than this, without a prompt, never started. */
 const FAILED_START_MS = 1000;
 
-/** The person's own terminals, in the order of the tab strip. */
+/** Such as "cargo — api". */
+export function labelOf(terminal: Terminal, program: Program = terminal.program): string {
+  return `${terminal.name ?? program.name} — ${folderName(program.folder)}`;
+}
+
+/** The person's own terminals: their layout, which is their order in the strip, and which of them an agent may use. */
 export class Tabs extends EventEmitter<{ change: [] }> {
   private readonly terminals: Terminal[] = [];
+  private readonly grants = new Map<string, Grant & { revoke(): void }>();
   private readonly problems = new WeakMap<Terminal, string>();
 
   constructor(
     private readonly launcher: Launcher,
     private readonly settings: CurrentSettings,
     private readonly env: Record<string, string>,
-    private readonly sharing: Sharing,
   ) {
     super();
   }
@@ -75,10 +58,10 @@ export class Tabs extends EventEmitter<{ change: [] }> {
   close(id: string, confirmed: boolean): { running: string } | null {
     const terminal = this.find(id);
     if (!terminal) return null;
-    const running = confirmed ? undefined : occupantOf(terminal);
+    const running = confirmed ? undefined : terminal.occupant;
     if (running !== undefined) return { running };
     this.terminals.splice(this.terminals.indexOf(terminal), 1);
-    this.sharing.set(id, "none");
+    this.share(id, "none");
     void this.launcher.close(terminal);
     this.emit("change");
     return null;
@@ -94,8 +77,22 @@ export class Tabs extends EventEmitter<{ change: [] }> {
     return this.problems.get(terminal) ?? null;
   }
 
+  grantFor(id: string): Grant | undefined {
+    return this.grants.get(id);
+  }
+
+  /** Only the window may call this. */
   share(id: string, level: ShareLevel | "none"): void {
-    if (this.find(id)) this.sharing.set(id, level);
+    const previous = this.grants.get(id);
+    if (previous?.level === level) return;
+    this.grants.delete(id);
+    if (level !== "none" && this.find(id)) {
+      const controller = new AbortController();
+      setMaxListeners(0, controller.signal);
+      this.grants.set(id, { level, revoked: controller.signal, revoke: () => controller.abort() });
+    }
+    previous?.revoke();
+    this.emit("change");
   }
 
   move(id: string, index: number): void {
@@ -113,7 +110,7 @@ export class Tabs extends EventEmitter<{ change: [] }> {
       if (activity.kind === "starting" || activity.kind === "unknown") return;
       terminal.off("change", look);
       if (activity.kind !== "exited" || performance.now() > deadline) return;
-      const { program } = terminal.options.shell;
+      const { program } = terminal.spec;
       this.problems.set(terminal, `The shell ${program} ended as it started, with status ${activity.code}.`);
     };
     terminal.on("change", look);

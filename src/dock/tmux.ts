@@ -2,9 +2,7 @@ import { execFile } from "node:child_process";
 import { readdir } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { promisify } from "node:util";
-import { describeProcess } from "../terminal/process/processes.ts";
-import { isHiddenInput } from "../terminal/prompt/hidden-input.ts";
-import { lineModeAt } from "../terminal/pty/posix.ts";
+import { describeProcess, isHiddenInputOn } from "../terminal/terminal.ts";
 
 export const TMUX_PREFIX = "tmux:";
 const TIMEOUT_MS = 3000;
@@ -43,8 +41,7 @@ export class Tmux {
 
   /** The pane's lines, "hidden" at a password prompt, or undefined if it has gone. */
   async capture({ socket, paneId, tty, pid }: Pane): Promise<string[] | "hidden" | undefined> {
-    const isHidden = (beforeCursor: string): boolean =>
-      isHiddenInput({ mode: lineModeAt(tty), tty, rootPid: pid, beforeCursor });
+    const isHidden = (beforeCursor: string): boolean => isHiddenInputOn(tty, pid, beforeCursor);
     if (isHidden("")) return "hidden";
     const capture = ["capture-pane", "-p", "-t", paneId];
     const where = ["display-message", "-p", "-t", paneId, "#{cursor_x} #{cursor_y} #{pane_height} #{pane_width}"];

@@ -1,8 +1,6 @@
 import { cut } from "../common/cut.ts";
 import { Problem } from "../common/problem.ts";
-import { shellKind } from "../terminal/integration/dialects.ts";
-import { type Obstacle, startCommand } from "../terminal/run-command.ts";
-import type { Terminal } from "../terminal/terminal.ts";
+import { dialectOf, type Obstacle, type Terminal } from "../terminal/terminal.ts";
 import { type Finding, fault, note, ok, type Patient } from "./finding.ts";
 import { type Trial, tryCommand, withTrial } from "./trial.ts";
 
@@ -33,9 +31,9 @@ function causeAndRemedy(obstacle: Obstacle): [string, string] {
 
 export function shellFault(subject: string, terminal: Terminal, obstacle: Obstacle): Finding {
   const [cause, remedy] = causeAndRemedy(obstacle);
-  const lastLine = cut(terminal.screen.lines().at(-1) ?? "", SHOWN_CHARS);
+  const lastLine = cut(terminal.lines().at(-1) ?? "", SHOWN_CHARS);
   const shown = lastLine ? ` Its last line is "${lastLine}".` : "";
-  return fault(`${subject}, ${terminal.options.shell.program}, ${cause}.${shown}`, remedy);
+  return fault(`${subject}, ${terminal.spec.program}, ${cause}.${shown}`, remedy);
 }
 
 async function checkPersonShell({ dock, workplace }: Trial, signal: AbortSignal): Promise<Finding> {
@@ -43,15 +41,15 @@ async function checkPersonShell({ dock, workplace }: Trial, signal: AbortSignal)
   const [terminal] = dock.tabs.all as [Terminal];
   const problem = dock.tabs.problemOf(terminal);
   if (problem) throw new Problem(problem);
-  const { program } = terminal.options.shell;
-  if (!shellKind(program)) {
+  const { program } = terminal.spec;
+  if (!dialectOf(program)) {
     return note(
       `Your shell, ${program}, has no integration, so an agent cannot run commands in your tabs.`,
       `For that, set terminal.shell to ${SUPPORTED}.`,
     );
   }
   // The line editor is asked and answers, and then nothing is typed: a command would end up in the person's history.
-  const outcome = await startCommand(terminal, "true", { signal, stillWanted: () => false });
+  const outcome = await terminal.run("true", { signal, stillWanted: () => false });
   return "kind" in outcome && outcome.kind !== "withdrawn"
     ? shellFault("Your shell", terminal, outcome)
     : ok(`Your shell, ${program}, starts, and its integration answers.`);
@@ -60,7 +58,7 @@ async function checkPersonShell({ dock, workplace }: Trial, signal: AbortSignal)
 async function checkAgentShell({ dock, workplace }: Trial, signal: AbortSignal): Promise<Finding> {
   const { terminal } = await dock.shells.ensure(workplace);
   const outcome = await tryCommand(terminal, `sh -c 'exit ${TRIAL_EXIT_CODE}'`, signal);
-  const subject = `The agent's shell, ${terminal.options.shell.program},`;
+  const subject = `The agent's shell, ${terminal.spec.program},`;
   if (typeof outcome !== "number") return shellFault("The agent's shell", terminal, outcome);
   return outcome === TRIAL_EXIT_CODE
     ? ok(`${subject} runs a command and reports its exit code.`)

@@ -5,8 +5,7 @@ import { waitFor } from "../common/waiting.ts";
 import { Dock } from "../dock/dock.ts";
 import type { Settings } from "../protocol/settings.ts";
 import { makeRunFolder } from "../store/run-folder.ts";
-import { type Obstacle, startCommand } from "../terminal/run-command.ts";
-import type { Terminal } from "../terminal/terminal.ts";
+import type { Obstacle, Terminal } from "../terminal/terminal.ts";
 import type { Patient } from "./finding.ts";
 
 const COMMAND_TIMEOUT_MS = 15_000;
@@ -33,7 +32,6 @@ export async function withTrial<T>(
     settings: { values: { ...settings.values, ...overrides } },
     env,
     places: { runFolder, ownFolders: paths.ownFolders, cachesFolder: join(runFolder, "caches") },
-    hasWindow: false,
   });
   try {
     return await work({ dock, workplace: { id: "doctor", folder }, runFolder });
@@ -45,7 +43,7 @@ export async function withTrial<T>(
 
 /** Runs a command as the agent's are run. Resolves to its exit code, or to what was in the way. */
 export async function tryCommand(terminal: Terminal, text: string, signal: AbortSignal): Promise<number | Obstacle> {
-  const command = await startCommand(terminal, text, { signal });
+  const command = await terminal.run(text, { signal });
   if ("kind" in command) return command;
   const exitCode = await waitFor(terminal, () => command.exitCode ?? undefined, {
     timeoutMs: COMMAND_TIMEOUT_MS,

@@ -3,9 +3,14 @@ import type { CallHandlers } from "../protocol/calls.ts";
 import type { DOCK_CALL_INPUTS } from "../protocol/dock-calls.ts";
 import type { Parts } from "./parts.ts";
 
-export function dockHandlers({ settings, dock, conversations }: Parts): CallHandlers<keyof typeof DOCK_CALL_INPUTS> {
+export function dockHandlers({
+  settings,
+  dock,
+  access,
+  conversations,
+}: Parts): CallHandlers<keyof typeof DOCK_CALL_INPUTS> {
   return {
-    answerApproval: ({ approvalId, approved }) => dock.approvals.answer(approvalId, approved),
+    answerApproval: ({ approvalId, approved }) => access.approvals.answer(approvalId, approved),
     startAgentShell: async ({ conversationId, size }) => {
       if (!settings.values["codeExecution.enabled"])
         throw new Problem(settings.faultOf("codeExecution.enabled") ?? "Code execution is turned off in Settings.");
@@ -17,7 +22,7 @@ export function dockHandlers({ settings, dock, conversations }: Parts): CallHand
     integrateTab: async ({ terminalId }) => {
       const terminal = dock.tabs.find(terminalId);
       if (!terminal) throw new Problem("That tab has been closed.");
-      await terminal.nesting.follow();
+      await terminal.integrateInnerShell();
     },
     shareTab: ({ terminalId, level }) => dock.tabs.share(terminalId, level),
     moveTab: ({ terminalId, index }) => dock.tabs.move(terminalId, index),

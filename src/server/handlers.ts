@@ -15,7 +15,7 @@ export function createHandlers(
   pathWatch: PathWatch,
   watchTranscript: (conversationId: string) => void,
 ): CallHandlers {
-  const { settings, dock, conversations, models, turns, files, folderChanges } = parts;
+  const { settings, dock, access, conversations, models, turns, files, folderChanges } = parts;
   const resolve = (conversationId: string, path: string): string =>
     resolveFolder(dock.shells.folderFor(conversations.get(conversationId)), path);
   return {
@@ -27,7 +27,7 @@ export function createHandlers(
     deleteConversation: async ({ conversationId }) => {
       await turns.stop(conversationId);
       conversations.delete(conversationId);
-      dock.access.files.seen.forget(conversationId);
+      access.files.seen.forget(conversationId);
       await dock.shells.close(conversationId);
     },
     searchConversations: ({ query }) => conversations.search(query),

@@ -1,3 +1,4 @@
+import type { Access } from "../access/access.ts";
 import type { Conversations } from "../chat/conversations.ts";
 import type { FileBrowser } from "../chat/file-browser.ts";
 import type { FolderChanges } from "../chat/folder-changes.ts";
@@ -11,6 +12,7 @@ import type { SettingsFile } from "../store/settings-file.ts";
 export interface Parts {
   settings: SettingsFile;
   dock: Dock;
+  access: Access;
   conversations: Conversations;
   models: Models;
   turns: Turns;

@@ -40,9 +40,9 @@ export class SnapshotOffer {
   }
 
   private offerFor(conversationId: string, terminalId: string): Snapshot | undefined {
-    const { conversations, dock } = this.parts;
+    const { conversations, access } = this.parts;
     if (!conversations.has(conversationId)) return undefined;
-    const snapshot = dock.access.snapshot(conversationId, terminalId);
+    const snapshot = access.snapshot(conversationId, terminalId);
     // This runs on a timer, and the transcript of a damaged database cannot be loaded.
     if (!snapshot || !conversations.canLoad(conversationId)) return undefined;
     const lastSent = conversations

@@ -34,7 +34,7 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
 
   constructor(private readonly parts: Parts) {
     super();
-    const { settings, dock, conversations, models, turns } = parts;
+    const { settings, dock, access, conversations, models, turns } = parts;
     this.setMaxListeners(0);
     this.readers = {
       home: homedir,
@@ -43,7 +43,7 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
       model: () => models.status,
       storageProblem: () => conversations.storageProblem,
       conversations: () => conversations.all.map((one) => this.describe(one)),
-      approvals: () => dock.approvals.all,
+      approvals: () => access.approvals.all,
       dock: () => this.describeDock(),
     };
     settings.on("change", () => this.invalidate("settings", "model", "defaultFolder", "dock"));
@@ -55,7 +55,7 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
     conversations.on("transcript", (_id, change) => this.pace.note(change));
     turns.on("change", onConversation);
     models.on("change", () => this.invalidate("model"));
-    dock.approvals.on("change", () => {
+    access.approvals.on("change", () => {
       this.pace.suspend();
       this.invalidate("approvals");
     });

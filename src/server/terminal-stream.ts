@@ -1,5 +1,6 @@
 import { encodeFrame, FRAME, type ViewControl } from "../protocol/frames.ts";
 import { MAX_UNACKNOWLEDGED_BYTES, MAX_UNACKNOWLEDGED_LINES } from "../protocol/limits.ts";
+import type { Owner } from "../protocol/terminals.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 import type { Outbox } from "./outbox.ts";
 
@@ -45,6 +46,7 @@ export class TerminalStream {
   /** How much has been printed since the view was hidden. Undefined while it shows. */
   private hiddenChars: number | undefined;
   private behind: Lag | undefined;
+  private readonly stopMirroring: () => void;
   private answersLeft = 0;
   private undrawnAnswers = 0;
   private answerTimer: NodeJS.Timeout | undefined;
@@ -54,13 +56,12 @@ export class TerminalStream {
     private readonly viewId: number,
     private readonly outbox: Outbox,
   ) {
-    terminal.screen.on("output", this.onOutput).on("resize", this.onResize);
-    terminal.bars.on("change", this.onBars);
+    this.stopMirroring = terminal.addMirror({ onOutput: this.onOutput, onResize: this.onResize, onBars: this.onBars });
     this.sendPicture(true);
   }
 
   type(keys: Buffer): void {
-    this.terminal.prompt.type(keys);
+    this.terminal.type(keys);
     this.answersLeft = this.behind ? ANSWER_PICTURES : 0;
   }
 
@@ -78,8 +79,7 @@ export class TerminalStream {
   }
 
   dispose(): void {
-    this.terminal.screen.off("output", this.onOutput).off("resize", this.onResize);
-    this.terminal.bars.off("change", this.onBars);
+    this.stopMirroring();
     this.outbox.forget(this.flush);
     this.outbox.forget(this.refreshBars);
     clearTimeout(this.behind?.timer);
@@ -88,7 +88,7 @@ export class TerminalStream {
 
   private readonly onOutput = (text: string): void => {
     if (this.hiddenChars !== undefined) this.hiddenChars += text.length;
-    else if (this.terminal.options.shell.role === "person") this.outbox.suspendPace();
+    else if (this.terminal.spec.role === "person") this.outbox.suspendPace();
     if (this.behind) {
       this.behind.skippedChars += text.length;
       if (this.answersLeft > 0)
@@ -110,13 +110,13 @@ export class TerminalStream {
 
   private readonly onResize = (): void => {
     if (this.behind) return;
-    this.sendControl({ type: "resize", size: this.terminal.screen.size });
+    this.sendControl({ type: "resize", size: this.terminal.size });
     this.sendBars();
   };
 
-  private readonly onBars = (): void => {
+  private readonly onBars = (latestOwner: Owner | undefined): void => {
     // The list is long, and an agent's commands can change it hundreds of times a second.
-    if (this.terminal.bars.latestOwner === "agent") this.outbox.collect(this.refreshBars);
+    if (latestOwner === "agent") this.outbox.collect(this.refreshBars);
     else this.refreshBars();
   };
 
@@ -145,19 +145,19 @@ export class TerminalStream {
   }
 
   private sendPicture(withScrollback: boolean): void {
-    const { screen } = this.terminal;
-    this.sendControl({ type: "reset", size: screen.size });
-    this.gathered = screen.serialise(withScrollback);
+    const picture = this.terminal.takePicture(withScrollback);
+    this.sendControl({ type: "reset", size: this.terminal.size });
+    this.gathered = picture.text;
     this.sendControl({ type: "drawn" });
     this.sendBars();
     // Last, since the view ends a picture with a sequence of its own, which would cut this one short.
-    this.gathered = screen.openSequence;
+    this.gathered = picture.openSequence;
     this.flush();
     this.pictureBytes = this.unacknowledged;
   }
 
   private sendBars(): void {
-    this.sendControl({ type: "bars", bars: this.terminal.bars.list() });
+    this.sendControl({ type: "bars", bars: this.terminal.bars });
   }
 
   private sendControl(control: ViewControl): void {

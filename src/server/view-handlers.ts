@@ -13,9 +13,9 @@ export function viewHandlers({ dock }: Parts, views: Views): CallHandlers<keyof 
     setColours: (colours) => {
       dock.launcher.colours = colours;
     },
-    locateCommand: ({ terminalId, commandId }) => dock.locate(terminalId, commandId),
-    readCommandOutput: ({ terminalId, commandId }) => dock.launcher.find(terminalId)?.bars.outputOf(commandId) ?? null,
-    clearTerminal: ({ terminalId }) => dock.launcher.find(terminalId)?.bars.clearScreen(),
+    locateCommand: ({ terminalId, commandId }) => dock.launcher.find(terminalId)?.locate(commandId) ?? "restarted",
+    readCommandOutput: ({ terminalId, commandId }) => dock.launcher.find(terminalId)?.printedOutput(commandId) ?? null,
+    clearTerminal: ({ terminalId }) => dock.launcher.find(terminalId)?.clear(),
     findFiles: ({ terminalId, commandId, texts }) => {
       const terminal = dock.launcher.find(terminalId);
       return terminal ? findFiles(terminal, commandId, texts) : [];

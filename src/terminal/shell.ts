@@ -1,50 +1,69 @@
-import type { Activity } from "../protocol/terminals.ts";
-import { AgentCommand } from "./command/command.ts";
-import type { CommandHistory } from "./command/command-log.ts";
-import type { Bars } from "./command/command-ranges.ts";
-import type { Channel } from "./integration/channel.ts";
-import type { Mark } from "./integration/marks.ts";
-import type { InputLedger } from "./prompt/input-queue.ts";
+import { randomUUID } from "node:crypto";
+import { hostname } from "node:os";
+import type { Activity, Owner } from "../protocol/terminals.ts";
+import { type CapturedCommands, Command } from "./command/command.ts";
+import type { CommandRanges } from "./command/command-ranges.ts";
+import type { ShellDialect } from "./integration/dialects.ts";
+import type { Channel } from "./integration/mailbox.ts";
+import { type Mark, MarkScanner } from "./integration/marks.ts";
 import { LOAD_KEY } from "./prompt/keys.ts";
-import type { Prompt } from "./prompt/prompt.ts";
+import { Prompt } from "./prompt/prompt.ts";
+import type { Pty } from "./pty/pty.ts";
 import { LineSpan } from "./screen/line-span.ts";
 import { LEAVE_FULL_SCREEN, type Screen } from "./screen/screen.ts";
 
-interface SessionParts {
+/** What the shells of one terminal share. */
+export interface ShellDeps {
+  pty: Pty;
   screen: Screen;
-  bars: Bars;
-  prompt: Prompt;
-  input: InputLedger;
-  channel: Channel;
+  ranges: CommandRanges;
+  captured: CapturedCommands;
 }
 
-/** A command of either the person's or the agent's. */
-export interface Run {
-  serial: number;
-  text: string;
-  output: LineSpan;
-  /** Undefined for one of the person's. */
-  command: AgentCommand | undefined;
-  exitCode?: number;
-}
-
-/** Follows a shell through its marks: its folder, its commands and where each one ends. */
-export class ShellSession {
-  /** The shell saved its folder and variables on its way out, and not only at its last prompt. */
+/** Follows one shell through its marks. Each has its own secret, prompt and commands, so no shell speaks for another. */
+export class Shell {
+  readonly id = randomUUID();
+  readonly prompt: Prompt;
+  scanner: MarkScanner;
+  /** The machine that it runs on, if that is not this one. */
+  host: string | null = null;
+  /** What that machine calls itself. */
+  hostname = hostname();
+  /** For a nested shell, the process here without which it is gone: itself, or the ssh that leads to it. */
+  carrierPid: number | undefined;
+  /** It saved its folder and variables on its way out, and not only at its last prompt. */
   leftInOrder = false;
-  latestRun: Run | undefined;
-  private runCount = 0;
+  /** The latest command that started, and the rows of its output. */
+  lastStarted: Command | undefined;
+  outputRows: LineSpan | undefined;
+  /** The latest command that the agent ran or sent input to. */
+  lastFollowed: Command | undefined;
+  /** The command that has not ended, whoever's it is. */
+  private current: Command | undefined;
 
   constructor(
-    private readonly parts: SessionParts,
-    readonly commands: CommandHistory,
+    protected readonly deps: ShellDeps,
+    readonly channel: Channel,
+    /** Undefined for a shell without integration. */
+    public dialect: ShellDialect | undefined,
     public cwd: string,
-  ) {}
+  ) {
+    this.scanner = new MarkScanner(channel.secret);
+    this.prompt = new Prompt(deps.pty, deps.screen, channel, dialect !== undefined);
+  }
+
+  /** The current command, if the agent is following it. */
+  get followed(): Command | undefined {
+    return this.current?.isCaptured ? this.current : undefined;
+  }
+
+  get agentCommand(): Command | undefined {
+    return this.current?.owner === "agent" ? this.current : undefined;
+  }
 
   get activity(): Activity {
-    const { state } = this.parts.prompt;
-    const { current } = this.commands;
-    if (current) return { kind: "running", owner: "agent", command: current.text };
+    const { state } = this.prompt;
+    if (this.agentCommand) return { kind: "running", owner: "agent", command: this.agentCommand.text };
     switch (state.phase) {
       case "starting":
         return { kind: "starting" };
@@ -53,172 +72,170 @@ export class ShellSession {
       case "exited":
         return { kind: "exited", code: state.code };
       case "running":
-        return { kind: "running", owner: "person", command: this.latestRun?.text ?? "" };
+        return { kind: "running", owner: "person", command: this.lastStarted?.text ?? "" };
       default:
         return { kind: state.phase === "continuing" || (state.phase === "prompt" && state.draft) ? "typing" : "idle" };
     }
   }
 
-  /** The line editor has taken this command. */
-  begin(text: string): AgentCommand {
-    const command = new AgentCommand(text, this.parts.screen.size.cols);
-    this.commands.add(command);
-    this.parts.bars.open(command.id);
+  /** The line editor has taken the agent's command, or has started the person's. */
+  begin(owner: Owner, text: string): Command {
+    // Among lines that the person pastes together, one can start with no end marked for the last.
+    this.current?.end(undefined);
+    const command = new Command(owner, text, this.deps.screen.size.cols);
+    this.current = command;
+    this.deps.ranges.add(command);
+    if (owner === "agent") this.capture(command);
     return command;
   }
 
   /** The running command, captured from now on if it is the person's. What it leaves unread is taken back at its end. */
-  followRunning(): AgentCommand {
-    const { screen, channel, input } = this.parts;
-    if (this.commands.followed) return this.commands.followed;
-    const command = new AgentCommand(this.latestRun?.text ?? "", screen.size.cols, true);
-    command.start(screen.size.cols);
-    this.commands.add(command);
-    channel.stopAtGate();
-    if (channel.hasGate) input.beginTracking();
+  followRunning(): Command {
+    const command = this.current;
+    if (!command) throw new Error("No command is running");
+    if (command.isCaptured) return command;
+    command.output.resize(this.deps.screen.size.cols);
+    this.capture(command);
+    this.channel.stopAtGate();
+    if (this.channel.waitsAtEnd) this.prompt.input.beginTracking();
     return command;
   }
 
   onMark(mark: Mark): void {
-    const { prompt, channel, input } = this.parts;
-    const command = this.commands.current;
+    const { prompt, agentCommand, followed } = this;
+    const { ranges, screen } = this.deps;
     if ("cwd" in mark && mark.cwd) this.cwd = mark.cwd;
     switch (mark.kind) {
-      case "unsupported":
-        prompt.apply({ type: "unsupported" });
-        break;
-      case "continuation":
-        // The agent's command needs more lines. It has not started, so the person's keys are still held.
-        if (command) input.write("agent", Buffer.from(mark.cancelledByLoadKey ? LOAD_KEY : "\x03"));
-        command?.cancelAsUnfinished();
-        prompt.apply({ type: "continuation" });
-        break;
-      case "ready":
-        this.onReady(mark.draftChars);
-        break;
+      // A command's way in and out.
       case "ask":
-        prompt.answerAsk();
-        break;
+        return prompt.answerAsk();
       case "busy":
-        prompt.apply({ type: "declined" });
-        break;
+        return prompt.apply({ type: "declined" });
       case "start":
-        this.onStart(mark.command);
-        break;
+        return this.onStart(mark.command);
       case "pause":
-        this.onPause(mark.status);
-        break;
-      case "echoed":
-        this.commands.followed?.output.dropLine(mark.line);
-        break;
-      case "farewell":
-        this.commands.followed?.expectFarewell(mark.line);
-        break;
-      case "padded":
-        this.commands.followed?.output.dropPadding(this.parts.screen.size.cols);
-        this.parts.bars.notePadding();
-        break;
-      case "rejected":
-        command?.reject(mark.message);
-        if (command) this.parts.bars.finish(command.exitCode);
-        input.endTracking();
-        prompt.apply({ type: "ended" });
-        prompt.apply({ type: "ready" });
-        break;
+        return this.onPause(mark.status);
       case "end":
-        input.endTracking();
-        channel.openGate();
-        this.onEnd(mark.status);
-        break;
+        prompt.input.endTracking();
+        this.channel.openGate();
+        return this.onEnd(mark.status);
       case "prompt":
         prompt.escapeStandsAlone = false;
         this.noteRejectedLine();
-        this.onEnd(mark.status);
-        break;
+        return this.onEnd(mark.status);
+      case "ready":
+        return this.onReady(mark.draftChars);
+
+      // A command that cannot run.
+      case "continuation":
+        // The agent's command needs more lines. It has not started, so the person's keys are still held.
+        if (agentCommand) prompt.input.write("agent", Buffer.from(mark.cancelledByLoadKey ? LOAD_KEY : "\x03"));
+        agentCommand?.cancelAsIncomplete();
+        return prompt.apply({ type: "continuation" });
+      case "rejected":
+        return this.onRejected(mark.message);
+
+      // Text of the shell's own among a command's output.
+      case "echoed":
+        return followed?.output.dropLine(mark.line);
+      case "farewell":
+        return followed?.output.skipLine(mark.line);
+      case "padded":
+        followed?.output.dropPadding(screen.size.cols);
+        return ranges.notePadding();
+
+      // The shell about itself.
+      case "unsupported":
+        return prompt.apply({ type: "unsupported" });
       case "modal":
         prompt.escapeStandsAlone = true;
-        break;
+        return;
       case "leave":
         this.leftInOrder = true;
-        break;
     }
   }
 
   onExit(code: number): void {
-    const command = this.commands.followed;
-    if (command) command.endedShell = true;
-    this.finishCommand(code);
-    this.parts.prompt.apply({ type: "exited", code });
+    if (this.current) this.current.endedWithShell = true;
+    this.endCommand(code);
+    this.prompt.apply({ type: "exited", code });
   }
 
-  private onReady(draftChars: number | undefined): void {
-    const { prompt } = this.parts;
-    if (this.commands.current) return;
-    this.noteRejectedLine();
-    // The person's command removed the prompt hook. The load key puts it back.
-    if (prompt.state.phase === "running" && draftChars !== undefined) this.onEnd(undefined);
-    if (draftChars !== undefined) prompt.draft.notePrompt(draftChars);
-    this.parts.bars.notePrompt();
-    prompt.apply({ type: "ready" });
-  }
-
-  /** A new prompt after a line that never started. The shell's complaint is now the latest thing, and no command's output. */
-  private noteRejectedLine(): void {
-    const { state, draft } = this.parts.prompt;
-    if (state.phase !== "prompt" || !draft.wasEntered || draft.submitted() === "") return;
-    this.latestRun?.output.dispose();
-    this.latestRun = undefined;
+  private capture(command: Command): void {
+    this.deps.captured.add(command);
+    this.lastFollowed = command;
   }
 
   private onStart(text: string): void {
-    const { prompt, bars, screen } = this.parts;
-    const command = this.commands.current;
-    if (command ? !command.hasStarted : prompt.state.phase !== "running") {
-      this.latestRun?.output.dispose();
-      const serial = ++this.runCount;
-      this.latestRun = {
-        serial,
-        text: command?.text ?? (text || prompt.draft.submitted()),
-        output: new LineSpan(screen),
-        command,
-      };
-      bars.confirm(command?.id, this.cwd, this.latestRun.text);
-    }
-    this.commands.followed?.start(screen.size.cols);
+    const { prompt } = this;
+    const isPersons = !this.followed && prompt.state.phase !== "running";
+    const command = isPersons ? this.begin("person", text || prompt.typing.submitted()) : this.current;
+    if (command && !command.hasStarted) this.setLastStarted(command);
+    command?.start(this.cwd, this.deps.screen.size.cols);
+    prompt.typing.noteHandover();
     prompt.noteStart();
   }
 
   /** With a status, the command is over. The sign for a partial line follows, and may wrap on to the next prompt's row. */
   private onPause(status: number | undefined): void {
-    this.commands.followed?.pause(status);
-    if (status === undefined || this.parts.screen.isAlternate) return;
-    this.parts.bars.close();
-    this.closeRun(status);
+    this.current?.pause(status);
+    if (status === undefined || this.deps.screen.isAlternate) return;
+    this.deps.ranges.closeCurrent();
+    this.outputRows?.close();
   }
 
   private onEnd(status: number | undefined): void {
-    this.parts.screen.closeOpenSequence();
-    this.finishCommand(status);
-    this.parts.prompt.apply({ type: "ended" });
+    this.deps.screen.closeOpenSequence();
+    this.endCommand(status);
+    this.prompt.apply({ type: "ended" });
   }
 
-  private finishCommand(status: number | undefined): void {
-    const command = this.commands.followed;
-    const { screen } = this.parts;
-    if (command?.hasStarted && screen.isAlternate) {
+  private onReady(draftChars: number | undefined): void {
+    const { prompt } = this;
+    if (this.agentCommand) return;
+    this.noteRejectedLine();
+    // The person's command removed the prompt hook. The load key puts it back.
+    if (prompt.state.phase === "running" && draftChars !== undefined) this.onEnd(undefined);
+    if (draftChars !== undefined) prompt.typing.noteInputStart(draftChars);
+    this.deps.ranges.notePromptEnd();
+    prompt.apply({ type: "ready" });
+  }
+
+  private onRejected(complaint: string): void {
+    const { prompt, agentCommand } = this;
+    if (agentCommand) {
+      this.current = undefined;
+      agentCommand.reject(complaint);
+      this.deps.ranges.notePromptTop();
+    }
+    prompt.input.endTracking();
+    prompt.apply({ type: "ended" });
+    prompt.apply({ type: "ready" });
+  }
+
+  /** A new prompt after a line that never started. The shell's complaint is now the latest thing, and no command's output. */
+  private noteRejectedLine(): void {
+    const { state, typing } = this.prompt;
+    if (state.phase === "prompt" && typing.wasEntered && typing.submitted() !== "") this.setLastStarted(undefined);
+  }
+
+  private setLastStarted(command: Command | undefined): void {
+    this.outputRows?.dispose();
+    this.outputRows = command && new LineSpan(this.deps.screen);
+    this.lastStarted = command;
+  }
+
+  private endCommand(status: number | undefined): void {
+    const { current, followed } = this;
+    const { screen, ranges } = this.deps;
+    if (followed?.hasStarted && screen.isAlternate) {
       // A full-screen program was killed, so whatever followed it was printed on its screen.
-      command.output.write(`${LEAVE_FULL_SCREEN}${screen.lines().join("\n").trimStart()}`);
+      followed.output.write(`${LEAVE_FULL_SCREEN}${screen.lines().join("\n").trimStart()}`);
       screen.write(LEAVE_FULL_SCREEN);
     }
-    command?.finish(status);
-    this.parts.bars.finish(command?.exitCode ?? status);
-    this.closeRun(command?.exitCode ?? status);
-  }
-
-  private closeRun(exitCode: number | undefined): void {
-    const run = this.latestRun;
-    if (!run?.output.isOpen) return;
-    run.exitCode = exitCode;
-    run.output.close();
+    this.current = undefined;
+    current?.end(status);
+    ranges.notePromptTop();
+    this.outputRows?.close();
   }
 }

@@ -1,132 +1,408 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
-import type { Activity, TerminalSize } from "../protocol/terminals.ts";
-import { CommandHistory } from "./command/command-log.ts";
-import { Bars } from "./command/command-ranges.ts";
-import { shellKind } from "./integration/dialects.ts";
+import { sustained, waitFor } from "../common/waiting.ts";
+import { BUSY_WAIT_MS } from "../protocol/limits.ts";
+import type { Activity, Bar, CommandLocation, Owner, TerminalSize } from "../protocol/terminals.ts";
+import type { CommandOutput } from "../protocol/view-calls.ts";
+import { CapturedCommands, type Command } from "./command/command.ts";
+import { CommandRanges } from "./command/command-ranges.ts";
+import { dialectOf, type ShellDialect } from "./integration/dialects.ts";
 import { describeLaunch, type ShellSpec } from "./integration/launch.ts";
 import { Mailbox } from "./integration/mailbox.ts";
 import type { Mark } from "./integration/marks.ts";
-import { Layer } from "./layer.ts";
-import { Nesting } from "./nested/shell-stack.ts";
+import { ShellStack } from "./nested/shell-stack.ts";
 import { endSession } from "./process/end-session.ts";
 import { Foreground } from "./process/foreground.ts";
-import { Jobs } from "./process/jobs.ts";
-import { ProgramLine } from "./prompt/program-line.ts";
-import type { Prompt } from "./prompt/prompt.ts";
-import type { Pty, PtyListener } from "./pty/pty.ts";
+import { pathOf } from "./process/processes.ts";
+import { type Program, Programs, type Receiver } from "./process/programs.ts";
+import { InputWaits } from "./prompt/input-waits.ts";
+import { keyBytes } from "./prompt/keys.ts";
+import type { PersonsLine } from "./prompt/typing.ts";
+import type { Pty } from "./pty/pty.ts";
 import { UnixPty } from "./pty/unix-pty.ts";
 import { openWindowsPty } from "./pty/windows-pty.ts";
-import { Screen, type ScreenOptions } from "./screen/screen.ts";
-import type { ShellSession } from "./shell.ts";
+import { Screen, type ScreenOptions, type Tail } from "./screen/screen.ts";
+import { Shell } from "./shell.ts";
+
+// This file is all that the rest of the host may import from `terminal/`.
+export { Command } from "./command/command.ts";
+export type { OutputCursor } from "./command/output.ts";
+export { readLoginEnvironment } from "./integration/login-environment.ts";
+export { describeProcess } from "./process/processes.ts";
+export { Watchdog } from "./process/watchdog.ts";
+export { isHiddenInputOn } from "./prompt/hidden-input.ts";
+export { dialectOf, type Program, type Receiver, type ShellSpec, type Tail };
+
+const START_UP_TIMEOUT_MS = 25_000;
+/** How long a start-up file must sit waiting for a key to count as in the way. */
+const START_UP_QUESTION_MS = 1500;
 
 export interface TerminalOptions {
   shell: ShellSpec;
   screen: ScreenOptions;
   /** A private folder for the shell's mailbox. */
   runFolder: string;
-  /** A closed terminal whose screen and command history this one goes on with. */
+  /** A closed terminal whose screen and commands this one goes on with. */
   predecessor?: Terminal;
 }
 
-/** One shell on a pty. "change" follows every piece of output and every change of state. */
+export interface Attempt {
+  signal: AbortSignal;
+  /** Asked when the shell has found its line empty, before anything is typed. */
+  stillWanted?: () => boolean;
+  /** Called if the command has to wait for the person. */
+  onWaiting?: () => void;
+}
+
+/** Why nothing was typed. */
+export type Obstacle =
+  | { kind: "typing" | "no-integration" | "no-editor" | "exited" | "withdrawn" | "hidden-input" }
+  | { kind: "agent-command"; command: string }
+  | { kind: "person-program"; command: string; program: string | undefined }
+  | { kind: "replaced"; program: string }
+  | { kind: "starting"; program: string | undefined; asking: boolean };
+
+/** What a new shell can go on from. */
+export interface ShellState {
+  cwd: string;
+  dialect: ShellDialect | undefined;
+  /** Its exported variables, as a script in that dialect. */
+  exports: string;
+  /** They were saved on its way out, and not only at its last prompt. */
+  leftInOrder: boolean;
+}
+
+/** Keeps a copy of the screen. Output comes just before the terminal applies it. */
+export interface Mirror {
+  onOutput(text: string): void;
+  onResize(): void;
+  onBars(latestOwner: Owner | undefined): void;
+}
+
+/** A shell on a pty, and its screen. "change" follows every piece of output and every change of state. */
 export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
   readonly id = `t-${randomUUID().slice(0, 8)}`;
-  readonly options: Omit<TerminalOptions, "predecessor">;
-  readonly screen: Screen;
-  readonly bars: Bars;
-  readonly nesting: Nesting;
-  readonly programLine: ProgramLine;
-  readonly foreground: Foreground;
-  readonly jobs: Jobs;
-  /** The shell's exported variables, once it has ended. */
-  exports = "";
+  readonly spec: ShellSpec;
+  readonly scrollback: number;
   /** What the person has renamed its tab to. */
   name: string | undefined;
+  private readonly screen: Screen;
+  private readonly ranges: CommandRanges;
+  private readonly captured: CapturedCommands;
   private readonly mailbox: Mailbox;
   private readonly pty: Pty;
+  private readonly shells: ShellStack;
+  private readonly foreground: Foreground;
+  private readonly waits: InputWaits;
+  private readonly programs: Programs;
+  /** Set once the mailbox can no longer be trusted to hold them. */
+  private finalExports: string | undefined;
   private closing: Promise<void> | undefined;
 
-  constructor({ predecessor, ...options }: TerminalOptions) {
+  constructor({ shell: spec, predecessor, ...options }: TerminalOptions) {
     super();
-    this.options = options;
-    const { shell } = options;
+    this.spec = spec;
+    this.scrollback = options.screen.scrollback;
     this.screen = predecessor?.screen ?? new Screen(options.screen);
     predecessor?.screen.startNewShell();
-    this.bars = predecessor?.bars ?? new Bars(this.screen);
-    this.mailbox = new Mailbox(shell.mailboxParent ?? options.runFolder, shell);
-    this.pty = this.spawn({ onOutput: (bytes) => this.onOutput(bytes), onExit: (code) => this.onExit(code) });
-    this.programLine = new ProgramLine(this.screen);
-    const { pty, screen, bars, programLine, mailbox } = this;
-    const parts = { pty, screen, bars, programLine };
-    const commands = predecessor?.session.commands ?? new CommandHistory();
-    const own = new Layer(parts, mailbox, { kind: shellKind(shell.program), cwd: shell.cwd, commands });
-    this.foreground = new Foreground(pty, screen, () => this.layer);
-    this.jobs = new Jobs(pty.pid, () => this.foreground.shellPid);
-    this.nesting = new Nesting(parts, own, this.foreground);
-    if (shell.wrap && shellKind(shell.program)) this.prompt.holdEarlyKeys();
+    this.ranges = predecessor?.ranges ?? new CommandRanges(this.screen);
+    this.captured = predecessor?.captured ?? new CapturedCommands();
+    this.mailbox = new Mailbox(spec.mailboxParent ?? options.runFolder, spec);
+    this.pty = this.spawn();
+    const deps = { pty: this.pty, screen: this.screen, ranges: this.ranges, captured: this.captured };
+    const own = new Shell(deps, this.mailbox, dialectOf(spec.program), spec.cwd);
+    own.lastFollowed = predecessor?.lastFollowed;
+    if (spec.wrap && own.dialect) own.prompt.holdEarlyKeys();
+    this.foreground = new Foreground(this.pty);
+    this.waits = new InputWaits(this.pty, this.screen, this.foreground, () => this.shell);
+    this.shells = new ShellStack(deps, own, this.foreground, this.waits).on("change", () => this.emit("change"));
+    this.programs = new Programs(this.shells, this.foreground, this.waits, spec.program);
     this.screen.on("reply", this.onReply).on("replaced", this.onReplaced);
-    this.nesting.on("change", () => this.emit("change"));
   }
 
-  /** The innermost shell with marks: the terminal's own, unless integration has followed the person into another. */
-  get layer(): Layer {
-    return this.nesting.innermost;
+  // The agent's commands. Only `access/` and the doctor's own trial may type them.
+
+  /** Has the shell's line editor run `text`, once the prompt is free. */
+  run(text: string, attempt: Attempt): Promise<Command | Obstacle> {
+    return this.whenFree(attempt, async () => {
+      const outcome = await this.offer(text, attempt);
+      // Until the command has started, keys meant for it would reach the line editor.
+      const hasLeftEditor = (): true | undefined => this.shell.prompt.state.phase !== "loading" || undefined;
+      await waitFor(this, hasLeftEditor, { timeoutMs: START_UP_TIMEOUT_MS, signal: attempt.signal });
+      return outcome;
+    });
   }
 
-  get prompt(): Prompt {
-    return this.layer.prompt;
+  /** Waits as `run` would, and types nothing. */
+  awaitFreePrompt(attempt: Attempt): Promise<Obstacle | undefined> {
+    return this.whenFree(attempt, async () => undefined);
   }
 
-  get session(): ShellSession {
-    return this.layer.session;
+  /** Resolves to whether the shell got past its start-up files and prompt hooks. These may be slow, through nobody's fault. */
+  async awaitStartUp(signal: AbortSignal): Promise<boolean> {
+    const isStarting = (): boolean => ["starting", "drawing"].includes(this.shell.prompt.state.phase);
+    const isAsking = sustained(START_UP_QUESTION_MS, () => this.awaitsInput);
+    // Decided inside the wait: by the time it resumes, a typed-ahead line may have ended and the next prompt be on its way.
+    const check = (polled: boolean): boolean | undefined => !isStarting() || (polled && isAsking() ? false : undefined);
+    return (await waitFor(this, check, { timeoutMs: START_UP_TIMEOUT_MS, signal, pollMs: 100 })) ?? false;
   }
 
-  /** The shell's exported variables at its last prompt. */
-  get currentExports(): string {
-    return this.closing || this.hasExited ? this.exports : this.mailbox.readExports();
+  /** The running command, captured from now on if it is the person's. */
+  followRunning(): Command {
+    return this.shell.followRunning();
   }
 
+  /** Input from the agent for the command that it follows: text, or a key by its name. */
+  send(stroke: { text: string } | { key: string }): void {
+    if (!this.followed) throw new Error("The agent follows no command here");
+    const bytes = "text" in stroke ? stroke.text : keyBytes(stroke.key, this.screen.applicationCursor);
+    this.shell.prompt.input.write("agent", Buffer.from(bytes));
+  }
+
+  /** The agent's own command that has not ended. */
+  get agentCommand(): Command | undefined {
+    return this.shell.agentCommand;
+  }
+
+  /** The running command, if the agent started it or has sent it input. */
+  get followed(): Command | undefined {
+    return this.shell.followed;
+  }
+
+  get lastFollowed(): Command | undefined {
+    return this.shell.lastFollowed;
+  }
+
+  /** Whoever's it is. */
+  get lastStarted(): Command | undefined {
+    return this.shell.lastStarted;
+  }
+
+  findCaptured(commandId: string): Command | undefined {
+    return this.captured.find(commandId);
+  }
+
+  // The person.
+
+  type(keys: Buffer): void {
+    this.shell.prompt.type(keys);
+  }
+
+  get personsLine(): PersonsLine {
+    const { typing, state } = this.shell.prompt;
+    return typing.lineIn(state);
+  }
+
+  /** How many times they have typed in the present shell. */
+  get strokes(): number {
+    return this.shell.prompt.typing.strokes;
+  }
+
+  /** The program that `integrateInnerShell` would go into: "ssh", "bash" or "zsh". */
+  get innerShell(): string | undefined {
+    return this.shells.candidate?.program;
+  }
+
+  /** Types the set-up into it. Only the person's click may lead here. */
+  integrateInnerShell(): Promise<void> {
+    return this.shells.integrate();
+  }
+
+  // The shell: the terminal's own, unless integration has followed the person into another.
+
+  get activity(): Activity {
+    return this.shell.activity;
+  }
+
+  get hasExited(): boolean {
+    return this.shell.prompt.state.phase === "exited";
+  }
+
+  /** As its last mark gave it. */
+  get cwd(): string {
+    return this.shell.cwd;
+  }
+
+  /** The same, but also for a shell without marks. */
+  get folder(): string {
+    return this.programs.shellFolder;
+  }
+
+  /** The other machine that it runs on. */
+  get host(): string | null {
+    return this.shell.host;
+  }
+
+  /** Undefined once a nested shell is known to be out of reach. */
+  get shellId(): string | undefined {
+    return this.shell.channel.isOpen ? this.shell.id : undefined;
+  }
+
+  /** Equal at two moments only in the same shell and folder. A symlink can lead somewhere new under the same name. */
+  get placeKey(): string {
+    const pid = this.shell.carrierPid ?? this.shellPid;
+    return `${this.shell.id}\0${this.cwd}\0${pid && pathOf(pid, "cwd")}`;
+  }
+
+  /** As of its last prompt, or its end. */
+  saveShellState(): ShellState {
+    const { cwd, dialect, leftInOrder } = this.shell;
+    return { cwd, dialect, leftInOrder, exports: this.finalExports ?? this.mailbox.readExports() };
+  }
+
+  // What runs in it. Each answer is read afresh from the system.
+
+  get program(): Program {
+    return { name: this.programs.name, folder: this.programs.folder };
+  }
+
+  /** The same for a tab that is not shared: it gives away neither arguments nor where ssh has led. */
+  get discreetProgram(): Program {
+    return this.programs.discreet;
+  }
+
+  /** A program that closing the terminal would end. Where the platform cannot tell, there is one. */
+  get occupant(): string | undefined {
+    return this.programs.occupant;
+  }
+
+  /** A job or a daemon that the commands of an agent's shell have left running. */
+  get leftRunning(): string | undefined {
+    return this.foreground.leftRunning?.name;
+  }
+
+  /** A program that stands where the integrated shell stood, and sends no marks. */
+  get usurper(): string | undefined {
+    return this.programs.usurper;
+  }
+
+  get receiver(): Receiver {
+    return this.programs.receiver;
+  }
+
+  get awaitsInput(): boolean {
+    return this.waits.awaitsInput;
+  }
+
+  /** The cursor stands after some text. */
+  get showsQuestion(): boolean {
+    return this.waits.showsQuestion;
+  }
+
+  /** Whether the program has asked something, and waits for the answer. */
+  lookForQuestion(): boolean {
+    return this.waits.lookForQuestion();
+  }
+
+  /** Whether it is at a password prompt, or takes other input that it does not show. */
+  lookForHiddenInput(): boolean {
+    return this.waits.lookForHiddenInput();
+  }
+
+  /** Of the pty's first process, which is the sandbox if there is one. */
   get pid(): number {
     return this.pty.pid;
+  }
+
+  get shellPid(): number | undefined {
+    return this.foreground.shellPid;
+  }
+
+  get everyPid(): number[] {
+    return this.hasExited ? [] : this.foreground.everyProcess.map(({ pid }) => pid);
   }
 
   get mailboxPath(): string {
     return this.mailbox.path;
   }
 
-  get activity(): Activity {
-    return this.session.activity;
+  // The screen.
+
+  get size(): TerminalSize {
+    return this.screen.size;
   }
 
-  get hasExited(): boolean {
-    return this.prompt.state.phase === "exited";
+  get title(): string {
+    return this.screen.title;
   }
 
-  /** At an empty prompt, with no job in the background. */
-  get isUnused(): boolean {
-    return this.activity.kind === "idle" && !this.jobs.sample;
+  get isFullScreen(): boolean {
+    return this.screen.isAlternate;
   }
 
-  /** The person has begun a line in the running program, which an agent's input would join. */
-  get hasPersonsDraft(): boolean {
-    return this.layer.input.hasPersonsDraft || this.programLine.hasDraft;
+  /** With the scrollback, and unwrapped. */
+  lines(): string[] {
+    return this.screen.lines();
   }
 
-  /** Input from the agent for the command that it follows. */
-  sendToCommand(text: string): void {
-    if (!this.session.commands.followed) throw new Error("The agent follows no command here");
-    this.layer.input.write("agent", Buffer.from(text));
+  lineBeforeCursor(): string {
+    return this.screen.lineBeforeCursor();
+  }
+
+  /** Without marks a command's output may begin above the screen, so this goes on there, as far as the last clearing. */
+  screenTail(): Tail {
+    const { screen } = this;
+    const top = this.activity.kind === "unknown" ? 0 : screen.lineStart(screen.topRow);
+    return screen.tail(Math.max(top, screen.firstRowSinceClear), screen.lastRow);
+  }
+
+  /** Of `lastStarted`, unless that has been cleared away. */
+  outputTail(): Tail | undefined {
+    return this.shell.outputRows?.tail();
+  }
+
+  /** The oldest first. */
+  get commandsOnScreen(): Command[] {
+    return this.ranges.commands;
+  }
+
+  get bars(): Bar[] {
+    return this.ranges.bars;
+  }
+
+  get hasHadAgent(): boolean {
+    return this.ranges.hasHadAgent;
+  }
+
+  locate(commandId: string): CommandLocation {
+    return !this.ranges.isOnScreen(commandId) ? "scrolled-away" : this.isFullScreen ? "covered" : "found";
+  }
+
+  /** For the person to copy. It need not have been captured. */
+  printedOutput(commandId: string): CommandOutput | null {
+    return this.ranges.outputOf(commandId);
+  }
+
+  /** `text` brings a fresh emulator to this screen's state, but for an escape sequence whose end has yet to come. */
+  takePicture(withScrollback: boolean): { text: string; openSequence: string } {
+    return { text: this.screen.serialise(withScrollback), openSequence: this.screen.openSequence };
+  }
+
+  /** Returns the function that ends the mirroring. */
+  addMirror(mirror: Mirror): () => void {
+    const onOutput = (text: string): void => mirror.onOutput(text);
+    const onResize = (): void => mirror.onResize();
+    const onBars = (): void => mirror.onBars(this.ranges.latestOwner);
+    this.screen.on("output", onOutput).on("resize", onResize);
+    this.ranges.on("change", onBars);
+    return () => {
+      this.screen.off("output", onOutput).off("resize", onResize);
+      this.ranges.off("change", onBars);
+    };
+  }
+
+  clear(): void {
+    this.ranges.clearScreen();
   }
 
   resize(size: TerminalSize): void {
-    const { cols, rows } = this.screen.size;
-    if (this.closing || (cols === size.cols && rows === size.rows)) return;
+    if (this.closing || (this.size.cols === size.cols && this.size.rows === size.rows)) return;
     this.screen.resize(size);
-    this.session.commands.followed?.output.resize(size.cols);
+    this.followed?.output.resize(size.cols);
     this.pty.resize(size);
   }
 
+  /** If it is flooding, lets another terminal's echo go first. */
   giveWay(): void {
     this.pty.giveWay();
   }
@@ -134,53 +410,126 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
   /** Ends the shell and its jobs. */
   close(): Promise<void> {
     // Now, because a hang-up can end the shell halfway through writing them again.
-    if (!this.closing && !this.hasExited) this.exports = this.mailbox.readExports();
-    this.closing ??= endSession(this.pty, this, this.options.shell.role);
+    this.finalExports ??= this.mailbox.readExports();
+    this.closing ??= endSession(this.pty, this, this.spec.role);
     return this.closing;
   }
 
-  private spawn(listener: PtyListener): Pty {
-    const { shell } = this.options;
-    const { size } = this.screen;
+  private get shell(): Shell {
+    return this.shells.innermost;
+  }
+
+  private async whenFree<T>(attempt: Attempt, use: () => Promise<T | "declined">): Promise<T | Obstacle> {
+    const { signal } = attempt;
+    const giveUpAt = (await this.awaitStartUp(signal)) ? performance.now() + BUSY_WAIT_MS : 0;
+    const isFree = (): boolean => this.shell.prompt.acceptsOffer;
+    const isDecided = (): true | undefined => {
+      const { kind } = this.activity;
+      if (kind === "typing" || (kind === "running" && !this.agentCommand)) attempt.onWaiting?.();
+      return isFree() || kind === "exited" || kind === "unknown" || undefined;
+    };
+    for (;;) {
+      await waitFor(this, isDecided, { timeoutMs: Math.max(0, giveUpAt - performance.now()), signal, pollMs: 10 });
+      if (signal.aborted) return { kind: "withdrawn" };
+      const outcome = isFree() ? await use() : "declined";
+      if (outcome !== "declined") return outcome;
+      if (!isFree() && (isDecided() || performance.now() >= giveUpAt)) return this.findObstacle();
+    }
+  }
+
+  private offer(text: string, { signal, stillWanted }: Attempt): Promise<Command | Obstacle | "declined"> {
+    const { shell } = this;
+    return new Promise((resolve) => {
+      shell.prompt.offer({
+        command: shell.dialect?.asOneCommand(text) ?? text,
+        stillWanted: () => !signal.aborted && (stillWanted?.() ?? true),
+        onOutcome: (outcome) => {
+          if (outcome === "granted") resolve(shell.begin("agent", text));
+          else if (outcome === "declined") resolve(outcome);
+          else resolve({ kind: outcome === "withdrawn" ? "withdrawn" : "no-editor" });
+        },
+      });
+    });
+  }
+
+  private findObstacle(): Obstacle {
+    const { activity, foreground } = this;
+    if (this.lookForHiddenInput() && !this.agentCommand) return { kind: "hidden-input" };
+    switch (activity.kind) {
+      case "exited":
+      case "typing":
+        return { kind: activity.kind };
+      case "unknown":
+        return { kind: "no-integration" };
+      case "starting":
+        return { kind: "starting", program: foreground.process?.name, asking: this.awaitsInput };
+      case "idle":
+        return { kind: "no-editor" };
+      case "running": {
+        const { usurper } = this;
+        if (usurper) return { kind: "replaced", program: usurper };
+        if (activity.owner === "agent") return { kind: "agent-command", command: activity.command };
+        return { kind: "person-program", command: activity.command, program: foreground.process?.name };
+      }
+    }
+  }
+
+  private spawn(): Pty {
+    const { spec, mailbox, size } = this;
+    const listener = { onOutput: (bytes: Buffer) => this.onOutput(bytes), onExit: (code: number) => this.onExit(code) };
     try {
-      const plain = describeLaunch(shell, this.mailbox.path);
-      const launch = shell.wrap?.(plain, this.mailbox.path) ?? plain;
+      const plain = describeLaunch(spec, mailbox.path);
+      const launch = spec.wrap?.(plain, mailbox.path) ?? plain;
       return process.platform === "win32"
         ? openWindowsPty(launch, size, listener)
         : new UnixPty(launch, size, listener);
     } catch (error) {
-      this.mailbox.dispose();
+      mailbox.dispose();
       throw error;
     }
   }
 
-  private readonly onReply = (text: string): void => this.layer.input.write("emulator", Buffer.from(text));
-
-  /** A finished command whose end was cleared away gets no new end: the part above would pass for its last lines. */
-  private readonly onReplaced = (): void => {
-    const output = this.session.latestRun?.output;
-    if (output?.isOpen) output.afterClear();
-  };
-
   private onOutput(bytes: Buffer): void {
-    this.nesting.onOutput(bytes, (mark) => this.onOwnMark(mark));
+    const { own } = this.shells;
+    for (const piece of own.scanner.scan(bytes)) {
+      if (typeof piece !== "string") this.onOwnMark(piece);
+      else if (this.shell !== own) this.shells.passInwards(piece);
+      else {
+        this.screen.write(piece);
+        own.followed?.write(piece);
+      }
+    }
     this.emit("change");
   }
 
-  private onOwnMark({ kind }: Mark): void {
-    if (kind === "start") this.foreground.noteCommandStart();
-    if (kind === "prompt" && this.options.shell.role === "agent") this.jobs.notePrompt();
-    if (kind !== "hello") return;
-    this.mailbox.forgetSecret();
-    this.foreground.noteShell(this.options.shell.program);
-    this.prompt.releaseEarlyKeys();
+  private onOwnMark(mark: Mark): void {
+    const { own } = this.shells;
+    this.shells.noteSpeaker(mark);
+    if (mark.kind === "start") this.waits.noteCommandStart();
+    if (mark.kind === "prompt" && this.spec.role === "agent") this.foreground.noteFixtures();
+    if (mark.kind === "hello") {
+      this.mailbox.forgetSecret();
+      this.foreground.noteShell(this.spec.program);
+      own.prompt.releaseEarlyKeys();
+    }
+    own.onMark(mark);
   }
 
   private onExit(code: number): void {
-    if (!this.closing) this.exports = this.mailbox.readExports();
+    this.finalExports ??= this.mailbox.readExports();
     this.mailbox.dispose();
     this.screen.off("reply", this.onReply).off("replaced", this.onReplaced);
-    this.nesting.onExit(code);
+    this.shells.leave(0, code);
+    this.shells.own.onExit(code);
+    this.screen.releaseFromProgram();
     this.emit("exit");
   }
+
+  private readonly onReply = (text: string): void => this.shell.prompt.input.write("emulator", Buffer.from(text));
+
+  /** A finished command whose end was cleared away gets no new end: the part above would pass for its last lines. */
+  private readonly onReplaced = (): void => {
+    const { outputRows } = this.shell;
+    if (outputRows?.isOpen) outputRows.afterClear();
+  };
 }

@@ -27,7 +27,7 @@ terminal_wait or terminal_send. "busy" means that nothing was typed because the 
   readOnly: false,
   run: ({ command, wait_seconds, background }, access, caller) =>
     background
-      ? access.executeInBackground(caller, command, wait_seconds)
-      : access.execute(caller, command, wait_seconds ?? DEFAULT_WAIT_SECONDS),
+      ? access.ownShells.executeInBackground(caller, command, wait_seconds)
+      : access.ownShells.execute(caller, command, wait_seconds ?? DEFAULT_WAIT_SECONDS),
   refuse: refuseAsCommand,
 });

@@ -3,9 +3,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { spliceBytes } from "../../src/access/files/byte-splice.ts";
-import { codecNamed, type DecodedText, decodeText } from "../../src/access/files/text-encoding.ts";
 import { FileBrowser } from "../../src/chat/file-browser.ts";
+import { spliceBytes } from "../../src/encodings/byte-splice.ts";
+import { codecNamed, type DecodedText, decodeText } from "../../src/encodings/text-encoding.ts";
 import { matching, openDock } from "../support/dock.ts";
 
 const refused = (message: RegExp) => ({ status: "refused", message: matching(message) });

@@ -150,13 +150,13 @@ test("a change made while a command's card waits is the person's, though the com
 });
 
 test("another conversation's write is not this agent's own", async () => {
-  const { write, dock, home } = await afterRead();
+  const { write, access, home } = await afterRead();
   const other = {
     conversation: { id: "other", folder: home.project },
     itemId: "",
     signal: new AbortController().signal,
   };
-  expect((await callTool("file_write", { path: "f", content: "x" }, dock.access, other)).result).toMatchObject(OK);
+  expect((await callTool("file_write", { path: "f", content: "x" }, access, other)).result).toMatchObject(OK);
   expect(await write()).toMatchObject(NEWER);
 });
 

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { MAX_IDLE_SHELLS } from "../../src/dock/agent-shells/agent-shells.ts";
 import { MAX_BACKGROUND_TABS } from "../../src/dock/agent-shells/background-tabs.ts";
+import { MAX_IDLE_SHELLS } from "../../src/dock/agent-shells/idle-shells.ts";
 import type { CommandNews } from "../../src/protocol/command-news.ts";
 import type { Terminal } from "../../src/terminal/terminal.ts";
 import { callTool } from "../../src/tools/toolbox.ts";
@@ -12,9 +12,9 @@ const AWAIT_GO = "until [ -e ../go ]; do sleep 0.02; done";
 
 function withBackground(...args: Parameters<typeof openDock>) {
   const opened = openDock(...args);
-  const { dock, call, conversation } = opened;
+  const { access, call, conversation } = opened;
   const news: CommandNews[] = [];
-  dock.access.unattended.on("news", () => news.push(...dock.access.unattended.take(conversation.id)));
+  access.unattended.on("news", () => news.push(...access.unattended.take(conversation.id)));
   return {
     ...opened,
     news: () => expect.poll(() => news),
@@ -22,7 +22,7 @@ function withBackground(...args: Parameters<typeof openDock>) {
       call("shell_execute", { command, background: true, wait_seconds }),
     callAs: async (id: string, name: string, input: unknown) => {
       const caller = { conversation: { ...conversation, id }, itemId: "row", signal: new AbortController().signal };
-      return (await callTool(name, input, dock.access, caller)).result;
+      return (await callTool(name, input, access, caller)).result;
     },
   };
 }
@@ -113,7 +113,7 @@ test("an unattended command's question and its end are each news once, with secr
   const { terminal } = await start(`${AWAIT_GO}; read -p 'Go on? '; cat ../token; (exit 4)`);
   home.write("go", "");
   await news().toMatchObject([{ event: "waiting", terminal, place: "background", tail: "Go on?" }]);
-  dock.launcher.find(terminal)?.prompt.type(Buffer.from("y\r"));
+  dock.launcher.find(terminal)?.type(Buffer.from("y\r"));
   await news().toMatchObject([
     {},
     { event: "ended", exitCode: 4, masked: 1, tail: expect.not.stringContaining(token) },
@@ -164,7 +164,7 @@ test("old conversations' idle shells are closed, and come back with their folder
   await run("job", "sleep 100 &");
   await run("server", "sleep 100", { background: true });
   await run("typing", "true");
-  dock.shells.all.get("typing")?.terminal.prompt.type(Buffer.from("git sta"));
+  dock.shells.all.get("typing")?.terminal.type(Buffer.from("git sta"));
   for (let index = 0; index < 3 * MAX_IDLE_SHELLS; index++) await run(`old-${index}`, "true");
 
   const busy = ["running", "job", "server", "typing"];

@@ -16,7 +16,7 @@ describe.each([...SHELLS, "dash"] as const)("closing a %s tab", (shell) => {
     await expect.poll(() => tab.terminal.foreground.everyProcess.at(-1)?.name).toBe("sleep");
     await expect.poll(() => tab.terminal.activity.kind).not.toBe("running");
     expect([occupied(), close()]).toEqual([true, { running: "sleep" }]);
-    process.kill(tab.terminal.foreground.everyPid.at(-1) as number);
+    process.kill(tab.terminal.everyPid.at(-1) as number);
     await expect.poll(occupied).toBe(false);
     expect(close()).toBeNull();
   });

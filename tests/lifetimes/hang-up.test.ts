@@ -8,7 +8,7 @@ test.each(SHELLS)("closing a tab of %s ends its jobs every time, but not a disow
   for (let round = 0; round < 10; round++) {
     const { terminalId } = dock.tabs.open(home.project);
     const foreground = round % 2 ? "sleep 603\r" : "";
-    dock.tabs.find(terminalId).prompt.type(Buffer.from(`sleep 601 & disown\rsleep 602 &\r${foreground}`));
+    dock.tabs.find(terminalId).type(Buffer.from(`sleep 601 & disown\rsleep 602 &\r${foreground}`));
     await expect.poll(sleepers).toHaveLength(foreground ? 3 : 2);
     dock.tabs.close(terminalId, true);
     await expect.poll(home.processes).toEqual([expect.stringMatching(/sleep 601$/)]);

@@ -4,7 +4,7 @@ import { finished, matching, openDock } from "../support/dock.ts";
 async function leftRunning(where: string) {
   const session = openDock("bash");
   const tab = where === "a shared tab" ? session.personTab("read-run") : { id: "agent", ...(await session.agentTab()) };
-  session.dock.access.unattended.on("news", () => {});
+  session.access.unattended.on("news", () => {});
   const command = "read; echo last words; (exit 3)";
   const started = session.call("terminal_run", { terminal: tab.id, command, wait_seconds: 0 });
   if (tab.id !== "agent") (await session.card()).answer(true);
@@ -14,7 +14,7 @@ async function leftRunning(where: string) {
   return {
     tab,
     wait: (signal?: AbortSignal) => session.call("terminal_wait", { terminal: tab.id }, signal),
-    news: () => session.dock.access.unattended.take(session.conversation.id),
+    news: () => session.access.unattended.take(session.conversation.id),
     ...session,
   };
 }
@@ -24,7 +24,7 @@ test.each(["a shared tab", "the Agent tab"])(
   async (where) => {
     const { tab, wait, news } = await leftRunning(where);
     tab.type("read -s -p 'Password: '\r");
-    await expect.poll(() => tab.terminal.foreground.isAtHiddenInput).toBe(true);
+    await expect.poll(() => tab.terminal.lookForHiddenInput()).toBe(true);
     for (let count = 0; count < 2; count++) {
       expect(await wait()).toMatchObject({ ...finished("", 3), message: matching(/held back .*hidden-input prompt/) });
       expect(news()).toEqual([]);
@@ -37,9 +37,9 @@ test.each(["a shared tab", "the Agent tab"])(
 );
 
 test("an end that the conversation has shown is not shown again after a cancelled wait", async () => {
-  const { dock, conversation, news } = await leftRunning("the Agent tab");
+  const { access, conversation, news } = await leftRunning("the Agent tab");
   expect(news()).toMatchObject([{ event: "ended", exitCode: 3 }]);
   const caller = { conversation, itemId: "row", signal: AbortSignal.abort() };
-  await expect(dock.access.wait(caller, "agent", 1)).rejects.toThrow();
+  await expect(access.wait(caller, "agent", 1)).rejects.toThrow();
   expect(news()).toEqual([]);
 });

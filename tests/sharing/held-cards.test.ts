@@ -9,7 +9,7 @@ async function open(shell: (typeof SHELLS)[number], where: string) {
   const session = openDock(shell, ASK);
   const tab = where === "a shared tab" ? session.personTab("read-run") : { id: "agent", ...(await session.agentTab()) };
   await tab.free();
-  const held = () => expect.poll(() => session.dock.approvals.all.map(({ isHeld }) => isHeld));
+  const held = () => expect.poll(() => session.access.approvals.all.map(({ isHeld }) => isHeld));
   return { ...session, tab, held };
 }
 

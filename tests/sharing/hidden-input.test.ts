@@ -117,7 +117,7 @@ test.each([
   await tab.free();
   tab.type(`${command}\r`);
   await tab.sees(drawn);
-  await expect.poll(() => tab.terminal.foreground.awaitsInput).toBe(true);
+  await expect.poll(() => tab.terminal.awaitsInput).toBe(true);
   expect(await call("terminal_read", { terminal: tab.id })).toMatchObject({ status: "ok", text: matching(drawn) });
 });
 

@@ -15,7 +15,7 @@ function sharedTab(shell: Parameters<typeof openDock>[0] = "bash") {
     tab,
     request,
     info: () => expect.poll(() => opened.dock.state.tabs[0]),
-    click: () => tab.terminal.nesting.follow(),
+    click: () => tab.terminal.integrateInnerShell(),
     async approved(command: string, waitSeconds?: number) {
       const result = request(command, waitSeconds);
       (await opened.card()).answer(true);
@@ -121,12 +121,12 @@ test.each([
 });
 
 test("before the click nothing is typed, and the agent is told to ask for it", async () => {
-  const { tab, request, dock, info } = await connected();
+  const { tab, request, access, info } = await connected();
   await info().toMatchObject({ innerShell: "ssh", host: null });
   const screen = tab.screen();
   const told = { status: "busy", message: matching(/Turn on integration/) };
   expect(await request("id")).toMatchObject(told);
-  expect([tab.screen(), dock.approvals.all]).toEqual([screen, []]);
+  expect([tab.screen(), access.approvals.all]).toEqual([screen, []]);
 });
 
 test("before the click, keys go to a program behind ssh with a card that names the host", async () => {
@@ -217,13 +217,13 @@ test("a shell that cannot have integration says so, and goes on working", async 
 
 test("the other side cannot end the ssh command or pass for the local shell", async () => {
   const { tab, approved, info, ssh } = await followed();
-  const local = tab.terminal.nesting.own.channel.secret;
+  const local = tab.terminal.shells.own.channel.secret;
   const everything = await approved("set; env");
   expect(everything.output).toContain("__tandem_mark");
-  expect(tab.terminal.session.commands.latest?.output.slice(0, 1e6)).not.toContain(local);
+  expect(tab.terminal.lastFollowed?.output.slice(0, 1e6)).not.toContain(local);
   await approved("__tandem_mark 'greeting;5;;localhost'; __tandem_mark hello; __tandem_mark 'leave;/'");
   await info().toMatchObject({ host: matching(/staging$/) });
-  expect(tab.terminal.nesting.own.session.activity).toEqual({ kind: "running", owner: "person", command: ssh.command });
+  expect(tab.terminal.shells.own.activity).toEqual({ kind: "running", owner: "person", command: ssh.command });
 });
 
 test("an unshared tab does not tell where ssh has led", async () => {
@@ -239,7 +239,7 @@ test("a command that loses its connection ends with ssh's status, and stays read
   expect(await approved("echo begun; sleep 100", 0)).toMatchObject({ status: "running" });
   await tab.sees(/\nbegun/);
   ssh.drop();
-  await expect.poll(() => tab.terminal.layer.host).toBeNull();
+  await expect.poll(() => tab.terminal.host).toBeNull();
   expect(await call("terminal_wait", { terminal: tab.id })).toMatchObject({
     exit_code: 255,
     message: matching(/connection ended/),
@@ -313,5 +313,5 @@ test.each([
   await tab.run("only_here=yes");
   expect(await approved("echo $only_here; false")).toMatchObject(finished("yes", 1));
   tab.type("exit\r");
-  await expect.poll(() => tab.terminal.layer === tab.terminal.nesting.own).toBe(true);
+  await expect.poll(() => tab.terminal.shell === tab.terminal.shells.own).toBe(true);
 });

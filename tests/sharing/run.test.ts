@@ -33,12 +33,12 @@ describe.each(SHELLS)("%s", (shell) => {
     ["at a Python prompt", "python3 -q\r", /person is running `python3 -q`/],
     ["at a password prompt", "bash -c 'read -s x'\r", /hidden-input prompt/],
   ])("with the person %s, the agent is told which, and there is no card", async (_name, keys, why) => {
-    const { call, personTab, dock } = openDock(shell);
+    const { call, personTab, access } = openDock(shell);
     const tab = personTab("read-run");
     await tab.free();
     tab.type(keys);
     let cards = 0;
-    dock.approvals.on("change", () => cards++);
+    access.approvals.on("change", () => cards++);
     expect(await call("terminal_run", { terminal: tab.id, command: "touch typed" })).toMatchObject(
       refused(why, "busy"),
     );
@@ -78,7 +78,7 @@ describe.each(SHELLS)("%s", (shell) => {
       await race(session, tab, stop);
       card.answer(true);
       expect(await result).toMatchObject(expected);
-      expect(session.dock.approvals.all).toEqual([]);
+      expect(session.access.approvals.all).toEqual([]);
       await session.dock.close();
       expect(tab.screen()).not.toContain("echo ran");
       expect(session.home.read("typed")).toBe("\n");

@@ -92,11 +92,11 @@ test("a shell without integration takes no sends", async () => {
 });
 
 test("one card at a time, and ending the share takes it away", async () => {
-  const { send, card, tab, dock } = await running("bash", "echo up; cat");
+  const { send, card, tab, dock, access } = await running("bash", "echo up; cat");
   const first = send(CANCEL);
   await card();
   expect(await send(CANCEL)).toMatchObject(refused(/pending/));
   dock.tabs.share(tab.id, "none");
   expect(await first).toMatchObject(refused(/no longer shared.*Nothing was typed/));
-  expect([dock.approvals.all, tab.terminal.activity.kind]).toEqual([[], "running"]);
+  expect([access.approvals.all, tab.terminal.activity.kind]).toEqual([[], "running"]);
 });

@@ -83,10 +83,10 @@ test("the prompt is no part of an unfinished last line, and cleared output is no
 });
 
 test("there is none from an unshared tab, another conversation's shell, or with the setting off", async () => {
-  const { personTab, snapshot, agentTab, settings, dock } = openDock("bash");
+  const { personTab, snapshot, agentTab, settings, access } = openDock("bash");
   const { terminal } = await agentTab();
   expect(snapshot(terminal.id)).toMatchObject({ label: "Agent" });
-  expect(dock.access.snapshot("another", terminal.id)).toBeUndefined();
+  expect(access.snapshot("another", terminal.id)).toBeUndefined();
   expect(snapshot(personTab().id)).toBeUndefined();
   settings.set("terminal.attachContext", false);
   expect(snapshot(terminal.id)).toBeUndefined();
@@ -149,11 +149,11 @@ test("the Agent tab's snapshot holds what the agent has not had, and nothing els
 });
 
 test("a shared tab's snapshot leaves out a command only for the conversation that ran it", async () => {
-  const { call, card, personTab, snapshot, dock } = openDock("bash");
+  const { call, card, personTab, snapshot, access } = openDock("bash");
   const tab = personTab("read-run");
   const result = call("terminal_run", { terminal: tab.id, command: "seq 2" });
   (await card()).answer(true);
   await result;
   expect(snapshot(tab.id)).toBeUndefined();
-  expect(dock.access.snapshot("another", tab.id)?.text).toContain("Output:\n1\n2\n<");
+  expect(access.snapshot("another", tab.id)?.text).toContain("Output:\n1\n2\n<");
 });

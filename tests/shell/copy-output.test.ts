@@ -4,7 +4,7 @@ import { openDock } from "../support/dock.ts";
 import { SHELLS } from "../support/home.ts";
 
 const MAKEFILE = `all:\ta b\n\tcc -o all a b \n\n\t${"x".repeat(111)}\t\tend`;
-const copy = ({ bars }: Terminal, index = -1) => bars.outputOf(bars.list().at(index)?.commandId ?? "");
+const copy = (terminal: Terminal, index = -1) => terminal.printedOutput(terminal.bars.at(index)?.commandId ?? "");
 
 describe.each(SHELLS)("in %s", (shell) => {
   test.each(["person", "agent"])("a copy of the %s's command is what the program printed", async (owner) => {
@@ -31,7 +31,7 @@ test("an earlier command's copy survives a resize, and a running one's grows", a
   tab.type("printf 'c\\td\\n'; cat\r");
   await expect.poll(() => copy(tab.terminal)?.text).toBe("c\td");
   expect(copy(tab.terminal, 0)?.text).toBe("a\tb");
-  tab.terminal.bars.clearScreen();
+  tab.terminal.clear();
   tab.type("more\r");
   await expect.poll(() => copy(tab.terminal)?.text).toMatch(/^(more\n?)+$/);
 });

@@ -145,10 +145,10 @@ test.each([
   await tab.free();
   tab.type(`${ssh.command} 2>/dev/null\r`);
   await tab.sees(/remote\$$/);
-  const { nesting, bars } = tab.terminal;
-  await nesting.follow();
+  const { terminal } = tab;
+  await terminal.integrateInnerShell();
   await tab.run("printf 'a\\tb'");
-  expect(bars.outputOf(bars.list().at(-1)?.commandId ?? "")?.text).toBe("a\tb");
+  expect(terminal.printedOutput(terminal.bars.at(-1)?.commandId ?? "")?.text).toBe("a\tb");
   const result = call("terminal_run", { terminal: tab.id, command: "echo bye; exit 3" });
   (await card()).answer(true);
   expect(await result).toMatchObject(finished("bye", 3));

@@ -2,9 +2,8 @@ import { existsSync, mkdirSync, rmSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { AgentCommand } from "../../src/terminal/command/command.ts";
+import { Command } from "../../src/terminal/command/command.ts";
 import { LOAD_KEY } from "../../src/terminal/prompt/keys.ts";
-import { startCommand } from "../../src/terminal/run-command.ts";
 import { Terminal } from "../../src/terminal/terminal.ts";
 import { person } from "../support/dock.ts";
 import { makeHome, SHELLS, type Shell } from "../support/home.ts";
@@ -33,11 +32,11 @@ async function open(shell: Shell, platform: string) {
   const gate = join(terminal.mailboxPath, "gate");
   expect(statSync(gate).isFIFO()).toBe(platform !== "win32");
   const start = (text: string, stillWanted = () => true) =>
-    startCommand(terminal, text, { signal: new AbortController().signal, stillWanted });
+    terminal.run(text, { signal: new AbortController().signal, stillWanted });
   const run = async (text: string) => {
-    const command = (await start(text)) as AgentCommand;
-    expect(command).toBeInstanceOf(AgentCommand);
-    await expect.poll(() => command.isFinished).toBe(true);
+    const command = (await start(text)) as Command;
+    expect(command).toBeInstanceOf(Command);
+    await expect.poll(() => command.hasEnded).toBe(true);
     return [command.output.slice(0, command.output.length), command.exitCode];
   };
   /** Returns once the shell has dealt with all that came before. */
@@ -74,7 +73,7 @@ describe.each(SHELLS)("%s", (shell) => {
     const { home, tab, gate, start } = await open(shell, "win32");
     rmSync(gate);
     mkdirSync(gate);
-    expect(await start("touch ran")).not.toBeInstanceOf(AgentCommand);
+    expect(await start("touch ran")).not.toBeInstanceOf(Command);
     tab.type("\x15expr 6 \\* 7\r");
     await tab.sees(/\n42\n/);
     expect(existsSync(join(home.project, "ran"))).toBe(false);

@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
+import { Access } from "../../src/access/access.ts";
 import { Dock } from "../../src/dock/dock.ts";
 import type { ShareLevel } from "../../src/protocol/terminals.ts";
 import { SettingsFile } from "../../src/store/settings-file.ts";
@@ -13,11 +14,13 @@ export const matching = (pattern: RegExp) => expect.stringMatching(pattern);
 
 /** The person's side of a terminal. */
 export function person(terminal: Terminal) {
-  const screen = () => terminal.screen.lines().join("\n");
-  const type = (keys: string) => terminal.prompt.type(Buffer.from(keys));
+  const screen = () => terminal.lines().join("\n");
+  const type = (keys: string) => terminal.type(Buffer.from(keys));
   const free = () =>
     expect
-      .poll(() => terminal.prompt.acceptsOffer || [terminal.prompt.state, screen().slice(-300)], { interval: 5 })
+      .poll(() => terminal.shell.prompt.acceptsOffer || [terminal.shell.prompt.state, screen().slice(-300)], {
+        interval: 5,
+      })
       .toBe(true);
   return {
     terminal,
@@ -53,20 +56,22 @@ export function openDock(shell: Shell | "dash", { rc, ...options }: HomeOptions 
     settings,
     env: home.env,
     places: { runFolder, ownFolders: [home.data], cachesFolder: join(home.data, "caches") },
-    hasWindow: true,
   });
+  const access = new Access(dock, { hasWindow: true });
   onTestFinished(async () => {
     settings.dispose();
+    access.dispose();
     await dock.close();
   });
   const conversation = { id: "conversation", folder: home.project };
   const tool = (name: string, input: unknown = {}, signal = new AbortController().signal) =>
-    callTool(name, input, dock.access, { conversation, itemId: "row", signal, stop: signal });
+    callTool(name, input, access, { conversation, itemId: "row", signal, stop: signal });
   const call = async (name: string, input: unknown = {}, signal?: AbortSignal) =>
     (await tool(name, input, signal)).result as unknown as Record<string, never>;
   return {
     home,
     dock,
+    access,
     settings,
     conversation,
     tool,
@@ -89,10 +94,10 @@ export function openDock(shell: Shell | "dash", { rc, ...options }: HomeOptions 
     },
     /** The next card, once it is there. */
     async card() {
-      await expect.poll(() => dock.approvals.all, { interval: 5 }).toHaveLength(1);
-      const [approval] = dock.approvals.all;
-      return { ...approval, answer: (approved: boolean) => dock.approvals.answer(approval.id, approved) };
+      await expect.poll(() => access.approvals.all, { interval: 5 }).toHaveLength(1);
+      const [approval] = access.approvals.all;
+      return { ...approval, answer: (approved: boolean) => access.approvals.answer(approval.id, approved) };
     },
-    snapshot: (terminalId: string) => dock.access.snapshot(conversation.id, terminalId),
+    snapshot: (terminalId: string) => access.snapshot(conversation.id, terminalId),
   };
 }

@@ -9,16 +9,17 @@ import { openStore } from "../support/stored.ts";
 
 function openFeed() {
   const opened = openDock("bash");
-  const { dock, settings, home } = opened;
+  const { dock, access, settings, home } = opened;
   const { store } = openStore(`${home.data}/tandem.db`);
   const conversations = new Conversations(store);
   const models = new Models(settings, new Keys(`${home.data}/keys.json`), {});
   const feed = new StateFeed({
     settings,
     dock,
+    access,
     conversations,
     models,
-    turns: new Turns({ conversations, store, models, dock }),
+    turns: new Turns({ conversations, store, models, dock, access }),
   });
   onTestFinished(() => feed.dispose());
   const state = feed.snapshot();
@@ -44,6 +45,6 @@ test("a tab whose background job ends in silence stops counting as occupied", as
   const tab = personTab();
   await tab.run("sleep 600 &");
   await expect.poll(() => state.dock.tabs).toMatchObject([{ occupied: true, activity: { kind: "idle" } }]);
-  process.kill(tab.terminal.foreground.everyPid.at(-1) as number);
+  process.kill(tab.terminal.everyPid.at(-1) as number);
   await expect.poll(() => state.dock.tabs).toMatchObject([{ occupied: false }]);
 });

@@ -1,157 +1,188 @@
 import { Problem } from "../../common/problem.ts";
+import { Queues } from "../../common/queues.ts";
 import { unlessAborted } from "../../common/waiting.ts";
-import type { AgentShell } from "../../dock/agent-shells/agent-shell.ts";
-import { programOf } from "../../dock/labels.ts";
-import type { Approval } from "../../protocol/conversations.ts";
-import { AgentCommand } from "../../terminal/command/command.ts";
-import { startCommand } from "../../terminal/run-command.ts";
-import type { Terminal } from "../../terminal/terminal.ts";
+import type { AgentShell } from "../../dock/agent-shells/agent-shells.ts";
+import type { BackgroundTab } from "../../dock/agent-shells/background-tabs.ts";
+import type { CommandResult } from "../../protocol/results.ts";
+import { Command, type Terminal } from "../../terminal/terminal.ts";
 import type { Caller } from "../caller.ts";
-import { type AccessParts, mayExecute, mustAsk } from "../deps.ts";
+import { decide, objectionTo } from "../decide.ts";
+import type { AccessDeps } from "../deps.ts";
 import { MARGIN_CHARS } from "../masking/masker.ts";
-import type { Refusal } from "../results/refusals.ts";
-import { agentTarget, type OwnShell } from "../targets.ts";
-import { startOnceApproved } from "./approved-command.ts";
-import { awaitClearLine, type Input, isCancel, sendStrokes, wouldJoinLine } from "./strokes.ts";
+import { type Following, followCommand } from "../results/follow.ts";
+import { type Refusal, refuseCommand } from "../results/refusals.ts";
+import { agentTarget, backgroundTarget, type OwnShell } from "../targets.ts";
+import { ownShellCard, seekApproval, startOnceApproved } from "./cards.ts";
 
-export interface Started {
+/** Long enough to see a typo or a port in use. A server never ends, so the usual wait would be spent in full. */
+const FAILED_START_SECONDS = 2;
+/** A shell's notices may hold the cause of these. */
+const START_FAULTS = new Set<Refusal["kind"]>(["exited", "shell-ended", "no-integration", "no-editor", "starting"]);
+
+interface Started {
   target: OwnShell;
-  command: AgentCommand;
+  command: Command;
 }
 
-type Request = Pick<Approval, "action" | "text" | "keys" | "program" | "terminalId">;
+/** Runs an agent's commands in its own shell, or in a background tab beside that. */
+export class OwnShells {
+  /** By conversation: calls that overlap run in order. */
+  private readonly queues = new Queues();
 
-function cardFor(caller: Caller, { shell, name, terminal }: OwnShell, request: Request): Omit<Approval, "id"> {
-  return {
-    ...request,
-    conversationId: caller.conversation.id,
-    itemId: caller.itemId,
-    terminalName: name,
-    cwd: terminal.session.cwd,
-    warning: shell.confinement.sandboxed ? null : "This shell is not sandboxed.",
-  };
-}
+  constructor(private readonly deps: AccessDeps) {}
 
-export async function seekApproval(
-  parts: AccessParts,
-  caller: Caller,
-  target: OwnShell,
-  request: Request,
-  isHeld?: () => boolean,
-): Promise<Refusal | undefined> {
-  if (!mustAsk(parts, target.shell.confinement.sandboxed)) return undefined;
-  const verdict = await parts.approvals.ask(cardFor(caller, target, request), caller.signal, isHeld);
-  if (verdict !== "approved") return { kind: verdict };
-  return mayExecute(parts) ? undefined : { kind: "disabled" };
-}
+  execute(caller: Caller, text: string, waitSeconds: number): Promise<CommandResult> {
+    return this.enqueue(caller, text, startInShell, { waitSeconds });
+  }
 
-export function refuseProblem(error: unknown): Refusal {
-  if (!(error instanceof Problem)) throw error;
-  return { kind: "problem", message: error.message };
-}
+  executeInBackground(caller: Caller, text: string, waitSeconds?: number): Promise<CommandResult> {
+    const patience = { waitSeconds: waitSeconds ?? FAILED_START_SECONDS, leavesOutput: !waitSeconds };
+    return this.enqueue(caller, text, startInBackground, patience);
+  }
 
-/** A command meant for a folder that has gone must not change another one unasked. The agent is told once. */
-function objectToStrayShell(parts: AccessParts, shell: AgentShell): Refusal | undefined {
-  const { lostFolder, confinement, terminal } = shell;
-  shell.lostFolder = undefined;
-  const couldWrite = !confinement.sandboxed || confinement.project !== null;
-  return lostFolder !== undefined && couldWrite && !mustAsk(parts, confinement.sandboxed)
-    ? { kind: "folder-lost", folder: lostFolder, cwd: terminal.session.cwd }
-    : undefined;
+  private enqueue(
+    caller: Caller,
+    text: string,
+    start: typeof startInShell,
+    patience: Pick<Following, "waitSeconds" | "leavesOutput">,
+  ): Promise<CommandResult> {
+    const { deps } = this;
+    const { id } = caller.conversation;
+    const withNotices = (result: CommandResult, shell: AgentShell | undefined): CommandResult => {
+      const message = [...(shell ? deps.told.takeNotices(shell) : []), result.message ?? ""].join(" ").trim();
+      return message ? { ...result, message } : result;
+    };
+    const run = async (): Promise<CommandResult> => {
+      deps.seenFiles.beforeTyping(caller);
+      const own = await reachShell(deps, caller, text);
+      const started = "kind" in own ? own : await start(deps, caller, own, text);
+      if (!("kind" in started))
+        return withNotices(await followCommand(deps, caller, { ...started, ...patience }), started.target.shell);
+      const shell = START_FAULTS.has(started.kind) ? deps.shells.all.get(id) : undefined;
+      return withNotices(refuseCommand(deps, caller, started), shell);
+    };
+    return this.queues.add(id, () => deps.shells.idle.holding(id, run));
+  }
 }
 
 /** The agent's shell, started first if need be. After Stop the start goes on, for the next command. */
-export async function reachOwnShell(parts: AccessParts, caller: Caller): Promise<OwnShell | Refusal> {
-  if (!mayExecute(parts)) return { kind: "disabled" };
-  const { signal, conversation } = caller;
+async function reachShell(
+  deps: AccessDeps,
+  { signal, conversation }: Caller,
+  text: string,
+): Promise<OwnShell | Refusal> {
+  const refusal = objectionTo(deps.settings, { kind: "type-own", text });
+  if (refusal) return refusal;
   try {
-    const shell = await unlessAborted(signal, () => parts.shells.ensure(conversation));
-    return objectToStrayShell(parts, shell) ?? agentTarget(shell);
+    const shell = await unlessAborted(signal, () => deps.shells.ensure(conversation));
+    return objectToStrayShell(deps, shell, text) ?? agentTarget(shell);
   } catch (error) {
     return signal.aborted ? { kind: "withdrawn" } : refuseProblem(error);
   }
 }
 
-/** Why a command may not start after all. `askedFolder` is the shell's folder as a card would have shown it. */
-export function objectToOwnShell(parts: AccessParts, shell: AgentShell, askedFolder?: string): Refusal | undefined {
-  if (!mayExecute(parts)) return { kind: "disabled" };
-  if (parts.shells.isOutOfDate(shell)) return { kind: "out-of-date" };
-  if (parts.shells.background.setAside(shell.workplace.id).some(({ guardsLost }) => guardsLost))
-    return { kind: "guard-lost" };
-  const hasMoved = askedFolder !== undefined && askedFolder !== shell.terminal.session.cwd;
-  return hasMoved && mustAsk(parts, shell.confinement.sandboxed) ? { kind: "moved-on" } : undefined;
-}
-
-/** Its screen is where the sandbox, the loader or a start-up file says why. */
-export function describeEnded({ screen }: Terminal): Refusal {
-  const said = screen.lines().join("\n").trim();
-  return said ? { kind: "shell-ended", command: said.slice(-MARGIN_CHARS) } : { kind: "exited" };
-}
-
-export async function startInOwnShell(parts: AccessParts, caller: Caller, text: string): Promise<Started | Refusal> {
-  const target = await reachOwnShell(parts, caller);
-  if ("kind" in target) return target;
+async function startInShell(
+  deps: AccessDeps,
+  caller: Caller,
+  target: OwnShell,
+  text: string,
+): Promise<Started | Refusal> {
   const { shell, terminal } = target;
-  const askedFolder = mustAsk(parts, shell.confinement.sandboxed) ? terminal.session.cwd : undefined;
-  const previous = terminal.session.commands.latest;
-  const objection = (): Refusal | undefined => objectToOwnShell(parts, shell, askedFolder);
-  const onWaiting = (): void => parts.signs.showWaiting(terminal, text);
-  const start = async (signal: AbortSignal): Promise<AgentCommand | Refusal> => {
-    if (!mayExecute(parts)) return { kind: "disabled" };
-    const started = await startCommand(terminal, text, { signal, stillWanted: () => !objection(), onWaiting });
-    parts.signs.showWaiting(terminal, null);
-    return started instanceof AgentCommand || started.kind !== "withdrawn" ? started : (objection() ?? started);
+  const card = ownShellCard(deps, caller, target, { action: "run", text, keys: [] });
+  const previous = terminal.lastFollowed;
+  const objection = (): Refusal | undefined => objectToShell(deps, shell, text, card?.cwd);
+  const onWaiting = (): void => deps.indicators.showWaiting(terminal, text);
+  const start = async (signal: AbortSignal): Promise<Command | Refusal> => {
+    const started =
+      objectionTo(deps.settings, { kind: "type-own", text }) ??
+      (await terminal.run(text, { signal, stillWanted: () => !objection(), onWaiting }));
+    deps.indicators.showWaiting(terminal, null);
+    return started instanceof Command || started.kind !== "withdrawn" ? started : (objection() ?? started);
   };
   const { signal } = caller;
-  const card = cardFor(caller, target, { action: "run", text, keys: [] });
-  const command = await (askedFolder === undefined
-    ? start(signal)
-    : startOnceApproved(parts.approvals, { terminal, card, signal }, start));
-  if (!(command instanceof AgentCommand)) return command.kind === "exited" ? describeEnded(terminal) : command;
-  if (previous && !previous.endWasReported) {
-    shell.notices.push(
-      `Your earlier command (command_id "${previous.id}") ended with exit code ${previous.exitCode}; terminal_read with that id has its output.`,
-    );
-  }
+  const command = await (card ? startOnceApproved(deps.approvals, { terminal, card, signal }, start) : start(signal));
+  if (!(command instanceof Command)) return command.kind === "exited" ? describeEnded(terminal) : command;
+  if (previous) deps.told.noteOvertaken(shell, previous);
   return { target, command };
 }
 
-/** Input could have a shell from before the rules changed, with a REPL in it, do what the sandbox now forbids. */
-function escapesRules({ shells, settings }: AccessParts, { shell }: OwnShell): boolean {
-  return settings.values["codeExecution.sandbox"] && shells.isOutOfDate(shell);
+async function startInBackground(
+  deps: AccessDeps,
+  caller: Caller,
+  own: OwnShell,
+  text: string,
+): Promise<Started | Refusal> {
+  const tab = await openBackgroundTab(deps, caller, own, text);
+  if ("kind" in tab) return tab;
+  const { terminal, shell } = tab;
+  const { cwd } = terminal.spec;
+  const objection = (): Refusal | undefined =>
+    objectToShell(deps, shell, text) ?? (terminal.cwd === cwd ? undefined : { kind: "folder-gone", cwd });
+  const command = await terminal.run(text, { signal: caller.signal, stillWanted: () => !objection() });
+  if (command instanceof Command) return { target: backgroundTarget(deps, tab), command };
+  const refusal = (command.kind === "withdrawn" && objection()) || command;
+  const said = terminal.lines().at(-1) ?? "";
+  deps.shells.background.close(terminal.id, true);
+  return refusal.kind === "exited" ? { kind: "no-background", cwd, command: said } : refusal;
 }
 
-/** Sends input to the agent's running command in a tab of its own, and returns that command. */
-export async function sendToOwnCommand(
-  parts: AccessParts,
+async function openBackgroundTab(
+  deps: AccessDeps,
   caller: Caller,
-  target: OwnShell,
-  input: Input,
-): Promise<AgentCommand | Refusal> {
-  const { terminal } = target;
-  const command = terminal.session.commands.current;
-  if (!command) return { kind: "not-own-command" };
-  const objection = (): Refusal | undefined => {
-    if (caller.signal.aborted) return { kind: "withdrawn" };
-    if (command.isFinished) return { kind: "not-own-command" };
-    // Cancelling enters nothing, and is the agent's only way out of a password prompt.
-    if (isCancel(input)) return undefined;
-    if (terminal.foreground.isAtHiddenInput) return { kind: "password-prompt" };
-    return escapesRules(parts, target) ? { kind: "earlier-rules" } : undefined;
-  };
-  const request = {
-    action: "send",
-    text: input.text,
-    keys: input.keys,
-    program: programOf(terminal),
-    terminalId: terminal.id,
-  } as const;
-  const refusal =
-    objection() ??
-    (await seekApproval(parts, caller, target, request, () => wouldJoinLine(terminal, input))) ??
-    (await awaitClearLine(terminal, input, caller.signal)) ??
-    objection();
-  if (refusal) return refusal;
-  await sendStrokes(terminal, input, () => !objection());
-  return command;
+  own: OwnShell,
+  text: string,
+): Promise<BackgroundTab | Refusal> {
+  const { background } = deps.shells;
+  // At its prompt the shell has saved the variables that the tab starts with, and its sandbox is up.
+  await own.terminal.awaitStartUp(caller.signal);
+  const { cwd } = own.terminal;
+  const objection = (): Refusal | undefined =>
+    objectToShell(deps, own.shell, text, cwd) ??
+    (own.terminal.hasExited ? describeEnded(own.terminal) : undefined) ??
+    (background.hasRoom(caller.conversation.id) ? undefined : { kind: "too-many-tabs" });
+  const request = { action: "run" as const, text, keys: [] };
+  const refusal = objection() ?? (await seekApproval(deps, caller, { ...own, name: "New background tab" }, request));
+  try {
+    return refusal ?? objection() ?? background.open(own.shell, text);
+  } catch (error) {
+    return refuseProblem(error);
+  }
+}
+
+/** A command meant for a folder that has gone must not change another one unasked. The agent is told once. */
+function objectToStrayShell({ settings, told }: AccessDeps, shell: AgentShell, text: string): Refusal | undefined {
+  const { confinement, terminal } = shell;
+  const folder = told.takeLostFolder(shell);
+  const couldWrite = !confinement.sandboxed || confinement.project !== null;
+  const { verdict } = decide(settings, { kind: "type-own", text, isSandboxed: confinement.sandboxed });
+  return folder !== undefined && couldWrite && verdict === "allow"
+    ? { kind: "folder-lost", folder, cwd: terminal.cwd }
+    : undefined;
+}
+
+/** Why a command may not start after all. `askedFolder` is the shell's folder as a card would have shown it. */
+function objectToShell(
+  { settings, shells }: AccessDeps,
+  shell: AgentShell,
+  text: string,
+  askedFolder?: string,
+): Refusal | undefined {
+  const decision = decide(settings, { kind: "type-own", text, isSandboxed: shell.confinement.sandboxed });
+  if (decision.verdict === "refuse") return decision.reason;
+  if (shells.isOutOfDate(shell)) return { kind: "out-of-date" };
+  if (shells.background.setAside(shell.workplace.id).some(({ guardsLost }) => guardsLost))
+    return { kind: "guard-lost" };
+  const hasMoved = askedFolder !== undefined && askedFolder !== shell.terminal.cwd;
+  return hasMoved && decision.verdict === "ask" ? { kind: "moved-on" } : undefined;
+}
+
+/** Its screen is where the sandbox, the loader or a start-up file says why. */
+function describeEnded(terminal: Terminal): Refusal {
+  const said = terminal.lines().join("\n").trim();
+  return said ? { kind: "shell-ended", command: said.slice(-MARGIN_CHARS) } : { kind: "exited" };
+}
+
+function refuseProblem(error: unknown): Refusal {
+  if (!(error instanceof Problem)) throw error;
+  return { kind: "problem", message: error.message };
 }

@@ -1,104 +1,186 @@
+import { cut } from "../../common/cut.ts";
 import { firstUnseen } from "../../common/verbatim.ts";
-import { labelOf } from "../../dock/labels.ts";
-import type { Approval } from "../../protocol/conversations.ts";
-import { AgentCommand } from "../../terminal/command/command.ts";
-import { readProcLink } from "../../terminal/process/processes.ts";
-import { awaitFreePrompt, startCommand } from "../../terminal/run-command.ts";
-import type { Terminal } from "../../terminal/terminal.ts";
+import { Command, type Terminal } from "../../terminal/terminal.ts";
 import type { Caller } from "../caller.ts";
-import { type AccessParts, mayExecute } from "../deps.ts";
+import { objectionTo } from "../decide.ts";
+import type { AccessDeps } from "../deps.ts";
 import type { Refusal } from "../results/refusals.ts";
 import type { SharedTab } from "../targets.ts";
-import { startOnceApproved } from "./approved-command.ts";
+import { describeTab, startOnceApproved } from "./cards.ts";
+import { awaitClearLine, type Input, isCancel, sendStrokes, wouldJoinLine } from "./sending.ts";
+
+/** They pass keys on to whatever has another terminal, which may be a shell's prompt. */
+const RELAY = /^(?:tmux|screen|zellij|mosh|telnet)\b/;
+const PROGRAM_CHARS = 200;
 
 /** Tabs with a command or a send between its request and its typing. */
 const pending = new WeakSet<Terminal>();
 
-/** A card has to show all that will happen, at a glance. */
-function objectToText(text: string): Refusal | undefined {
-  if (/[\n\r]/.test(text)) return { kind: "several-lines" };
+/** Starts a command in a tab of the person's. It needs its own card, whatever the approval mode. */
+export function startInSharedTab(
+  deps: AccessDeps,
+  caller: Caller,
+  tab: SharedTab,
+  text: string,
+): Promise<Command | Refusal> {
+  return oneAtATime(deps, tab, text, async () => {
+    // A card has to show all that will happen, at a glance.
+    if (/[\n\r]/.test(text)) return { kind: "several-lines" };
+    return (
+      objectToUnseen(text) ??
+      (tab.terminal.agentCommand ? { kind: "already-pending" } : askAndStart(deps, caller, tab, text))
+    );
+  });
+}
+
+/** Sends input to the program that runs in a tab of the person's. Each send needs its own card, whoever started it. */
+export function sendToSharedTab(
+  deps: AccessDeps,
+  caller: Caller,
+  tab: SharedTab,
+  input: Input,
+): Promise<Command | Refusal> {
+  // The card shows a line break as a sign. Any other key has to be named.
+  const attempt = async (): Promise<Command | Refusal> =>
+    objectToUnseen(input.text.replace(/\r?\n/g, "")) ?? askAndSend(deps, caller, tab, input);
+  return oneAtATime(deps, tab, input.text, attempt);
+}
+
+function objectToUnseen(text: string): Refusal | undefined {
   const character = firstUnseen(text);
   return character ? { kind: "unseen-character", character } : undefined;
 }
 
-/** The shell, and its folder by name and in fact: a symlink can lead somewhere new under the same name. */
-function placeOf({ layer, foreground }: Terminal): string {
-  const pid = layer.carrierPid ?? foreground.shellPid;
-  return `${layer.channel.secret}\0${layer.session.cwd}\0${pid && readProcLink(pid, "cwd")}`;
-}
-
-/** What a card says of where it applies. */
-export function describeTab(
-  { conversation, itemId }: Caller,
-  terminal: Terminal,
-): Pick<Approval, "conversationId" | "itemId" | "terminalId" | "terminalName" | "cwd" | "host"> {
-  const { host, session } = terminal.layer;
-  const tab = { terminalId: terminal.id, terminalName: labelOf(terminal), cwd: session.cwd };
-  const where = { conversationId: conversation.id, itemId, ...tab };
-  return host === null ? where : { ...where, host };
-}
-
-async function askAndStart(
-  parts: AccessParts,
-  caller: Caller,
-  tab: SharedTab,
-  text: string,
-): Promise<AgentCommand | Refusal> {
-  const { terminal, grant } = tab;
-  const signal = AbortSignal.any([caller.signal, grant.revoked]);
-  const attempt = { signal, onWaiting: () => parts.signs.showWaiting(terminal, text) };
-  const obstacle = await awaitFreePrompt(terminal, attempt);
-  if (obstacle) {
-    const inner = obstacle.kind !== "withdrawn" && obstacle.kind !== "hidden-input" && terminal.nesting.candidate;
-    return inner ? { kind: "inner-shell", program: inner.program } : obstacle;
-  }
-  // Two tabs can have one label. The amber one is the one that the card is about.
-  attempt.onWaiting();
-
-  const { layer } = terminal;
-  const place = placeOf(terminal);
-  const warning = "Runs in your shell, not the sandbox.";
-  const card = { action: "run" as const, text, keys: [], ...describeTab(caller, terminal), warning };
-  // Asked last of all, while the shell itself waits with an empty line and has just named its folder.
-  const objection = (): Refusal | undefined =>
-    !mayExecute(parts) ? { kind: "disabled" } : placeOf(terminal) === place ? undefined : { kind: "moved-on" };
-  return startOnceApproved(parts.approvals, { terminal, card, signal }, async (whileApproved) => {
-    if (terminal.layer !== layer || !layer.channel.isOpen) return { kind: "moved-on" };
-    const started = await startCommand(terminal, text, { signal: whileApproved, stillWanted: () => !objection() });
-    return started instanceof AgentCommand || started.kind !== "withdrawn" ? started : (objection() ?? started);
-  });
+function objectToTyping({ settings }: AccessDeps, { grant }: SharedTab, text: string): Refusal | undefined {
+  return objectionTo(settings, { kind: "type-shared", text, level: grant.level });
 }
 
 /** The rules for anything that an agent asks to have typed in a tab of the person's. */
-export async function oneAtATime(
-  parts: AccessParts,
-  { terminal, grant }: SharedTab,
-  attempt: () => Promise<AgentCommand | Refusal>,
-): Promise<AgentCommand | Refusal> {
-  if (!mayExecute(parts)) return { kind: "disabled" };
-  if (grant.level !== "read-run") return { kind: "read-only" };
+async function oneAtATime(
+  deps: AccessDeps,
+  tab: SharedTab,
+  text: string,
+  attempt: () => Promise<Command | Refusal>,
+): Promise<Command | Refusal> {
+  const { terminal, grant } = tab;
+  const refusal = objectToTyping(deps, tab, text);
+  if (refusal) return refusal;
   if (pending.has(terminal)) return { kind: "already-pending" };
   pending.add(terminal);
   try {
     const outcome = await attempt();
-    return outcome instanceof AgentCommand || !grant.revoked.aborted
-      ? outcome
-      : { kind: "sharing-ended", typed: false };
+    return outcome instanceof Command || !grant.revoked.aborted ? outcome : { kind: "sharing-ended", typed: false };
   } finally {
     pending.delete(terminal);
-    parts.signs.showWaiting(terminal, null);
+    deps.indicators.showWaiting(terminal, null);
   }
 }
 
-/** Starts a command in a tab of the person's. It needs its own card, whatever the approval mode. */
-export function startInSharedTab(
-  parts: AccessParts,
-  caller: Caller,
-  tab: SharedTab,
-  text: string,
-): Promise<AgentCommand | Refusal> {
-  return oneAtATime(parts, tab, async () => {
-    const inProgress = tab.terminal.session.commands.current && ({ kind: "already-pending" } as const);
-    return objectToText(text) ?? inProgress ?? askAndStart(parts, caller, tab, text);
+async function askAndStart(deps: AccessDeps, caller: Caller, tab: SharedTab, text: string): Promise<Command | Refusal> {
+  const { terminal, grant } = tab;
+  const signal = AbortSignal.any([caller.signal, grant.revoked]);
+  const onWaiting = (): void => deps.indicators.showWaiting(terminal, text);
+  const obstacle = await terminal.awaitFreePrompt({ signal, onWaiting });
+  if (obstacle) {
+    const program = obstacle.kind !== "withdrawn" && obstacle.kind !== "hidden-input" && terminal.innerShell;
+    return program ? { kind: "inner-shell", program } : obstacle;
+  }
+  // Two tabs can have one label. The amber one is the one that the card is about.
+  onWaiting();
+
+  const { shellId, placeKey } = terminal;
+  const warning = "Runs in your shell, not the sandbox.";
+  const card = { action: "run" as const, text, keys: [], ...describeTab(caller, terminal), warning };
+  // Asked last of all, while the shell itself waits with an empty line and has just named its folder.
+  const objection = (): Refusal | undefined =>
+    objectToTyping(deps, tab, text) ?? (terminal.placeKey === placeKey ? undefined : { kind: "moved-on" });
+  return startOnceApproved(deps.approvals, { terminal, card, signal }, async (whileApproved) => {
+    if (!shellId || terminal.shellId !== shellId) return { kind: "moved-on" };
+    const started = await terminal.run(text, { signal: whileApproved, stillWanted: () => !objection() });
+    return started instanceof Command || started.kind !== "withdrawn" ? started : (objection() ?? started);
   });
+}
+
+async function askAndSend(deps: AccessDeps, caller: Caller, tab: SharedTab, input: Input): Promise<Command | Refusal> {
+  const { terminal, grant } = tab;
+  const signal = AbortSignal.any([caller.signal, grant.revoked]);
+  const obstacle =
+    objectToReceiver(terminal) ?? (await awaitClearLine(terminal, input, signal)) ?? objectToReceiver(terminal);
+  if (obstacle) return obstacle;
+
+  // Ctrl+C goes to a whole job, whose helpers come and go. Other input goes to whichever of them reads, so then they all count.
+  const receiverKey = (): string => terminal.receiver[isCancel(input) ? "jobKey" : "processesKey"];
+  const asked = { receiver: receiverKey(), remote: remoteKey(terminal, input) };
+  const hasSameReceiver = (): boolean =>
+    terminal.activity.kind === "running" && terminal.shellId !== undefined && receiverKey() === asked.receiver;
+  deps.indicators.showWaiting(terminal, [input.text, ...input.keys].join(" ").trim());
+  const card = {
+    action: "send" as const,
+    text: input.text,
+    keys: input.keys,
+    ...describeTab(caller, terminal, hostOf(terminal)),
+    program: describeProgram(terminal),
+    warning: warningFor(terminal, input),
+  };
+  const verdict = await deps.approvals.ask(card, signal, () => wouldJoinLine(terminal, input));
+  if (verdict !== "approved") return { kind: verdict };
+
+  const objection = (): Refusal | undefined => {
+    if (signal.aborted) return { kind: "withdrawn" };
+    return (
+      objectToTyping(deps, tab, input.text) ?? (hasSameReceiver() ? objectToReceiver(terminal) : { kind: "moved-on" })
+    );
+  };
+  const refusal = objection();
+  if (refusal) return refusal;
+  // Only before the first key, since the keys themselves change the cursor's line.
+  if (remoteKey(terminal, input) !== asked.remote) return { kind: "moved-on" };
+  const command = terminal.followRunning();
+  // Once more, now that the shell will stop at the gate: the program may have ended just before it was told to.
+  if (!hasSameReceiver()) return { kind: "moved-on" };
+  await sendStrokes(terminal, input, () => !objection());
+  return command;
+}
+
+/** Why no key may go to whatever has the terminal now. */
+function objectToReceiver(terminal: Terminal): Refusal | undefined {
+  const { kind } = terminal.activity;
+  if (terminal.lookForHiddenInput()) return { kind: "password-prompt" };
+  if (kind === "unknown") return { kind: "no-integration" };
+  if (kind !== "running") return { kind: "no-program" };
+  const { innerShell, isSeen } = terminal.receiver;
+  if (innerShell && !innerShell.destination) return { kind: "inner-shell", program: innerShell.program };
+  const program = terminal.program.name;
+  return RELAY.test(program) || terminal.usurper || !isSeen ? { kind: "relay", program } : undefined;
+}
+
+/** The machine that would get the keys, if it is not this one. */
+function hostOf({ receiver, host }: Terminal): string | null {
+  return [receiver.innerShell?.destination, host].filter(Boolean).join(" via ") || null;
+}
+
+/**
+ * Another machine's processes cannot be seen. There, any key of the person's may have started another
+ * program or gone on to another host, and a program that took over by itself shows in the cursor's line.
+ */
+function remoteKey(terminal: Terminal, input: Input): string {
+  if (!hostOf(terminal)) return "";
+  return `${terminal.strokes} ${isCancel(input) ? "" : terminal.lineBeforeCursor()}`;
+}
+
+/** The running command line, with the program that has the terminal if that is another. */
+function describeProgram(terminal: Terminal): string {
+  const { activity } = terminal;
+  const program = terminal.program.name;
+  const line = activity.kind === "running" ? activity.command : "";
+  const shown = line.length > PROGRAM_CHARS ? `${cut(line, PROGRAM_CHARS)}…` : line;
+  const isPlain = line.split(" ")[0]?.endsWith(program) && !/[;&|]/.test(line);
+  return isPlain ? shown : line ? `${program}, in: ${shown}` : program;
+}
+
+function warningFor({ receiver }: Terminal, input: Input): string {
+  if (receiver.innerShell)
+    return "Goes to your ssh session, not the sandbox. Tandem cannot see what reads it there: a shell would run it.";
+  const isTakenBack = isCancel(input) || receiver.returnsUnread;
+  return `Goes to your program, not the sandbox.${isTakenBack ? "" : " What it does not read goes to the shell."}`;
 }

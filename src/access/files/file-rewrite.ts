@@ -1,6 +1,6 @@
-import { spliceBytes, spliceText } from "./byte-splice.ts";
+import { spliceBytes, spliceText } from "../../encodings/byte-splice.ts";
+import { BOM, Codec, type DecodedText, UTF8 } from "../../encodings/text-encoding.ts";
 import { findReplacements, type Replacement, withEndingsOf } from "./text-edit.ts";
-import { BOM, Codec, type DecodedText, UTF8 } from "./text-encoding.ts";
 
 /** A text file as it is on the disk. */
 export interface TextFile extends DecodedText {

@@ -1,6 +1,5 @@
 import { Problem } from "../../common/problem.ts";
-import type { Workplace } from "../../dock/agent-shells/agent-shell.ts";
-import type { AgentShells } from "../../dock/agent-shells/agent-shells.ts";
+import type { AgentShells, Workplace } from "../../dock/agent-shells/agent-shells.ts";
 import type { Places } from "../../dock/agent-shells/shell-sandboxing.ts";
 import { GuardedFiles } from "../../sandbox/guarded-files.ts";
 import { isWithin, realPath } from "../../sandbox/paths.ts";

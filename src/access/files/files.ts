@@ -1,25 +1,26 @@
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { Problem } from "../../common/problem.ts";
 import { Queues } from "../../common/queues.ts";
-import type { Workplace } from "../../dock/agent-shells/agent-shell.ts";
+import type { Workplace } from "../../dock/agent-shells/agent-shells.ts";
 import { expandHome } from "../../dock/folders.ts";
+import { codecNamed, decodeText, describeEncoding, UTF8 } from "../../encodings/text-encoding.ts";
 import type { FileChange, FileResult } from "../../protocol/files.ts";
 import { MAX_FILE_BYTES } from "../../protocol/limits.ts";
 import type { Verdict } from "../approvals.ts";
 import type { Caller } from "../caller.ts";
-import { type AccessParts, mustAsk, newMasker } from "../deps.ts";
+import { decide } from "../decide.ts";
+import { type AccessDeps, newMasker } from "../deps.ts";
 import { kindOfFile } from "../masking/file-kinds.ts";
 import { MASK } from "../masking/masker.ts";
 import { describeChange, maskChange, shortenChange } from "./file-change.ts";
 import { type LineRange, pageOfFile } from "./file-page.ts";
 import { refuseFile, refuseForFault } from "./file-refusals.ts";
 import { type Rewritten, type TextFile, withContent, withReplacement } from "./file-rewrite.ts";
+import type { FileRules } from "./file-rules.ts";
 import { readPinned, type StoredFile, writePinned } from "./pinned-file.ts";
-import { SeenFiles } from "./seen-files.ts";
-import { SeenLog } from "./seen-log.ts";
-import { TemporaryFiles } from "./temporary-files.ts";
+import type { SeenFiles } from "./seen-files.ts";
+import type { TemporaryFiles } from "./temporary-files.ts";
 import { type Replacement, withLineFeeds } from "./text-edit.ts";
-import { codecNamed, decodeText, describeEncoding, UTF8 } from "./text-encoding.ts";
 
 /** A file's whole new text, or a change to part of it. */
 type Request = ({ content: string } | Replacement) & { encoding: string | undefined };
@@ -33,27 +34,29 @@ function rewrite(old: TextFile | undefined, request: Request): Rewritten | undef
 /** The part of the door through which an agent reads and writes files. */
 export class Files {
   readonly seen: SeenFiles;
-  private readonly temporaries: TemporaryFiles;
   private readonly queues = new Queues();
   private readonly commits = new Queues();
 
-  constructor(private readonly parts: AccessParts) {
-    this.seen = new SeenFiles(new SeenLog(join(parts.recordsFolder, "seen")), parts);
-    this.temporaries = new TemporaryFiles(join(parts.recordsFolder, "writing"));
-    void this.temporaries.removeAbandoned();
+  constructor(
+    private readonly deps: AccessDeps,
+    private readonly rules: FileRules,
+    private readonly temporaries: TemporaryFiles,
+  ) {
+    this.seen = deps.seenFiles;
+    void temporaries.removeAbandoned();
   }
 
   async read(conversation: Workplace, named: string, range: LineRange, encoding?: string): Promise<FileResult> {
     const absolute = this.locate(conversation, named);
     try {
       const codec = encoding ? codecNamed(encoding) : undefined;
-      const verdict = await this.parts.fileRules.judge(conversation, absolute, "read");
+      const verdict = await this.rules.judge(conversation, absolute, "read");
       if ("barred" in verdict) return refuseFile(verdict, absolute);
       const { path } = verdict;
       const file = await readPinned(path);
       const decoded = file && (await decodeText(file.bytes, codec));
       if (!file || !decoded) return refuseFile({ barred: file ? "binary" : "missing" }, absolute);
-      const page = pageOfFile(withLineFeeds(decoded.text), range, newMasker(this.parts), kindOfFile(path));
+      const page = pageOfFile(withLineFeeds(decoded.text), range, newMasker(this.deps), kindOfFile(path));
       const shown = { first: range.firstLine, last: range.firstLine - 1 + page.lines, total: page.total_lines };
       this.seen.noteRead(conversation.id, path, file, shown, codec?.id);
       const advice = decoded.isGuess && "If the text looks wrong, read it again with encoding.";
@@ -79,7 +82,7 @@ export class Files {
   }
 
   private locate(conversation: Workplace, named: string): string {
-    return resolve(this.parts.shells.folderFor(conversation), expandHome(named));
+    return resolve(this.deps.shells.folderFor(conversation), expandHome(named));
   }
 
   /** Writes to one file go in order, so that each starts from the last one's text. */
@@ -93,8 +96,8 @@ export class Files {
   }
 
   private async change(caller: Caller, absolute: string, request: Request): Promise<FileResult> {
-    const { fileRules, shells } = this.parts;
-    const verdict = await fileRules.judge(caller.conversation, absolute, "write");
+    const { settings, shells } = this.deps;
+    const verdict = await this.rules.judge(caller.conversation, absolute, "write");
     if ("barred" in verdict) return refuseFile(verdict, absolute);
     const { path } = verdict;
     const { id } = caller.conversation;
@@ -121,15 +124,14 @@ export class Files {
 
     const change = await describeChange(path, before?.text, after);
     const shown = shortenChange(
-      newMasker(this.parts).isOn ? await maskChange(change, before?.text ?? "", after) : change,
+      newMasker(this.deps).isOn ? await maskChange(change, before?.text ?? "", after) : change,
     );
-    // Where commands ask, so do writes: what is written there can run unconfined with the next approved command.
-    if (mustAsk(this.parts, await shells.isSandboxed(caller.conversation.id))) {
+    if (decide(settings, { kind: "write-file", isSandboxed: await shells.isSandboxed(id) }).verdict !== "allow") {
       const answer = await this.ask(caller, change);
-      const fault = answer === "nobody-to-ask" && this.parts.settings.faultOf?.("codeExecution.approvalMode");
+      const fault = answer === "nobody-to-ask" && settings.faultOf?.("codeExecution.approvalMode");
       if (fault) throw new Problem(`Writing needs the person's approval, and there is no window to ask in. ${fault}`);
       if (answer !== "approved") return refuseFile({ barred: answer }, path);
-      const again = await fileRules.judge(caller.conversation, absolute, "write");
+      const again = await this.rules.judge(caller.conversation, absolute, "write");
       if ("barred" in again || again.path !== path) return refuseFile({ barred: "changed" }, path);
     }
     const written = await this.commit(path, old, bytes, caller.signal);
@@ -170,8 +172,8 @@ export class Files {
   }
 
   private ask({ conversation, itemId, signal }: Caller, change: FileChange): Promise<Verdict> {
-    const where = { conversationId: conversation.id, itemId, cwd: this.parts.shells.folderFor(conversation) };
-    return this.parts.approvals.ask(
+    const where = { conversationId: conversation.id, itemId, cwd: this.deps.shells.folderFor(conversation) };
+    return this.deps.approvals.ask(
       { ...where, action: "write", text: change.path, change, keys: [], terminalName: "Agent", warning: null },
       signal,
     );

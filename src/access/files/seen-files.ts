@@ -1,10 +1,9 @@
 import { createHash } from "node:crypto";
 import { basename } from "node:path";
 import type { Approval } from "../../protocol/conversations.ts";
-import type { AgentCommand } from "../../terminal/command/command.ts";
-import type { Terminal } from "../../terminal/terminal.ts";
+import type { Command } from "../../terminal/terminal.ts";
 import type { Caller } from "../caller.ts";
-import type { AccessParts } from "../deps.ts";
+import type { AccessDeps } from "../deps.ts";
 import { currentStamp, type StoredFile } from "./pinned-file.ts";
 import type { SeenLog, Sighting } from "./seen-log.ts";
 
@@ -50,9 +49,9 @@ export class SeenFiles {
 
   constructor(
     private log: SeenLog | undefined,
-    private readonly parts: Pick<AccessParts, "approvals" | "tabs">,
+    private readonly deps: Pick<AccessDeps, "approvals" | "tabs">,
   ) {
-    const { approvals } = parts;
+    const { approvals } = deps;
     let cards: Approval[] = [];
     // Whatever changed while a card waited is not the work of the command on it.
     approvals.on("change", () => {
@@ -109,17 +108,14 @@ export class SeenFiles {
   }
 
   /** For each call that has followed a command, as it returns. */
-  afterFollowing(caller: Caller, terminal: Terminal, command: AgentCommand): void {
+  afterFollowing(caller: Caller, command: Command): void {
     if (!this.typists.delete(caller)) return;
     const { id } = caller.conversation;
-    const isInTime = (): boolean => performance.now() - this.memoryOf(id).lookedAt <= OWN_CHANGE_MS;
-    const creditAtEnd = (): void => {
-      if (isInTime() && !command.isFinished) return;
-      terminal.off("change", creditAtEnd);
-      if (isInTime()) this.attributeChanges(id, "agent");
+    const credit = (): void => {
+      if (performance.now() - this.memoryOf(id).lookedAt <= OWN_CHANGE_MS) this.attributeChanges(id, "agent");
     };
-    if (isInTime()) this.attributeChanges(id, "agent");
-    if (!command.isFinished) terminal.on("change", creditAtEnd);
+    credit();
+    if (!command.hasEnded) command.once("ended", credit);
   }
 
   /** For a process whose one conversation ends with it. */
@@ -150,7 +146,7 @@ export class SeenFiles {
   /** Whether the person is running something on the file, such as an editor. */
   private isOpenInTab(path: string): boolean {
     const namesIt = (command: string): boolean => command.split(/[\s/"'<>]/).includes(basename(path));
-    return this.parts.tabs.all.some(
+    return this.deps.tabs.all.some(
       ({ activity }) => activity.kind === "running" && activity.owner === "person" && namesIt(activity.command),
     );
   }

@@ -1,5 +1,5 @@
 import { Problem } from "../../common/problem.ts";
-import type { Splice } from "./byte-splice.ts";
+import type { Splice } from "../../encodings/byte-splice.ts";
 
 export interface Replacement {
   oldText: string;

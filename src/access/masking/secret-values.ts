@@ -40,16 +40,16 @@ const ABOUT_PASSWORDS = [
 /** Made by a machine: less than half of it is words, or letters and digits keep taking turns. */
 export function isRandom(whole: string): boolean {
   const value = whole.slice(0, JUDGED_CHARS);
-  const parts = value.match(PARTS) ?? [];
-  const size = parts.join("").length;
+  const deps = value.match(PARTS) ?? [];
+  const size = deps.join("").length;
   if (size < MIN_RANDOM_CHARS || /[^!-~]/.test(value) || !/[a-z]/i.test(value)) return false;
   if (/^[\da-f]{16,}$/i.test(value.replaceAll("-", ""))) return true;
   const turns = value.match(/[a-z](?=\d)|\d(?=[a-z])/gi)?.length ?? 0;
   if (turns >= 4 && turns * 10 >= size) return true;
   // Short words are as common in names as they are by chance, so they count for neither side.
-  const telling = parts.filter((part) => !/^(?:\d+|[a-z]?[aeiouy][a-z]?)$/i.test(part) || part.length === 1);
+  const telling = deps.filter((part) => !/^(?:\d+|[a-z]?[aeiouy][a-z]?)$/i.test(part) || part.length === 1);
   const words = telling.filter((part) => part.length >= 3 && PRONOUNCEABLE.test(part));
-  const isBroken = parts.length > value.split(/[^A-Za-z\d]+/).length + 1 || parts.some((part) => part.length >= 16);
+  const isBroken = deps.length > value.split(/[^A-Za-z\d]+/).length + 1 || deps.some((part) => part.length >= 16);
   return isBroken && words.join("").length * 2 < telling.join("").length;
 }
 

@@ -1,6 +1,6 @@
 import { RESULT_CHARS } from "../../protocol/limits.ts";
 import type { ReadResult } from "../../protocol/results.ts";
-import type { AgentCommand } from "../../terminal/command/command.ts";
+import type { Command, OutputCursor } from "../../terminal/terminal.ts";
 import type { Masker } from "../masking/masker.ts";
 
 /** Errors and summaries come last, so the end gets the larger share. */
@@ -21,10 +21,15 @@ function page(text: string, masker: Masker): ReadResult {
   };
 }
 
-/** What a command has printed since the last report: all of it, or its start and end. */
-export function takeNews({ id, output }: AgentCommand, masker: Masker): { output: string; truncated: boolean } {
-  const { length, gap, newsOffset: from } = output;
-  output.markReported();
+/** What a command has printed beyond the cursor, which moves on: all of it, or its start and end. */
+export function takeNews(
+  { id, output }: Command,
+  cursor: OutputCursor,
+  masker: Masker,
+): { output: string; truncated: boolean } {
+  const { length, gap } = output;
+  const from = cursor.offset;
+  cursor.moveToEnd();
   if (length - from <= RESULT_CHARS)
     return { output: withoutFinalNewlines(masker.slice(output, from, length)), truncated: false };
   const cutFrom = from + HEAD_CHARS;
@@ -35,7 +40,7 @@ export function takeNews({ id, output }: AgentCommand, masker: Masker): { output
   return { output: withoutFinalNewlines(text), truncated: true };
 }
 
-export function pageOfOutput({ output }: AgentCommand, offset: number, masker: Masker): ReadResult {
+export function pageOfOutput({ output }: Command, offset: number, masker: Masker): ReadResult {
   const { length, gap } = output;
   const skipped = gap !== undefined && offset >= gap.from && offset < gap.to;
   const from = skipped ? gap.to : Math.min(offset, length);

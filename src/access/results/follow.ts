@@ -1,21 +1,29 @@
+import { createContext, Script } from "node:vm";
 import { sustained, waitFor } from "../../common/waiting.ts";
 import type { CommandResult } from "../../protocol/results.ts";
-import type { AgentCommand } from "../../terminal/command/command.ts";
+import type { Command } from "../../terminal/terminal.ts";
 import { AGENT_TERMINAL, type Caller } from "../caller.ts";
-import { type AccessParts, newMasker } from "../deps.ts";
+import { type AccessDeps, newMasker } from "../deps.ts";
 import type { Target } from "../targets.ts";
-import { watchForPattern } from "./pattern.ts";
-import { type Reason, reportBackgroundStart, reportCommand } from "./report.ts";
+import { takeNews } from "./excerpts.ts";
+import { HIDDEN_INPUT, refuseCommand, wordReplacedShell } from "./refusals.ts";
+import { explainBlock } from "./sandbox-hints.ts";
 
 const POLL_MS = 100;
 /** How long a password prompt or a foreign shell must stand before the agent hears of it. */
 const BLOCKED_MS = 500;
 const INTERRUPT_GRACE_MS = 2000;
 const PROGRESS_CHARS = 4000;
+const MATCH_TIMEOUT_MS = 250;
+/** Searched again each time, since a match may straddle two looks and rows may be redrawn. */
+const OVERLAP_CHARS = 32 * 1024;
+const TEST = new Script("pattern.test(text)");
+const ENDED_BEFORE = "That command had already ended, as you were told. There is nothing to wait for.";
+const OUTPUT_WITHHELD = `Its output is held back while the ${HIDDEN_INPUT} of the person's; terminal_wait gives it afterwards.`;
 
 export interface Following {
   target: Target;
-  command: AgentCommand;
+  command: Command;
   waitSeconds: number;
   until?: string;
   /** If the wait runs out, the output is left for the next call. */
@@ -24,38 +32,69 @@ export interface Following {
   awaitsNextPrompt?: boolean;
 }
 
+/** Why a wait ended. Undefined if it ran out. */
+type Reason = "ended" | "blocked" | "found" | "too-slow" | undefined;
+
+/** The Stop that has sent each command a Ctrl+C. */
+const interruptedBy = new WeakMap<Command, AbortSignal>();
+
+/** Waits for a command to end, to print a pattern or to need the person, and reports what is new. */
+export async function followCommand(deps: AccessDeps, caller: Caller, following: Following): Promise<CommandResult> {
+  const { target, command, waitSeconds } = following;
+  const revoked = "grant" in target ? target.grant.revoked : undefined;
+  const signal = revoked ? AbortSignal.any([caller.signal, revoked]) : caller.signal;
+  const check = makeCheck(deps, caller, following);
+  // Elsewhere Stop only ends the wait: a background tab is meant to run on, and no key goes to the person's without a card.
+  const interrupts = target.id === AGENT_TERMINAL;
+  if (caller.stop && interrupts) interruptOnStop(following, caller.stop);
+  try {
+    const reason = await waitFor(target.terminal, check, { timeoutMs: waitSeconds * 1000, signal, pollMs: POLL_MS });
+    if (revoked?.aborted)
+      return refuseCommand(deps, caller, { kind: "sharing-ended", typed: true }, target.id, target.name);
+    // A caller that only gave up waiting never sees this answer, so the output stays unreported.
+    if (!caller.stop?.aborted) caller.signal.throwIfAborted();
+    else if (interrupts) {
+      const deadline = { timeoutMs: INTERRUPT_GRACE_MS, signal: AbortSignal.timeout(INTERRUPT_GRACE_MS) };
+      await waitFor(target.terminal, () => command.hasEnded || undefined, deadline);
+    }
+    if (following.leavesOutput && (waitSeconds === 0 || !reason)) return reportBackgroundStart(target, command);
+    return report(deps, following, reason);
+  } finally {
+    deps.unattended.watch(caller.conversation.id, target, command);
+    deps.seenFiles.afterFollowing(caller, command);
+  }
+}
+
 function interruptOnStop({ target, command }: Following, stop: AbortSignal): void {
   const interrupt = (): void => {
-    if (command.isFinished || command.interruptedBy === stop) return;
-    command.interruptedBy = stop;
-    target.terminal.sendToCommand("\x03");
+    if (command.hasEnded || interruptedBy.get(command) === stop) return;
+    interruptedBy.set(command, stop);
+    target.terminal.send({ key: "Ctrl+C" });
   };
   if (stop.aborted) interrupt();
   else stop.addEventListener("abort", interrupt, { once: true });
 }
 
 /** Makes the test for whether the wait is over. It also passes the latest output on to the window. */
-function watch(parts: AccessParts, caller: Caller, following: Following): (polled: boolean) => Reason {
+function makeCheck(deps: AccessDeps, caller: Caller, following: Following): (polled: boolean) => Reason {
   const { target, command, until, awaitsNextPrompt } = following;
   const { terminal } = target;
-  const tabName = target.id === AGENT_TERMINAL ? undefined : target.name;
-  const { foreground } = terminal;
-  let hidden = foreground.isAtHiddenInput;
+  const told = deps.told.of(command);
+  let hidden = terminal.lookForHiddenInput();
   const isInInnerShell = (): boolean =>
-    terminal.session.commands.followed !== command ||
-    ("grant" in target && foreground.showsPrompt && terminal.nesting.candidate !== undefined);
+    terminal.followed !== command || ("grant" in target && terminal.showsQuestion && terminal.innerShell !== undefined);
   const isBlocked = (): boolean =>
-    hidden ? foreground.awaitsInput || foreground.showsPrompt : foreground.usurper !== undefined || isInInnerShell();
+    hidden ? terminal.awaitsInput || terminal.showsQuestion : terminal.usurper !== undefined || isInInnerShell();
   // An agent that knows of the obstacle and waits anyway is waiting for it to clear.
-  let known = command.wasReported && !awaitsNextPrompt && isBlocked();
+  let known = told.hadResult && !awaitsNextPrompt && isBlocked();
   const isNewlyBlocked = sustained(BLOCKED_MS, () => {
     const blocked = isBlocked();
     known &&= blocked;
     return blocked && !known;
   });
-  const findPattern =
-    until === undefined ? undefined : watchForPattern(until, () => command.output, command.output.newsOffset);
+  const findPattern = until === undefined ? undefined : watchForPattern(until, command, told.output.offset);
 
+  const tabName = target.id === AGENT_TERMINAL ? undefined : target.name;
   let shownTail: string | undefined;
   const showProgress = (): void => {
     const { output, id, text, hasStarted } = command;
@@ -64,43 +103,103 @@ function watch(parts: AccessParts, caller: Caller, following: Following): (polle
     if (tail === shownTail) return;
     shownTail = tail;
     // Masked like a result, since it is stored too.
-    const masked = newMasker(parts).slice(output, output.length - tail.length, output.length);
+    const masked = newMasker(deps).slice(output, output.length - tail.length, output.length);
     caller.onProgress?.({ terminalId: terminal.id, commandId: id, command: text, tabName, tail: masked });
   };
   showProgress();
   return (polled) => {
-    if (command.isFinished) return "ended";
+    if (command.hasEnded) return "ended";
     if (!polled) return undefined;
-    hidden = foreground.isAtHiddenInput;
+    hidden = terminal.lookForHiddenInput();
     showProgress();
     return isNewlyBlocked() ? "blocked" : hidden ? undefined : findPattern?.();
   };
 }
 
-/**
- * Waits for a command to end, to print a pattern or to need the person, and reports what is new.
- * Resolves to nothing if the tab's sharing ends meanwhile.
- */
-export async function followCommand(
-  parts: AccessParts,
-  caller: Caller,
-  following: Following,
-): Promise<CommandResult | undefined> {
-  const { target, command, waitSeconds } = following;
-  const revoked = "grant" in target ? target.grant.revoked : undefined;
-  const signal = revoked ? AbortSignal.any([caller.signal, revoked]) : caller.signal;
-  const check = watch(parts, caller, following);
-  // Elsewhere Stop only ends the wait: a background tab is meant to run on, and no key goes to the person's without a card.
-  const interrupts = target.id === AGENT_TERMINAL;
-  if (caller.stop && interrupts) interruptOnStop(following, caller.stop);
-  const reason = await waitFor(target.terminal, check, { timeoutMs: waitSeconds * 1000, signal, pollMs: POLL_MS });
-  if (revoked?.aborted) return undefined;
-  // A caller that only gave up waiting never sees this answer, so the output stays unreported.
-  if (!caller.stop?.aborted) caller.signal.throwIfAborted();
-  else if (interrupts) {
-    const deadline = { timeoutMs: INTERRUPT_GRACE_MS, signal: AbortSignal.timeout(INTERRUPT_GRACE_MS) };
-    await waitFor(target.terminal, () => command.isFinished || undefined, deadline);
+/** Watches for a pattern in the output after `from`. It runs under a time limit: an agent's pattern can take for ever. */
+function watchForPattern(source: string, command: Command, from: number): () => Reason {
+  const context = createContext({ pattern: new RegExp(source, "m"), text: "" });
+  let searchedTo = from;
+  let isSearched = false;
+  return () => {
+    if (isSearched) return undefined;
+    isSearched = true;
+    const searchAgain = (): void => {
+      isSearched = false;
+    };
+    command.once("output", searchAgain);
+    const { output } = command;
+    context.text = output.slice(Math.max(from, searchedTo - OVERLAP_CHARS), output.length);
+    searchedTo = output.length;
+    try {
+      return TEST.runInContext(context, { timeout: MATCH_TIMEOUT_MS }) ? "found" : undefined;
+    } catch {
+      return "too-slow";
+    }
+  };
+}
+
+/** A command's state, and the output that the agent has not had yet. */
+function report(deps: AccessDeps, { target, command }: Following, reason: Reason): CommandResult {
+  const { terminal } = target;
+  const where = { terminal: target.id, cwd: terminal.cwd, command_id: command.id };
+  const told = deps.told.of(command);
+  told.hadResult = true;
+  const isHidden = terminal.lookForHiddenInput();
+  if (isHidden && !command.hasEnded) {
+    const cancel = "shell" in target ? ", or cancel with Ctrl+C" : "";
+    const message = `The ${HIDDEN_INPUT}. You cannot read it or type there. Ask the person to answer it in that tab and use terminal_wait${cancel}.`;
+    return { status: "hidden_input", exit_code: null, output: "", truncated: false, ...where, message };
   }
-  if (following.leavesOutput && (waitSeconds === 0 || !reason)) return reportBackgroundStart(target, command);
-  return reportCommand(target, command, reason, newMasker(parts));
+  const masker = newMasker(deps);
+  // That prompt is another command's, yet no text of the terminal is given during it.
+  const news = isHidden ? { output: "", truncated: false } : takeNews(command, told.output, masker);
+  if ("grant" in target && news.output) deps.indicators.showRead(terminal);
+  const result = { exit_code: command.exitCode ?? null, ...news, ...where, ...masker.tally };
+  if (!command.hasEnded) return { status: "running", ...result, message: describeRunning(target, command, reason) };
+  const end = told.end === "result" ? ENDED_BEFORE : describeEnd(target, command);
+  told.end = "result";
+  const withheld = isHidden && told.output.offset < command.output.length ? OUTPUT_WITHHELD : undefined;
+  const finished = { status: "finished", ...result } as const;
+  const block = "shell" in target ? explainBlock(target.shell.confinement, command.text, finished) : undefined;
+  const message = [end, withheld, block].filter(Boolean).join(" ");
+  return message ? { ...finished, message } : finished;
+}
+
+/** Leaves the output for the next call, so that a pattern waited for then cannot have gone by. */
+function reportBackgroundStart({ id, terminal }: Target, command: Command): CommandResult {
+  const message = `Started in a background tab. With terminal "${id}", terminal_wait gives its output or waits for a pattern, and terminal_send stops it with Ctrl+C.`;
+  const where = { terminal: id, cwd: terminal.cwd, command_id: command.id };
+  return { status: "running", exit_code: null, output: "", truncated: false, ...where, message };
+}
+
+function describeEnd(target: Target, command: Command): string | undefined {
+  if (command.wasIncomplete)
+    return "The command was incomplete (an open quote, bracket, block or here-document), so it was cancelled.";
+  if (!command.endedWithShell)
+    return interruptedBy.get(command) && "The person stopped the turn, which interrupted the command.";
+  if (target.id === AGENT_TERMINAL)
+    return "The shell itself ended. Your next shell_execute gets a new one with the same folder and exported variables.";
+  if ("shell" in target) return "The tab was closed, or its shell or the sandbox ended.";
+  return target.terminal.hasExited
+    ? "The shell itself ended."
+    : "The nested shell or the connection ended, and the exit code is that of the shell or of ssh. The tab is back in the shell outside it.";
+}
+
+function describeRunning(target: Target, command: Command, reason: Reason): string {
+  const { terminal } = target;
+  const { usurper } = terminal;
+  const isOwn = "shell" in target;
+  if (terminal.followed !== command)
+    return "The person has turned on integration in the shell that this command started. terminal_run now runs there.";
+  const inner = !isOwn && terminal.innerShell;
+  if (inner)
+    return `${inner} has the terminal. To run commands in it, ask the person to click "Turn on integration" on the tab.`;
+  if (usurper) return wordReplacedShell(usurper) + (isOwn ? ' Leave it with terminal_send ("exit", then Enter).' : "");
+  if (reason === "found") return "The pattern appeared. The command is still running.";
+  if (reason === "too-slow")
+    return "The pattern takes too long to match; use a simpler one. The command is still running.";
+  const next = `terminal_wait waits longer; ${isOwn ? "terminal_send answers it or presses Ctrl+C" : "terminal_send asks the person to send it text or keys"}.`;
+  if (terminal.isFullScreen) return `A full-screen program is running; terminal_read shows it. ${next}`;
+  return `The command is still running${terminal.awaitsInput ? " and seems to be waiting for input" : ""}. ${next}`;
 }

@@ -2,8 +2,12 @@ import { cut } from "../../common/cut.ts";
 import { untrusted } from "../../common/untrusted.ts";
 import { MAX_BACKGROUND_TABS } from "../../dock/agent-shells/background-tabs.ts";
 import type { CommandResult, ReadResult } from "../../protocol/results.ts";
-import type { Obstacle } from "../../terminal/run-command.ts";
+import type { SettingKey } from "../../protocol/settings.ts";
+import type { Obstacle } from "../../terminal/terminal.ts";
+import { AGENT_TERMINAL, type Caller } from "../caller.ts";
+import { type AccessDeps, newMasker } from "../deps.ts";
 import { MASK } from "../masking/masker.ts";
+import { listTabs } from "../targets.ts";
 
 /** Every reason for which an agent gets nothing typed or read. */
 export type Refusal =
@@ -19,6 +23,7 @@ export type Refusal =
         | "background-run"
         | "password-prompt"
         | "contains-mask"
+        | "snapshots-off"
         | "tmux-off"
         | "tmux-read-only";
     }
@@ -190,6 +195,8 @@ function word(refusal: Refusal): [CommandResult["status"], string] {
         "refused",
         `This contains ${MASK}, which stands for a secret that you were not shown. Writing it would destroy the real value. Nothing was typed.`,
       ];
+    case "snapshots-off":
+      return ["refused", "Terminal snapshots are turned off."];
     case "tmux-off":
       return ["refused", 'Reading tmux panes is off. The person can turn on "Enable Terminal Access" in Settings.'];
     case "tmux-read-only":
@@ -203,11 +210,34 @@ function word(refusal: Refusal): [CommandResult["status"], string] {
   }
 }
 
-export function refuseRead(refusal: Refusal): ReadResult {
-  return { status: "refused", text: "", message: word(refusal)[1] };
+const REFUSING_SETTINGS: Partial<Record<Refusal["kind"], SettingKey>> = {
+  disabled: "codeExecution.enabled",
+  "nobody-to-ask": "codeExecution.approvalMode",
+  "tmux-off": "codeExecution.terminalAccess",
+};
+
+/** A setting that cannot be read takes its strictest value. The cause is then that fault, and no choice of the person's. */
+function blameSettings({ settings }: AccessDeps, refusal: Refusal): Refusal {
+  const key = REFUSING_SETTINGS[refusal.kind];
+  const fault = key && settings.faultOf?.(key);
+  return fault ? { kind: "problem", message: `${fault} Nothing was done. Ask the person to mend that file.` } : refusal;
 }
 
-export function refuseCommand(refusal: Refusal, terminal: string, cwd: string): CommandResult {
-  const [status, message] = word(refusal);
-  return { status, exit_code: null, output: "", truncated: false, terminal, cwd, message };
+export function refuseRead(deps: AccessDeps, refusal: Refusal): ReadResult {
+  return { status: "refused", text: "", message: word(blameSettings(deps, refusal))[1] };
+}
+
+/** `earlierName` stands in if the tab has been closed meanwhile. */
+export function refuseCommand(
+  deps: AccessDeps,
+  caller: Caller,
+  refusal: Refusal,
+  terminal = AGENT_TERMINAL,
+  earlierName?: string,
+): CommandResult {
+  const { cwd = "", name = earlierName } = listTabs(deps, caller.conversation).find(({ id }) => id === terminal) ?? {};
+  const masked = "command" in refusal ? { ...refusal, command: newMasker(deps).text(refusal.command) } : refusal;
+  const [status, message] = word(blameSettings(deps, masked));
+  const result = { status, exit_code: null, output: "", truncated: false, terminal, cwd, message };
+  return name === undefined || terminal === AGENT_TERMINAL ? result : { ...result, name };
 }

@@ -1,9 +1,10 @@
 import { EventEmitter } from "node:events";
 import type { CommandNews } from "../../protocol/command-news.ts";
-import type { AgentCommand } from "../../terminal/command/command.ts";
-import type { Terminal } from "../../terminal/terminal.ts";
-import { type AccessParts, mayExecute, newMasker } from "../deps.ts";
+import type { Command } from "../../terminal/terminal.ts";
+import { objectionTo } from "../decide.ts";
+import { type AccessDeps, newMasker } from "../deps.ts";
 import type { Target } from "../targets.ts";
+import type { ToldOfCommand } from "./told.ts";
 
 const POLL_MS = 500;
 /** How many looks in a row must find a command silent and reading. */
@@ -13,52 +14,40 @@ const MAX_QUESTIONS = 10;
 const TAIL_LINES = 20;
 const TAIL_CHARS = 2000;
 const COMMAND_CHARS = 300;
-const PROMPT_END = /[:?>\])$#›：]\s*$/;
 
 interface Watch {
   conversationId: string;
   target: Target;
-  /** The agent knows that it waits. */
-  isKnownToWait: boolean;
-  /** Those that the conversation has shown. */
-  shownQuestions: Set<string>;
+  told: ToldOfCommand;
   question: string;
   quietLooks: number;
   outputChars: number;
 }
 
-/** A server that takes single keys reads its terminal all the time. It shows no prompt, though. */
-function isAsking({ foreground, screen }: Terminal): boolean {
-  if (foreground.isAtHiddenInput) return foreground.awaitsInput || foreground.showsPrompt;
-  return foreground.isReadingLine || (PROMPT_END.test(screen.lineBeforeCursor()) && foreground.awaitsInput);
-}
-
 /** The agent's commands that run on after their calls have returned. "news" says that `take` may have something. */
 export class Unattended extends EventEmitter<{ news: [conversationId: string] }> {
-  private readonly watches = new Map<AgentCommand, Watch>();
-  /** A call that follows one of these again, and is cancelled, must not have its end announced again. */
-  private readonly announcedEnds = new WeakSet<AgentCommand>();
+  private readonly watches = new Map<Command, Watch>();
   private timer: NodeJS.Timeout | undefined;
   private isDisposed = false;
 
-  constructor(private readonly parts: AccessParts) {
+  constructor(private readonly deps: Pick<AccessDeps, "settings" | "indicators" | "told">) {
     super();
   }
 
   /** Call when a call stops following a command. */
-  watch(conversationId: string, target: Target, command: AgentCommand): void {
+  watch(conversationId: string, target: Target, command: Command): void {
     this.forget(command);
-    if (command.endWasReported || this.announcedEnds.has(command) || command.isPersons || this.isDisposed) return;
-    const isKnownToWait = command.wasReported && !command.isFinished && isAsking(target.terminal);
-    const outputChars = command.output.length;
+    const told = this.deps.told.of(command);
+    if (told.end || command.owner === "person" || this.isDisposed) return;
+    told.ofWaiting = told.hadResult && !command.hasEnded && target.terminal.lookForQuestion();
+    told.questions.clear();
     this.watches.set(command, {
       conversationId,
       target,
-      isKnownToWait,
-      shownQuestions: new Set(),
+      told,
       question: "",
       quietLooks: 0,
-      outputChars,
+      outputChars: command.output.length,
     });
     this.timer ??= setInterval(() => this.look(), POLL_MS).unref();
   }
@@ -66,14 +55,14 @@ export class Unattended extends EventEmitter<{ news: [conversationId: string] }>
   /** What has become of this conversation's commands that its agent does not know. Each thing is given once. */
   take(conversationId: string): CommandNews[] {
     return [...this.watches].flatMap(([command, watch]) => {
-      if (watch.conversationId !== conversationId || !this.isWorthWatching(command, watch)) return [];
+      if (watch.conversationId !== conversationId || !this.isWorthWatching(watch)) return [];
       if (!this.hasNews(command, watch)) return [];
-      if (command.isFinished) {
-        this.announcedEnds.add(command);
+      if (command.hasEnded) {
+        watch.told.end = "news";
         this.forget(command);
       }
-      watch.shownQuestions.add(watch.question);
-      return this.describe(command, watch.target);
+      watch.told.questions.add(watch.question);
+      return this.describe(command, watch);
     });
   }
 
@@ -83,28 +72,28 @@ export class Unattended extends EventEmitter<{ news: [conversationId: string] }>
     clearInterval(this.timer);
   }
 
-  private forget(command: AgentCommand): void {
+  private forget(command: Command): void {
     const watch = this.watches.get(command);
     this.watches.delete(command);
-    if (watch) this.parts.signs.showAsking(watch.target.terminal, false);
+    if (watch) this.deps.indicators.showAsking(watch.target.terminal, false);
   }
 
-  private isWorthWatching(command: AgentCommand, { target }: Watch): boolean {
-    return !command.endWasReported && !("grant" in target && target.grant.revoked.aborted);
+  private isWorthWatching({ target, told }: Watch): boolean {
+    return !told.end && !("grant" in target && target.grant.revoked.aborted);
   }
 
-  private hasNews(command: AgentCommand, watch: Watch): boolean {
-    const isKnown = watch.isKnownToWait || watch.shownQuestions.has(watch.question);
-    return command.isFinished || (watch.quietLooks >= WAITING_LOOKS && !isKnown);
+  private hasNews(command: Command, watch: Watch): boolean {
+    const isKnown = watch.told.ofWaiting || watch.told.questions.has(watch.question);
+    return command.hasEnded || (watch.quietLooks >= WAITING_LOOKS && !isKnown);
   }
 
   private look(): void {
     for (const [command, watch] of this.watches) {
-      if (!this.isWorthWatching(command, watch) || (command.isFinished && this.listenerCount("news") === 0)) {
+      if (!this.isWorthWatching(watch) || (command.hasEnded && this.listenerCount("news") === 0)) {
         this.forget(command);
         continue;
       }
-      if (!command.isFinished) this.lookForQuestion(command, watch);
+      if (!command.hasEnded) this.lookForQuestion(command, watch);
       if (this.hasNews(command, watch)) this.emit("news", watch.conversationId);
     }
     if (this.watches.size > 0) return;
@@ -112,40 +101,41 @@ export class Unattended extends EventEmitter<{ news: [conversationId: string] }>
     this.timer = undefined;
   }
 
-  private lookForQuestion(command: AgentCommand, watch: Watch): void {
+  private lookForQuestion(command: Command, watch: Watch): void {
     const { terminal } = watch.target;
-    const { signs } = this.parts;
+    const { indicators } = this.deps;
     const isQuiet = command.output.length === watch.outputChars;
-    const isWaiting = isQuiet && terminal.session.commands.current === command && isAsking(terminal);
+    const isWaiting = isQuiet && terminal.agentCommand === command && terminal.lookForQuestion();
+    const isAnswering = terminal.personsLine !== "none";
     watch.outputChars = command.output.length;
-    signs.showAsking(terminal, isWaiting || (signs.of(terminal).isAsking && terminal.hasPersonsDraft));
-    if (watch.shownQuestions.size >= MAX_QUESTIONS) return;
-    watch.quietLooks = isWaiting && !terminal.hasPersonsDraft ? watch.quietLooks + 1 : 0;
+    indicators.showAsking(terminal, isWaiting || (indicators.of(terminal).isAsking && isAnswering));
+    if (watch.told.questions.size >= MAX_QUESTIONS) return;
+    watch.quietLooks = isWaiting && !isAnswering ? watch.quietLooks + 1 : 0;
     // Some prompts count their lines.
-    if (watch.quietLooks > 0) watch.question = terminal.screen.lineBeforeCursor().replace(/\d+/g, "");
+    if (watch.quietLooks > 0) watch.question = terminal.lineBeforeCursor().replace(/\d+/g, "");
     // What the person types at a question that the agent knows of is no new question.
-    watch.isKnownToWait &&= isWaiting || terminal.hasPersonsDraft;
+    watch.told.ofWaiting &&= isWaiting || isAnswering;
   }
 
-  private describe(command: AgentCommand, target: Target): CommandNews {
+  private describe(command: Command, { target, told }: Watch): CommandNews {
     const { terminal } = target;
     const { output } = command;
-    const masker = newMasker(this.parts);
-    const isHidden = terminal.foreground.isAtHiddenInput;
-    const mayRead = !isHidden && ("grant" in target || mayExecute(this.parts));
-    const from = Math.max(output.newsOffset, output.length - TAIL_CHARS);
+    const masker = newMasker(this.deps);
+    const isHidden = terminal.lookForHiddenInput();
+    const mayRead = !isHidden && ("grant" in target || !objectionTo(this.deps.settings, { kind: "read-own" }));
+    const from = Math.max(told.output.offset, output.length - TAIL_CHARS);
     const lines = mayRead ? masker.slice(output, from, output.length).trimEnd().split("\n") : [];
     const tail = lines.slice(-TAIL_LINES).join("\n");
-    if (tail && "grant" in target) this.parts.signs.showRead(terminal);
+    if (tail && "grant" in target) this.deps.indicators.showRead(terminal);
     return {
-      event: command.isFinished ? "ended" : isHidden ? "hidden-input" : "waiting",
+      event: command.hasEnded ? "ended" : isHidden ? "hidden-input" : "waiting",
       terminal: target.id,
       terminalId: terminal.id,
       place: "grant" in target ? "shared" : target.id === terminal.id ? "background" : "own",
       commandId: command.id,
       command: masker.slice(command.text, 0, COMMAND_CHARS),
       exitCode: command.exitCode ?? null,
-      endedWithShell: command.endedShell,
+      endedWithShell: command.endedWithShell,
       tail,
       ...masker.tally,
     };

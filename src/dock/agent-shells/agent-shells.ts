@@ -1,22 +1,46 @@
 import { statSync } from "node:fs";
 import { Problem } from "../../common/problem.ts";
 import { Queues } from "../../common/queues.ts";
-import type { TerminalSize } from "../../protocol/terminals.ts";
+import type { Confinement, TerminalSize } from "../../protocol/terminals.ts";
 import { withHostPath } from "../../sandbox/host-path.ts";
-import { readLoginEnvironment } from "../../terminal/integration/login-environment.ts";
-import { awaitFreePrompt } from "../../terminal/run-command.ts";
-import type { Terminal } from "../../terminal/terminal.ts";
+import { readLoginEnvironment, type Terminal } from "../../terminal/terminal.ts";
 import { absoluteFolder, chooseFolder, isUsableFolder } from "../folders.ts";
 import type { CurrentSettings, Launcher } from "../launcher.ts";
 import { agentShell, loginShell } from "../shell-choice.ts";
-import type { AgentShell, Workplace } from "./agent-shell.ts";
 import { BackgroundTabs, isSpare } from "./background-tabs.ts";
-import { Uses } from "./idle-shells.ts";
-import { describeSetAside, describeSuccession, inheritedVariables, type Legacy, legacyOf } from "./shell-handover.ts";
-import { type Confiner, sandboxRules } from "./shell-sandboxing.ts";
+import { IdleShells } from "./idle-shells.ts";
+import {
+  describeHandover,
+  describeSetAside,
+  handoverFrom,
+  inheritedVariables,
+  type ShellHandover,
+} from "./shell-handover.ts";
+import { type Confined, type SandboxRules, type ShellSandboxing, sandboxRules } from "./shell-sandboxing.ts";
 
-/** Each keeps a process, a sandbox and a scrollback. */
-export const MAX_IDLE_SHELLS = 8;
+/** A conversation, as far as its shell is concerned. */
+export interface Workplace {
+  readonly id: string;
+  readonly folder: string | null;
+}
+
+export interface AgentShell {
+  terminal: Terminal;
+  confinement: Confinement;
+  /** What the shell was started under. When that changes, the next command gets a new one. */
+  rules: { folder: string; identity: number | undefined; shell: string; sandbox: SandboxRules };
+  workplace: Workplace;
+  /** Resolves to false if a guard on git's files has gone for good. */
+  checkGuards(): Promise<boolean>;
+  guardsLost?: boolean;
+  /** It has made way for a new shell, and runs on in a background tab. */
+  isSetAside?: boolean;
+  /** The folder of the shell before it, if that has gone. */
+  lostFolder?: string;
+  beside: Confined["beside"];
+  /** What its agent ought to know about it. The list only grows. */
+  notices: string[];
+}
 
 /** What a new shell is started with. */
 interface Plan {
@@ -30,8 +54,8 @@ interface Plan {
 /** The one shell of each conversation, which the agent and the person share. */
 export class AgentShells {
   readonly background: BackgroundTabs;
-  readonly uses = new Uses();
-  private readonly retired = new Map<string, Promise<Legacy>>();
+  readonly idle = new IdleShells();
+  private readonly retired = new Map<string, Promise<ShellHandover>>();
   private readonly shells = new Map<string, AgentShell>();
   private readonly starting = new Map<string, Promise<AgentShell>>();
   /** By conversation. A close that overlapped a start would delete the new sandbox's temporary folder. */
@@ -42,7 +66,7 @@ export class AgentShells {
 
   constructor(
     private readonly launcher: Launcher,
-    private readonly confiner: Confiner,
+    private readonly sandboxing: ShellSandboxing,
     private readonly settings: CurrentSettings,
     private readonly env: Record<string, string>,
   ) {
@@ -96,7 +120,7 @@ export class AgentShells {
 
   /** Whether the conversation's shell is sandboxed, if it has one, and its next shell would be too. */
   async isSandboxed(conversationId: string): Promise<boolean> {
-    const next = await this.confiner.wouldSandbox(sandboxRules(this.settings.values));
+    const next = await this.sandboxing.wouldSandbox(sandboxRules(this.settings.values));
     return next && this.shells.get(conversationId)?.confinement.sandboxed !== false;
   }
 
@@ -134,14 +158,14 @@ export class AgentShells {
   private async discard(conversationId: string): Promise<void> {
     const shell = this.shells.get(conversationId);
     this.shells.delete(conversationId);
-    this.uses.forget(conversationId);
+    this.idle.forget(conversationId);
     await Promise.all([
       shell && this.launcher.close(shell.terminal),
       this.background.closeAll(conversationId),
       this.retired.get(conversationId),
     ]);
     this.retired.delete(conversationId);
-    await this.confiner.discardScratch(conversationId);
+    await this.sandboxing.discardScratch(conversationId);
   }
 
   private rulesFor(workplace: Workplace): AgentShell["rules"] {
@@ -172,7 +196,7 @@ export class AgentShells {
       shell.guardsLost = !(await shell.checkGuards());
     // At its prompt, the old shell has saved its variables.
     if (previous && this.isOutOfDate(previous))
-      await awaitFreePrompt(previous.terminal, { signal: this.disposal.signal });
+      await previous.terminal.awaitFreePrompt({ signal: this.disposal.signal });
     if (previous && this.fateOf(previous) === "stays") return previous;
 
     const env = await this.environment();
@@ -195,34 +219,34 @@ export class AgentShells {
   private async startInPlaceOf(previous: AgentShell, plan: Plan): Promise<AgentShell> {
     const cause = previous.terminal.hasExited ? "ended" : "changed";
     await this.launcher.close(previous.terminal);
-    return this.start(plan, legacyOf(previous, cause), previous.terminal);
+    return this.start(plan, handoverFrom(previous, cause), previous.terminal);
   }
 
   private async startBeside(previous: AgentShell, plan: Plan): Promise<AgentShell> {
-    if (previous.confinement.sandboxed) this.confiner.leaveScratch(plan.workplace.id);
-    const size = plan.size ?? previous.terminal.screen.size;
-    const shell = await this.start({ ...plan, size }, legacyOf(previous, "changed"));
+    if (previous.confinement.sandboxed) this.sandboxing.leaveScratch(plan.workplace.id);
+    const size = plan.size ?? previous.terminal.size;
+    const shell = await this.start({ ...plan, size }, handoverFrom(previous, "changed"));
     previous.isSetAside = true;
     this.background.adopt(previous);
     shell.notices.push(describeSetAside(previous));
     return shell;
   }
 
-  private async start(plan: Plan, legacy: Legacy | undefined, predecessor?: Terminal): Promise<AgentShell> {
+  private async start(plan: Plan, handover: ShellHandover | undefined, predecessor?: Terminal): Promise<AgentShell> {
     const { workplace, rules, program, env, size } = plan;
     if (this.disposal.signal.aborted) throw new Problem("Tandem is quitting.");
-    const confined = await this.confiner.confine(workplace, rules.folder, rules.sandbox, env);
+    const confined = await this.sandboxing.confine(workplace, rules.folder, rules.sandbox, env);
     const { confinement, spec, notices, guard, beside } = confined;
-    const lastFolder = legacy?.startFolder === rules.folder ? legacy.cwd : undefined;
+    const lastFolder = handover?.startFolder === rules.folder ? handover.cwd : undefined;
     const { folder, notice } = chooseFolder([lastFolder, workplace.folder, rules.folder]);
-    const restore = legacy ? inheritedVariables(legacy, program, confinement) : "";
+    const restore = handover ? inheritedVariables(handover, program, confinement) : "";
     const terminal = this.launcher.open(
       { ...spec, program, cwd: folder, env, role: "agent", restore },
       size,
       predecessor,
     );
     if (notice) notices.unshift(notice);
-    if (legacy) notices.unshift(describeSuccession(legacy, folder, restore !== ""));
+    if (handover) notices.unshift(describeHandover(handover, folder, restore !== ""));
     const shell: AgentShell = {
       terminal,
       rules,
@@ -232,28 +256,25 @@ export class AgentShells {
       beside,
       checkGuards: guard(terminal),
     };
-    if (legacy && legacy.startFolder === this.missingFolder(workplace)) shell.lostFolder = legacy.startFolder;
+    if (handover && handover.startFolder === this.missingFolder(workplace)) shell.lostFolder = handover.startFolder;
     this.shells.set(workplace.id, shell);
     this.retired.delete(workplace.id);
-    this.uses.touch(workplace.id);
-    terminal.on("change", () => this.shells.get(workplace.id) === shell && this.uses.touch(workplace.id));
+    this.idle.touch(workplace.id);
+    terminal.on("change", () => this.shells.get(workplace.id) === shell && this.idle.touch(workplace.id));
     this.retireSurplus();
     return shell;
   }
 
-  /** Closes the longest-unused of the shells that nothing and nobody is using, beyond the limit. */
   private retireSurplus(): void {
-    const spare = this.uses.oldestFirst
-      .filter((id) => !this.starting.has(id) && !this.isInUse(id))
-      .flatMap((id) => this.shells.get(id) ?? []);
-    for (const shell of spare.slice(0, -MAX_IDLE_SHELLS)) {
+    const surplus = this.idle.surplus((id) => this.starting.has(id) || this.isInUse(id));
+    for (const shell of surplus.flatMap((id) => this.shells.get(id) ?? [])) {
       const { id } = shell.workplace;
       this.shells.delete(id);
-      this.uses.forget(id);
+      this.idle.forget(id);
       const closed = Promise.all([this.launcher.close(shell.terminal), this.background.closeAll(id)]);
       this.retired.set(
         id,
-        closed.then(() => legacyOf(shell, "retired")),
+        closed.then(() => handoverFrom(shell, "retired")),
       );
     }
   }

@@ -1,7 +1,6 @@
 import type { Terminal } from "../../terminal/terminal.ts";
-import { occupantOf, programOf } from "../labels.ts";
 import type { Launcher } from "../launcher.ts";
-import type { AgentShell } from "./agent-shell.ts";
+import type { AgentShell } from "./agent-shells.ts";
 
 /** In one conversation. */
 export const MAX_BACKGROUND_TABS = 8;
@@ -16,7 +15,7 @@ export interface BackgroundTab {
 
 /** Nothing would be lost but its screen. */
 export function isSpare(terminal: Terminal): boolean {
-  return terminal.hasExited || terminal.isUnused;
+  return terminal.hasExited || (terminal.activity.kind === "idle" && terminal.leftRunning === undefined);
 }
 
 /** The agent's further shells, each for one command that does not end by itself, and earlier ones that still have such work. */
@@ -51,21 +50,18 @@ export class BackgroundTabs {
   /** A program that would end with `shell`: a job of its own, or one in a tab that is inside its sandbox. */
   workKeptBy(shell: AgentShell): string | undefined {
     if (shell.terminal.hasExited) return undefined;
-    const job = shell.terminal.jobs.sample;
-    if (job) return job.name;
+    const job = shell.terminal.leftRunning;
+    if (job !== undefined) return job;
     const inside = shell.confinement.sandboxed ? this.all.filter((tab) => tab.shell === shell) : [];
     const inUse = inside.find(({ terminal }) => terminal !== shell.terminal && !isSpare(terminal));
-    return inUse && programOf(inUse.terminal);
+    return inUse?.terminal.program.name;
   }
 
   /** Opens a shell with the folder and exported variables of `shell`. */
   open(shell: AgentShell, command: string): BackgroundTab {
     const first = shell.terminal;
-    const inherited = { cwd: first.session.cwd, restore: first.currentExports };
-    const terminal = this.launcher.open(
-      { ...first.options.shell, ...inherited, ...shell.beside(first) },
-      first.screen.size,
-    );
+    const { cwd, exports } = first.saveShellState();
+    const terminal = this.launcher.open({ ...first.spec, cwd, restore: exports, ...shell.beside(first) }, first.size);
     return this.add({ terminal, shell, command });
   }
 
@@ -78,7 +74,7 @@ export class BackgroundTabs {
   close(id: string, confirmed: boolean): { running: string } | null {
     const tab = this.tabs.get(id);
     if (!tab) return null;
-    const running = occupantOf(tab.terminal) ?? this.workBehind(tab);
+    const running = tab.terminal.occupant ?? this.workBehind(tab);
     if (!confirmed && running !== undefined) return { running };
     void this.remove(tab);
     return null;

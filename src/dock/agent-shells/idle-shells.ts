@@ -1,12 +1,15 @@
-/** In which order the conversations' shells were last used, and which of them a call is counting on. */
-export class Uses {
+/** Each keeps a process, a sandbox and a scrollback. */
+export const MAX_IDLE_SHELLS = 8;
+
+/** Picks the shells to close when too many are idle, by when each was last used. It knows them by conversation. */
+export class IdleShells {
   private readonly order = new Set<string>();
   private readonly holds = new Set<{ conversationId: string }>();
 
-  /** Without those that are held. */
-  get oldestFirst(): string[] {
+  /** The longest unused beyond the limit, of those that are neither busy nor held. */
+  surplus(isBusy: (conversationId: string) => boolean): string[] {
     const held = new Set([...this.holds].map(({ conversationId }) => conversationId));
-    return [...this.order].filter((id) => !held.has(id));
+    return [...this.order].filter((id) => !held.has(id) && !isBusy(id)).slice(0, -MAX_IDLE_SHELLS);
   }
 
   touch(conversationId: string): void {

@@ -1,6 +1,6 @@
 import type { Confinement } from "../../protocol/terminals.ts";
-import { type ShellKind, shellKind } from "../../terminal/integration/dialects.ts";
-import type { AgentShell } from "./agent-shell.ts";
+import { dialectOf, type ShellState } from "../../terminal/terminal.ts";
+import type { AgentShell } from "./agent-shells.ts";
 
 const CAUSES = {
   ended: "The previous shell had ended",
@@ -9,36 +9,28 @@ const CAUSES = {
 };
 
 /** What a conversation's next shell gets from the one before. */
-export interface Legacy {
+export interface ShellHandover extends ShellState {
   cause: keyof typeof CAUSES;
   startFolder: string;
-  cwd: string;
-  kind: ShellKind | undefined;
   wasSandboxed: boolean;
-  exports: string;
-  leftInOrder: boolean;
 }
 
 /** Call once the shell has been closed, or while it is at its prompt. */
-export function legacyOf({ terminal, rules, confinement }: AgentShell, cause: Legacy["cause"]): Legacy {
-  const { session, currentExports, layer } = terminal;
-  return {
-    cause,
-    startFolder: rules.folder,
-    cwd: session.cwd,
-    kind: layer.kind,
-    wasSandboxed: confinement.sandboxed,
-    exports: currentExports,
-    leftInOrder: session.leftInOrder,
-  };
+export function handoverFrom(
+  { terminal, rules, confinement }: AgentShell,
+  cause: ShellHandover["cause"],
+): ShellHandover {
+  return { ...terminal.saveShellState(), cause, startFolder: rules.folder, wasSandboxed: confinement.sandboxed };
 }
 
 /** The saved variables are a script that the old shell wrote. One from a sandbox is never run outside it. */
-export function inheritedVariables(legacy: Legacy, program: string, confinement: Confinement): string {
-  return legacy.kind === shellKind(program) && (confinement.sandboxed || !legacy.wasSandboxed) ? legacy.exports : "";
+export function inheritedVariables(handover: ShellHandover, program: string, confinement: Confinement): string {
+  return handover.dialect === dialectOf(program) && (confinement.sandboxed || !handover.wasSandboxed)
+    ? handover.exports
+    : "";
 }
 
-export function describeSuccession({ cause, leftInOrder }: Legacy, folder: string, restored: boolean): string {
+export function describeHandover({ cause, leftInOrder }: ShellHandover, folder: string, restored: boolean): string {
   const variables = leftInOrder ? "the same exported variables" : "the exported variables of the old one's last prompt";
   const kept = restored
     ? `It has ${variables}; other variables, functions and jobs do not carry over.`

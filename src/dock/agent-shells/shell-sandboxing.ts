@@ -10,8 +10,7 @@ import type { Confinement } from "../../protocol/terminals.ts";
 import { describeGaps, type Gap } from "../../sandbox/gaps.ts";
 import { SYSTEM_PATH } from "../../sandbox/namespaces.ts";
 import { OUTSIDE_VARIABLES, type Sandbox, Sandboxes } from "../../sandbox/sandbox.ts";
-import type { ShellSpec } from "../../terminal/integration/launch.ts";
-import type { Terminal } from "../../terminal/terminal.ts";
+import type { ShellSpec, Terminal } from "../../terminal/terminal.ts";
 import { expandHome } from "../folders.ts";
 
 export interface Places {
@@ -72,7 +71,7 @@ function keepGuards(
     isQueued = true;
     holding = holding.then((held) => {
       isQueued = false;
-      const pid = terminal.hasExited ? undefined : terminal.foreground.shellPid;
+      const pid = terminal.hasExited ? undefined : terminal.shellPid;
       return held && (pid === undefined || enclosure.renewGuards(pid));
     });
     return holding;
@@ -94,7 +93,7 @@ function keepGuards(
 }
 
 /** Decides how each conversation's shell is confined, and owns the conversations' temporary folders. */
-export class Confiner {
+export class ShellSandboxing {
   private readonly sandboxes: Sandboxes;
   /** By conversation: how many temporary folders it has left to earlier sandboxes. */
   private readonly scratchesLeft = new Map<string, number>();

@@ -3,34 +3,32 @@ import type { Bar, Owner } from "../../protocol/terminals.ts";
 import type { CommandOutput } from "../../protocol/view-calls.ts";
 import { LineSpan } from "../screen/line-span.ts";
 import type { Screen } from "../screen/screen.ts";
+import type { Command } from "./command.ts";
 import { type Recording, Tape } from "./tape.ts";
 
 /** For each owner. Every marker is updated on every scroll, so their number is bounded. */
-const MAX_BARS = 500;
+const MAX_RANGES = 500;
 
-interface Entry {
-  owner: Owner;
+/** Where a command is on the screen and on the tape. */
+interface Range {
   span: LineSpan;
   /** How many lines the command itself takes, before its output. */
   typedLines: number;
-  exitCode: number | null;
-  folder?: string;
-  text?: string;
   recording?: Recording;
 }
 
-/** Which lines of the screen belong to which command. */
-export class Bars extends EventEmitter<{ change: [] }> {
+/** Which lines of the screen belong to which command. The window draws each range as a bar. */
+export class CommandRanges extends EventEmitter<{ change: [] }> {
   latestOwner: Owner | undefined;
   /** Whether the agent has ever run a command here, in any of the terminal's shells. */
   hasHadAgent = false;
-  private readonly entries = new Map<string, Entry>();
-  private latestPrompt: LineSpan | undefined;
-  private promptTop: LineSpan | undefined;
-  private unfinished: Entry | undefined;
-  private personsCount = 0;
+  private readonly ranges = new Map<Command, Range>();
   private readonly tape = new Tape();
-  private recording: Recording | undefined;
+  /** That of the command between whose typing and the next prompt the terminal stands. */
+  private current: Range | undefined;
+  /** The latest prompt's first line, and the line on which it takes input. */
+  private promptTop: LineSpan | undefined;
+  private promptEnd: LineSpan | undefined;
 
   constructor(private readonly screen: Screen) {
     super();
@@ -40,47 +38,69 @@ export class Bars extends EventEmitter<{ change: [] }> {
       if (this.recording) this.recording.width = Math.max(this.recording.width, screen.size.cols);
     });
     screen.on("replaced", () => {
-      for (const entry of this.entries.values()) {
-        const hasLostCommand = entry.span.first === undefined;
-        entry.span.afterClear();
+      for (const range of this.ranges.values()) {
+        const hasLostCommand = range.span.first === undefined;
+        range.span.afterClear();
         // What is left of a running command then starts with its output.
-        if (hasLostCommand && entry.span.first !== undefined) entry.typedLines = 0;
+        if (hasLostCommand && range.span.first !== undefined) range.typedLines = 0;
       }
       this.emit("change");
     });
   }
 
+  /** Those with a line left on the screen or in the scrollback, the oldest first. */
+  get commands(): Command[] {
+    return [...this.ranges].flatMap(([command, { span }]) => (span.isOpen || span.last !== undefined ? command : []));
+  }
+
+  get bars(): Bar[] {
+    if (this.screen.isAlternate) return [];
+    const offset = (row: number | undefined): number | null =>
+      row === undefined ? null : row - this.screen.cursorLine;
+    return this.commands.map((command) => {
+      const { id, owner, exitCode = null } = command;
+      const span = this.ranges.get(command)?.span;
+      return { commandId: id, owner, exitCode, first: offset(span?.first), last: offset(span?.last) };
+    });
+  }
+
+  /** Call before each prompt, whether or not a command ran. */
+  notePromptTop(): void {
+    this.promptTop?.dispose();
+    this.promptTop = new LineSpan(this.screen);
+    if (this.current) this.closeCurrent();
+    this.current = undefined;
+  }
+
   /** Call with the cursor at the end of a prompt. */
-  notePrompt(): void {
-    this.latestPrompt?.dispose();
-    this.latestPrompt = new LineSpan(this.screen);
+  notePromptEnd(): void {
+    this.promptEnd?.dispose();
+    this.promptEnd = new LineSpan(this.screen);
   }
 
-  /** Call with the cursor on the line that the agent's command will be typed on. */
-  open(commandId: string): void {
-    this.hasHadAgent = true;
-    this.add(commandId, "agent", new LineSpan(this.screen));
-  }
-
-  /** Call with the cursor just below the command: the agent's with this id, or else the person's. */
-  confirm(commandId: string | undefined, folder?: string, text?: string): void {
-    const entry = commandId ? this.entries.get(commandId) : this.addPersons();
-    const { cursorLine } = this.screen;
-    if (!entry) return;
-    // A theme may have redrawn the prompt higher up.
-    if ((entry.span.first ?? cursorLine) >= cursorLine) entry.span.startAt(cursorLine - 1);
-    entry.folder = folder;
-    entry.text = text;
+  /** The agent's command is about to be typed on the cursor's line. The person's has been, at the latest prompt. */
+  add(command: Command): void {
+    const { owner } = command;
+    const earlier = [...this.ranges].filter(([one]) => one.owner === owner);
+    for (const [index, [old, { span }]] of earlier.entries()) {
+      if (span.last !== undefined && earlier.length - index < MAX_RANGES) continue;
+      span.dispose();
+      this.ranges.delete(old);
+    }
+    const range = { span: (owner === "person" && this.promptEnd) || new LineSpan(this.screen), typedLines: 1 };
+    if (owner === "person") this.promptEnd = undefined;
+    this.hasHadAgent ||= owner === "agent";
+    this.latestOwner = owner;
     this.stopRecording();
-    entry.recording = this.recording = { from: this.tape.position, width: this.screen.size.cols };
-    entry.typedLines = this.screen.lines(entry.span.first, cursorLine - 1).length;
-    this.emit("change");
+    this.current = range;
+    this.ranges.set(command, range);
+    command.once("started", () => this.noteStart(range));
   }
 
   /** Call with the cursor at the end of the output. */
-  close(): void {
+  closeCurrent(): void {
     this.stopRecording();
-    this.unfinished?.span.close();
+    this.current?.span.close();
     this.emit("change");
   }
 
@@ -91,42 +111,19 @@ export class Bars extends EventEmitter<{ change: [] }> {
 
   /** Drops all that is above the prompt, or above the cursor while a command runs. */
   clearScreen(): void {
-    if (this.screen.clear(this.currentRow)) this.tape.erase();
-  }
-
-  /** Call before each prompt, whether or not a command ran. */
-  finish(exitCode: number | undefined): void {
-    this.promptTop?.dispose();
-    this.promptTop = new LineSpan(this.screen);
-    if (!this.unfinished) return;
-    this.unfinished.exitCode = exitCode ?? null;
-    this.close();
-    this.unfinished = undefined;
+    const { cursorLine, topRow } = this.screen;
+    const promptRow = this.current ? undefined : (this.promptTop ?? this.promptEnd)?.first;
+    if (this.screen.clear(Math.max(topRow, Math.min(promptRow ?? cursorLine, cursorLine)))) this.tape.erase();
   }
 
   /** Whether the line on which the command was typed is still there. */
   isOnScreen(commandId: string): boolean {
-    return this.entries.get(commandId)?.span.first !== undefined;
-  }
-
-  /** The prompt's first row, or the cursor's while a command runs. */
-  private get currentRow(): number {
-    const { cursorLine, buffer } = this.screen;
-    const promptRow = this.unfinished ? undefined : (this.promptTop ?? this.latestPrompt)?.first;
-    return Math.max(buffer.baseY, Math.min(promptRow ?? cursorLine, cursorLine));
-  }
-
-  folderOf(commandId: string): string | undefined {
-    return this.entries.get(commandId)?.folder;
-  }
-
-  textOf(commandId: string): string | undefined {
-    return this.entries.get(commandId)?.text;
+    return this.rangeOf(commandId)?.span.first !== undefined;
   }
 
   /** As the program printed it, or else what is left of it on the screen and in the scrollback. */
   outputOf(commandId: string): CommandOutput | null {
-    const { span, typedLines, recording } = this.entries.get(commandId) ?? {};
+    const { span, typedLines, recording } = this.rangeOf(commandId) ?? {};
     const last = span?.isOpen ? this.screen.cursorLine : span?.last;
     if (!span || last === undefined || this.screen.isAlternate) return null;
     const printed = recording && this.tape.read(recording);
@@ -137,42 +134,27 @@ export class Bars extends EventEmitter<{ change: [] }> {
     return { text: lines.slice(isWhole ? typedLines : 0).join("\n"), isWhole };
   }
 
-  list(): Bar[] {
-    if (this.screen.isAlternate) return [];
-    const offset = (line: number | undefined): number | null =>
-      line === undefined ? null : line - this.screen.cursorLine;
-    return [...this.entries]
-      .filter(([, { span }]) => span.isOpen || span.last !== undefined)
-      .map(([commandId, { owner, span, exitCode }]) => ({
-        commandId,
-        owner,
-        exitCode,
-        first: offset(span.first),
-        last: offset(span.last),
-      }));
+  /** The one that output is being added to. */
+  private get recording(): Recording | undefined {
+    const recording = this.current?.recording;
+    return recording?.to === undefined ? recording : undefined;
+  }
+
+  private rangeOf(commandId: string): Range | undefined {
+    return [...this.ranges].find(([{ id }]) => id === commandId)?.[1];
+  }
+
+  /** The cursor is just below the command. */
+  private noteStart(range: Range): void {
+    const { cursorLine, size } = this.screen;
+    // A theme may have redrawn the prompt higher up.
+    if ((range.span.first ?? cursorLine) >= cursorLine) range.span.startAt(cursorLine - 1);
+    range.recording = { from: this.tape.position, width: size.cols };
+    range.typedLines = this.screen.lines(range.span.first, cursorLine - 1).length;
+    this.emit("change");
   }
 
   private stopRecording(): void {
     if (this.recording) this.recording.to = this.tape.position;
-    this.recording = undefined;
-  }
-
-  private addPersons(): Entry {
-    const span = this.latestPrompt ?? new LineSpan(this.screen);
-    this.latestPrompt = undefined;
-    return this.add(`typed-${++this.personsCount}`, "person", span);
-  }
-
-  private add(commandId: string, owner: Owner, span: LineSpan): Entry {
-    const earlier = [...this.entries].filter(([, entry]) => entry.owner === owner);
-    for (const [index, [id, old]] of earlier.entries()) {
-      if (old.span.last !== undefined && earlier.length - index < MAX_BARS) continue;
-      old.span.dispose();
-      this.entries.delete(id);
-    }
-    this.latestOwner = owner;
-    this.unfinished = { owner, span, typedLines: 1, exitCode: null };
-    this.entries.set(commandId, this.unfinished);
-    return this.unfinished;
   }
 }

@@ -1,109 +1,145 @@
 import { randomUUID } from "node:crypto";
-import { Output } from "./output.ts";
+import { EventEmitter } from "node:events";
+import type { Owner } from "../../protocol/terminals.ts";
+import { codeLines } from "../integration/dialects.ts";
+import { KEPT_CHARS, Output, OutputCursor } from "./output.ts";
 
 const SYNTAX_ERROR_STATUS = 2;
+/** In one terminal. */
+const MAX_CAPTURED_COMMANDS = 200;
+const MAX_CAPTURED_CHARS = 4 * KEPT_CHARS;
 
-/** One command of the agent's, from the moment it is in the line editor. */
-export class AgentCommand {
+/**
+ * The one record of a command. The agent's begins when the line editor takes it, and the person's when it starts.
+ * "output" comes only while it is captured. One that the shell could not parse ends without having started.
+ */
+export class Command extends EventEmitter<{ started: []; output: []; ended: [] }> {
   readonly id = randomUUID().slice(0, 8);
+  /** Empty unless it is captured. */
   output: Output;
+  /** The agent's always is. Capturing slows a flood down, so the person's is only once the agent has sent it input. */
+  isCaptured = false;
+  /** Where it started. */
+  folder: string | undefined;
+  hasStarted = false;
+  hasEnded = false;
+  /** Set at its end. It stays undefined for one of the person's whose end the shell did not report. */
   exitCode: number | undefined;
+  /** The status that the shell gave before running its prompt's hooks, which may be slow. */
+  earlyStatus: number | undefined;
   /** It needed more lines than it had, and was cancelled. */
-  unfinished = false;
-  /** The shell ended during the command. */
-  endedShell = false;
-  /** The stop that has sent it a Ctrl+C. */
-  interruptedBy: AbortSignal | undefined;
-  /** Whose it is, in a terminal that several conversations can use. */
-  conversationId: string | undefined;
-  wasReported = false;
-  endWasReported = false;
-  private started = false;
-  private capturing = true;
-  private statusAtPause: number | undefined;
-  private farewell: { line: string; heard: string } | undefined;
+  wasIncomplete = false;
+  endedWithShell = false;
+  /** What the shell prints meanwhile is its own. */
+  private isPaused = false;
 
   constructor(
+    readonly owner: Owner,
     readonly text: string,
     private readonly width: number,
-    /** The person started it. The agent has sent it input, and follows it from there on. */
-    readonly isPersons = false,
   ) {
+    super();
+    this.setMaxListeners(0);
     this.output = new Output(width);
   }
 
-  get hasStarted(): boolean {
-    return this.started;
+  /** Each reader of the output has its own. */
+  newCursor(): OutputCursor {
+    return new OutputCursor(this);
   }
 
-  get isFinished(): boolean {
-    return this.exitCode !== undefined;
+  /** bash marks a start for each of a command's lines. */
+  start(folder: string, width: number): void {
+    this.isPaused = false;
+    if (this.hasStarted) return this.output.interruptSequence();
+    // What came before was the echo of the command.
+    this.output = new Output(width);
+    this.folder = folder;
+    this.hasStarted = true;
+    this.emit("started");
   }
 
   write(text: string): void {
-    if (!this.capturing) return;
-    if (!this.farewell) return this.output.write(text);
-    const { line } = this.farewell;
-    const heard = this.farewell.heard + text;
-    const end = heard.indexOf("\n") + 1;
-    this.farewell = end === 0 && `${line}\r`.startsWith(heard) ? { line, heard } : undefined;
-    if (!this.farewell) this.output.write(heard.slice(0, end).trimEnd() === line ? heard.slice(end) : heard);
-  }
-
-  /** The shell says that it prints this line next. If it does, that is no output of the command's. */
-  expectFarewell(line: string): void {
-    this.farewell = { line, heard: "" };
-  }
-
-  /** bash marks a start for each line. What came before the first was the echo of the command. */
-  start(width: number): void {
-    if (!this.started) this.output = new Output(width);
-    this.output.interruptSequence();
-    this.started = this.capturing = true;
+    if (!this.isCaptured || this.isPaused) return;
+    this.output.write(text);
+    this.emit("output");
   }
 
   pause(status?: number): void {
-    this.capturing = false;
-    this.statusAtPause = status;
+    this.isPaused = true;
+    this.earlyStatus = status;
   }
 
-  cancelAsUnfinished(): void {
-    this.unfinished = true;
+  cancelAsIncomplete(): void {
+    this.wasIncomplete = true;
     this.pause();
   }
 
-  reject(message: string): void {
-    this.start(this.width);
-    this.write(message);
-    this.finish(SYNTAX_ERROR_STATUS);
+  /** The shell would not run it. */
+  reject(complaint: string): void {
+    this.replaceOutput(complaint);
+    this.conclude(SYNTAX_ERROR_STATUS);
   }
 
-  finish(status: number | undefined): void {
-    if (this.unfinished && !this.started) this.start(this.width);
-    if (!this.started) this.keepOnlyComplaint();
-    if (this.farewell) this.output.write(this.farewell.heard);
+  end(status: number | undefined): void {
+    if (!this.hasStarted) this.replaceOutput(this.wasIncomplete ? "" : this.textAfterEcho());
+    const given = status ?? this.earlyStatus;
+    this.conclude(this.owner === "agent" ? this.correctStatus(given) : given);
+  }
+
+  dropOutput(): void {
+    this.replaceOutput("");
+  }
+
+  private conclude(exitCode: number | undefined): void {
     this.output.finish();
-    this.capturing = false;
-    this.exitCode = this.chooseExitCode(status ?? this.statusAtPause ?? 0);
+    // An agent's result always has a number.
+    this.exitCode = this.isCaptured ? (exitCode ?? 0) : exitCode;
+    this.hasEnded = true;
+    this.emit("ended");
   }
 
-  private chooseExitCode(status: number): number {
-    if (this.unfinished) return SYNTAX_ERROR_STATUS;
-    // The shell runs nothing for a comment, and so still holds the previous command's status.
-    if (!this.endedShell && this.text.split("\n").every((line) => /^\s*(#|$)/.test(line))) return 0;
-    // Nor does zsh always change the status when it cannot parse a line.
-    return !this.started && this.output.slice(0, this.output.length).includes("parse error")
-      ? SYNTAX_ERROR_STATUS
-      : status;
+  private replaceOutput(text: string): void {
+    this.output = new Output(this.width);
+    this.output.write(text);
   }
 
   /** Nothing ran, so the capture is the command's echo and then the shell's complaint, if any. */
-  private keepOnlyComplaint(): void {
+  private textAfterEcho(): string {
     const typed = this.text.split("\n");
     const lastTyped = typed.at(-1)?.trim() ?? "";
     const lines = this.output.slice(0, this.output.length).split("\n");
     const echoEnd = lines.findIndex((line, index) => index >= typed.length - 1 && line.trimEnd().endsWith(lastTyped));
-    this.output = new Output(this.width);
-    this.output.write(lines.slice(echoEnd < 0 ? typed.length : echoEnd + 1).join("\n"));
+    return lines.slice(echoEnd < 0 ? typed.length : echoEnd + 1).join("\n");
+  }
+
+  /** Where nothing ran, the shell may still hold the status of the command before. */
+  private correctStatus(status: number | undefined): number | undefined {
+    if (this.wasIncomplete) return SYNTAX_ERROR_STATUS;
+    if (!this.endedWithShell && codeLines(this.text).length === 0) return 0;
+    const isUnparsed = !this.hasStarted && this.output.slice(0, this.output.length).includes("parse error");
+    return isUnparsed ? SYNTAX_ERROR_STATUS : status;
+  }
+}
+
+/** The latest commands of a terminal that keep their output, so that the agent can page through it. */
+export class CapturedCommands {
+  private readonly commands: Command[] = [];
+
+  add(command: Command): void {
+    let chars = this.commands.reduce((sum, { output }) => sum + output.keptChars, 0);
+    for (const old of this.commands.filter(({ hasEnded }) => hasEnded)) {
+      if (this.commands.length < MAX_CAPTURED_COMMANDS && chars <= MAX_CAPTURED_CHARS) break;
+      chars -= old.output.keptChars;
+      // Its bar keeps the record for longer.
+      old.dropOutput();
+      this.commands.splice(this.commands.indexOf(old), 1);
+    }
+    command.isCaptured = true;
+    this.commands.push(command);
+  }
+
+  find(id: string): Command | undefined {
+    return this.commands.find((command) => command.id === id);
   }
 }

@@ -14,7 +14,8 @@ export class Output {
   private tailChars = 0;
   private droppedChars = 0;
   private finalText: string | undefined;
-  private seen = { settled: 0, live: "" };
+  /** A line that is to be left out if it comes next, and as much of it as has come. */
+  private unwanted: { line: string; heard: string } | undefined;
 
   constructor(width: number) {
     this.rows = new OutputRows(width, (text) => this.settle(text));
@@ -34,16 +35,29 @@ export class Output {
     return this.droppedChars > 0 ? { from: this.head.length, to: this.head.length + this.droppedChars } : undefined;
   }
 
-  private get settledChars(): number {
+  /** How much is beyond the reach of a program's redrawing. */
+  get settledChars(): number {
     return this.head.length + this.droppedChars + this.tailChars;
   }
 
-  private get live(): string {
+  /** The rest, which may yet be redrawn. */
+  get live(): string {
     return this.finalText ?? this.rows.liveText;
   }
 
   write(text: string): void {
-    this.parser.write(text);
+    if (!this.unwanted) return this.parser.write(text);
+    const { line } = this.unwanted;
+    const heard = this.unwanted.heard + text;
+    const end = heard.indexOf("\n") + 1;
+    const mayStillBeIt = end === 0 && `${line}\r`.startsWith(heard);
+    this.unwanted = mayStillBeIt ? { line, heard } : undefined;
+    if (!mayStillBeIt) this.parser.write(heard.slice(0, end).trimEnd() === line ? heard.slice(end) : heard);
+  }
+
+  /** The shell says that it prints this line of its own next. If it does, the line is left out. */
+  skipLine(line: string): void {
+    this.unwanted = { line, heard: "" };
   }
 
   interruptSequence(): void {
@@ -65,6 +79,7 @@ export class Output {
   }
 
   finish(): void {
+    if (this.unwanted) this.parser.write(this.unwanted.heard);
     this.finalText = this.rows.liveText;
   }
 
@@ -80,22 +95,6 @@ export class Output {
     return text;
   }
 
-  /** The offset at which the text differs from what was last reported. A redrawn line counts whole. */
-  get newsOffset(): number {
-    const { settled, live } = this.seen;
-    const now = this.slice(settled, settled + live.length);
-    let same = 0;
-    while (same < live.length && live[same] === now[same]) same++;
-    if (same < live.length) same = live.slice(0, same).lastIndexOf("\n") + 1;
-    // The line break that ends an already reported line is no news.
-    else if (same > 0 && !live.endsWith("\n") && this.slice(settled + same, settled + same + 1) === "\n") same++;
-    return settled + same;
-  }
-
-  markReported(): void {
-    this.seen = { settled: this.settledChars, live: this.live };
-  }
-
   private settle(text: string): void {
     if (this.head.length < KEPT_CHARS) {
       this.head += text;
@@ -108,5 +107,32 @@ export class Output {
       this.tailChars -= dropped;
       this.droppedChars += dropped;
     }
+  }
+}
+
+/** How far one reader has got in a command's output. */
+export class OutputCursor {
+  private read: { output: Output; settled: number; live: string } | undefined;
+
+  /** A command's output begins anew when it starts, so the cursor holds the command. */
+  constructor(private readonly command: { readonly output: Output }) {}
+
+  /** The offset at which the text differs from what this reader has had. A redrawn line counts whole. */
+  get offset(): number {
+    const { output } = this.command;
+    if (this.read?.output !== output) return 0;
+    const { settled, live } = this.read;
+    const now = output.slice(settled, settled + live.length);
+    let same = 0;
+    while (same < live.length && live[same] === now[same]) same++;
+    if (same < live.length) same = live.slice(0, same).lastIndexOf("\n") + 1;
+    // The line break that ends a line which has been read is no news.
+    else if (same > 0 && !live.endsWith("\n") && output.slice(settled + same, settled + same + 1) === "\n") same++;
+    return settled + same;
+  }
+
+  moveToEnd(): void {
+    const { output } = this.command;
+    this.read = { output, settled: output.settledChars, live: output.live };
   }
 }

@@ -1,9 +1,6 @@
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { SHELL_SCRIPTS } from "../../common/own-files.ts";
 import type { Owner } from "../../protocol/terminals.ts";
 import type { Launch } from "../pty/pty.ts";
-import { shellKind } from "./dialects.ts";
+import { dialectOf } from "./dialects.ts";
 
 export interface ShellSpec {
   program: string;
@@ -18,11 +15,9 @@ export interface ShellSpec {
   wrap?(launch: Launch, mailboxPath: string): Launch;
   /** Where its mailbox has to be, for a shell that joins a running sandbox. */
   mailboxParent?: string;
-  /** An earlier shell's exported variables, from `Terminal.exports`. */
+  /** An earlier shell's exported variables, from `Terminal.saveShellState`. */
   restore?: string;
 }
-
-export const SCRIPTS_FOLDER = fileURLToPath(SHELL_SCRIPTS);
 
 /** Set for the length of an agent's command. PAGER alone loses to git's core.pager. */
 export const UNATTENDED = [
@@ -34,11 +29,6 @@ export const UNATTENDED = [
 
 /** They describe the terminal that Tandem was started from. */
 const OUTER_TERMINAL = /^(TMUX|TMUX_PANE|STY|WINDOW|WINDOWID|TERMCAP|COLUMNS|LINES|TERM_.*|VTE_VERSION|VSCODE_.*)$/;
-
-/** One word for a shell. */
-export function quoted(text: string): string {
-  return `'${text.replaceAll("'", `'"'"'`)}'`;
-}
 
 /** How to start a shell so that it reads the person's files and then Tandem's script. */
 export function describeLaunch(spec: ShellSpec, mailboxPath: string): Launch {
@@ -63,25 +53,7 @@ export function describeLaunch(spec: ShellSpec, mailboxPath: string): Launch {
   };
   // Terminals on macOS start login shells, and people's files there rely on it.
   const login = process.platform === "darwin" && role === "person" ? ["-l"] : [];
-  switch (shellKind(program)) {
-    case "bash": {
-      const args = ["--rcfile", join(SCRIPTS_FOLDER, "integration.bash"), "-i"];
-      return { program, cwd, args, env: { ...env, TANDEM_LOGIN: login.join("") } };
-    }
-    case "zsh": {
-      const previous: Launch["env"] = spec.env.ZDOTDIR === undefined ? {} : { TANDEM_ZDOTDIR: spec.env.ZDOTDIR };
-      return {
-        program,
-        cwd,
-        args: [...login, "-i"],
-        env: { ...env, ...previous, ZDOTDIR: join(SCRIPTS_FOLDER, "zsh") },
-      };
-    }
-    case "fish": {
-      const script = join(SCRIPTS_FOLDER, "integration.fish").replace(/['\\]/g, "\\$&");
-      return { program, cwd, args: [...login, "-i", "-C", `source '${script}'`], env };
-    }
-    case undefined:
-      return { program, cwd, args: login, env: plain };
-  }
+  const integrated = dialectOf(program)?.launch(login, spec.env);
+  if (!integrated) return { program, cwd, args: login, env: plain };
+  return { program, cwd, args: integrated.args, env: { ...env, ...integrated.env } };
 }

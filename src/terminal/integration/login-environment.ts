@@ -1,30 +1,15 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { signal } from "../process/processes.ts";
-import { shellKind } from "./dialects.ts";
-import { quoted } from "./launch.ts";
+import { dialectOf, quoted } from "./dialects.ts";
+
+type Environment = Record<string, string>;
 
 const PROBE_TIMEOUT_MS = 8000;
 const MAX_PROBE_CHARS = 4 * 1024 * 1024;
 const PROBE_LEFTOVERS = /^(_|SHLVL|PWD|OLDPWD|HISTFILE|PS[0-4]|PROMPT_COMMAND)$/;
 
-/** bash reads the files here, after the attribute is set that keeps them from cutting the history file. */
-const BASH_PROFILES = `HISTFILE=/dev/null; declare -u HISTFILE; [ -r /etc/profile ] && . /etc/profile
-for profile in ~/.bash_profile ~/.bash_login ~/.profile; do [ -r "$profile" ] && { . "$profile"; break; }; done`;
-
-function probeArguments(shell: string, boundary: string): string[] {
-  const print = `printf ${boundary}; /usr/bin/env -0; printf ${boundary}`;
-  switch (shellKind(shell)) {
-    case "bash":
-      return ["--noprofile", "-l", "-i", "-c", `${BASH_PROFILES}\n${print}`];
-    case "zsh":
-      return ["-l", "-i", "-c", `unset HISTFILE; ${print}`];
-    default:
-      return ["-l", "-i", "-c", print];
-  }
-}
-
-function parseEnvironment(text: string): Record<string, string> {
+function parseEnvironment(text: string): Environment {
   const pairs = text.split("\0").map((entry) => /^([^=]+)=(.*)$/s.exec(entry));
   return Object.fromEntries(
     pairs.flatMap((pair) => (pair?.[1] && !PROBE_LEFTOVERS.test(pair[1]) ? [[pair[1], pair[2] ?? ""]] : [])),
@@ -35,22 +20,19 @@ function parseEnvironment(text: string): Record<string, string> {
  * The environment of an interactive login run of the person's shell, where nvm and pyenv
  * set themselves up. If that run fails or hangs, `env` serves.
  */
-export function readLoginEnvironment(
-  shell: string,
-  env: Record<string, string>,
-  abort: AbortSignal,
-): Promise<Record<string, string>> {
+export function readLoginEnvironment(shell: string, env: Environment, abort: AbortSignal): Promise<Environment> {
   if (process.platform === "win32" || abort.aborted) return Promise.resolve(env);
   const boundary = `tandem-${randomUUID()}`;
+  const print = `printf ${boundary}; /usr/bin/env -0; printf ${boundary}`;
   // In a session of its own it has no terminal, so a start-up file cannot ask anything there.
-  const child = spawn(shell, probeArguments(shell, boundary), {
+  const child = spawn(shell, dialectOf(shell)?.loginRun(print) ?? ["-l", "-i", "-c", print], {
     env,
     detached: true,
     stdio: ["ignore", "pipe", "ignore"],
   });
   return new Promise((resolve) => {
     let output = "";
-    const finish = (found: Record<string, string>): void => {
+    const finish = (found: Environment): void => {
       clearTimeout(timer);
       abort.removeEventListener("abort", giveUp);
       child.stdout.destroy();
@@ -71,8 +53,6 @@ export function readLoginEnvironment(
     });
   });
 }
-
-type Environment = Record<string, string>;
 
 const SYSTEM_FOLDER = /^(?:\/usr(?:\/local)?)?\/s?bin\/?$/;
 /** Each holds the folder of an environment that somebody has activated. direnv puts a dash before its own. */

@@ -12,9 +12,28 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { drain, makeFifo } from "../pty/posix.ts";
-import type { Channel } from "./channel.ts";
-import { quoted, type ShellSpec } from "./launch.ts";
+import { quoted } from "./dialects.ts";
+import type { ShellSpec } from "./launch.ts";
 import { newSecret } from "./marks.ts";
+
+/** How the host answers one shell's script. */
+export interface Channel {
+  /** Signs that shell's marks. */
+  readonly secret: string;
+  /** False once the shell is known to be out of reach. */
+  readonly isOpen: boolean;
+  /** The shell also waits at the gate when a command has ended, so that the host can take back the input that nobody read. */
+  readonly waitsAtEnd: boolean;
+  /** How long to allow for a key to reach the shell and its effect to come back. */
+  readonly lagMs: number;
+  /** Readies a command for the load key. */
+  offer(command: string): void;
+  /** Lets the line editor have that command, or not. */
+  answer(word: "go" | "no"): void;
+  /** Has the shell wait at the gate after the person's running command, as it does after the agent's. */
+  stopAtGate(): void;
+  openGate(): void;
+}
 
 const MAX_EXPORTS_BYTES = 2 * 1024 * 1024;
 
@@ -26,7 +45,7 @@ export class Mailbox implements Channel {
   readonly isOpen = true;
   private readonly isGatePipe = process.platform !== "win32";
   /** ConPTY cannot give unread input back, so on Windows nothing is gained by waiting at a command's end. */
-  readonly hasGate = this.isGatePipe;
+  readonly waitsAtEnd = this.isGatePipe;
   readonly lagMs = 0;
   readonly secret = newSecret();
   readonly path: string;
@@ -78,13 +97,13 @@ export class Mailbox implements Channel {
   }
 
   stopAtGate(): void {
-    if (this.hasGate) writeSync(this.sent, "1", 0);
+    if (this.waitsAtEnd) writeSync(this.sent, "1", 0);
   }
 
   openGate(): void {
     ftruncateSync(this.sent);
     // Any word ends this wait. A "go" that was left unread could let the last command in again.
-    if (this.hasGate) this.answer("no");
+    if (this.waitsAtEnd) this.answer("no");
   }
 
   /** The shell's exported variables at its last prompt, as a script in its own language. */

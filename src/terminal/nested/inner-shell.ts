@@ -1,7 +1,8 @@
 import { basename } from "node:path";
-import { isInteractiveShell, shellKind } from "../integration/dialects.ts";
-import type { Layer } from "../layer.ts";
+import { dialectOf } from "../integration/dialects.ts";
 import type { Foreground } from "../process/foreground.ts";
+import { isInteractiveShell } from "../process/processes.ts";
+import type { Shell } from "../shell.ts";
 
 /** A shell that seems to have the terminal, and sends no marks yet. */
 export interface InnerShell {
@@ -44,22 +45,22 @@ function sshDestination(args: string[]): string | undefined {
 function recognise([file = "", ...args]: string[], carrierPid: number | undefined): InnerShell | undefined {
   const program = basename(file).replace(/^-/, "");
   const destination = program === "ssh" ? sshDestination(args) : undefined;
-  const kind = shellKind(program);
-  const isShell = (kind === "bash" || kind === "zsh") && isInteractiveShell({ name: kind, argv: [file, ...args] });
+  const dialect = dialectOf(program);
+  const isShell = dialect?.evaluateUnaliased && isInteractiveShell({ name: dialect.name, argv: [file, ...args] });
   return destination || isShell ? { program, destination, carrierPid } : undefined;
 }
 
 /** Finds it by the processes, or by the command line where they cannot be seen. */
-export function findInnerShell(layer: Layer, foreground: Foreground): InnerShell | undefined {
-  const { activity } = layer.session;
+export function findInnerShell(shell: Shell, foreground: Foreground): InnerShell | undefined {
+  const { activity } = shell;
   if (activity.kind !== "running" && activity.kind !== "unknown" && activity.kind !== "starting") return undefined;
   const words = activity.kind === "running" ? activity.command.trim().split(/\s+/) : [];
   const wasReplaced = words[0] === "exec";
-  const members = layer.host === null ? foreground.members : [];
-  if (members.length === 0) return recognise(words.slice(wasReplaced ? 1 : 0), layer.carrierPid);
+  const members = shell.host === null ? foreground.members : [];
+  if (members.length === 0) return recognise(words.slice(wasReplaced ? 1 : 0), shell.carrierPid);
   for (const { pid, group, argv } of members) {
     const found = recognise(argv, pid);
-    const isKnown = pid === layer.carrierPid || argv.join() === foreground.shellArgv?.join();
+    const isKnown = pid === shell.carrierPid || foreground.runsLikeShell(argv);
     if (found?.destination || (found && pid === group && (wasReplaced || !isKnown))) return found;
   }
   return undefined;

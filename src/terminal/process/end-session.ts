@@ -9,7 +9,7 @@ const LOOK_MS = 10;
 const JOB_KEEPERS = /^-?(?:bash|zsh|fish)$/;
 
 /** What has to be known of a terminal's session to end it. */
-export interface Ending {
+export interface SessionToEnd {
   session: number;
   role: Owner;
   foreground: number;
@@ -17,7 +17,7 @@ export interface Ending {
   leftToShell: boolean;
 }
 
-export function describeEnding(session: number, role: Owner): Ending {
+export function describeSession(session: number, role: Owner): SessionToEnd {
   const shell = describeProcess(session);
   const leftToShell = role === "person" && (!shell || JOB_KEEPERS.test(shell.name));
   return { session, role, foreground: shell?.foregroundGroup ?? session, leftToShell };
@@ -27,8 +27,8 @@ export function describeEnding(session: number, role: Owner): Ending {
  * Follows the shell's own hang-up with one for its jobs, and kills what ignores that. In the person's tab only the
  * shell and its foreground job are killed: what they disowned or put under `nohup` lives on, as in any terminal.
  */
-export async function finishSession(ending: Ending, isShellLeft = (): boolean => false): Promise<void> {
-  const { session, role, foreground, leftToShell } = ending;
+export async function finishSession(toEnd: SessionToEnd, isShellLeft = (): boolean => false): Promise<void> {
+  const { session, role, foreground, leftToShell } = toEnd;
   const doomed = (): number[] => [
     ...(isShellLeft() ? [session] : []),
     ...sessionMembers(session)
@@ -58,7 +58,7 @@ export async function finishSession(ending: Ending, isShellLeft = (): boolean =>
 export function endSession(pty: Pty, shell: { readonly hasExited: boolean }, role: Owner): Promise<void> {
   // An id is given out again only once its session is empty, so that process is a stranger.
   if (shell.hasExited && describeProcess(pty.pid)) return Promise.resolve();
-  const ending = describeEnding(pty.pid, role);
+  const toEnd = describeSession(pty.pid, role);
   pty.hangUp();
-  return finishSession(ending, () => !shell.hasExited);
+  return finishSession(toEnd, () => !shell.hasExited);
 }

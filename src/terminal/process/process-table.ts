@@ -26,8 +26,11 @@ export interface ProcessTable {
   pathOf(pid: number, link: ProcessLink): string | undefined;
   /** Whether the system tells what a process is waiting for. */
   showsWaits(): boolean;
+  /** True only if no thread can be reading. */
   isSurelyNotReading(pid: number): boolean;
+  /** False if the process is known to be at work or waiting for something other than input. */
   mayAwaitInput(pid: number): boolean;
+  /** True only if the process is known to be blocked reading a terminal. */
   isReadingTerminal(pid: number): boolean;
 }
 

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { linuxProcesses } from "./linux-processes.ts";
 import { macosProcesses } from "./macos-processes.ts";
-import { attempt, type ProcessLink, type ProcessStatus } from "./process-table.ts";
+import { attempt, type ProcessStatus } from "./process-table.ts";
 
 export interface ProcessInfo extends ProcessStatus {
   argv: string[];
@@ -14,9 +14,7 @@ const CUT_NAME_CHARS = 15;
 /** Windows has no /proc, so there every answer is "cannot tell". */
 const table = process.platform === "darwin" ? macosProcesses : linuxProcesses;
 
-export function readProcLink(pid: number, link: ProcessLink): string | undefined {
-  return table.pathOf(pid, link);
-}
+export const { pathOf, showsWaits, isSurelyNotReading, mayAwaitInput, isReadingTerminal } = table;
 
 export function describeProcess(pid: number): ProcessInfo | undefined {
   const status = table.statusOf(pid);
@@ -42,25 +40,6 @@ export function processesHolding(tty: string, name: RegExp): ProcessInfo[] {
   return table.pidsNamed(name).flatMap((pid) => (holds(pid) && describeProcess(pid)) || []);
 }
 
-/** True only if no thread can be reading. */
-export function isSurelyNotReading(pid: number): boolean {
-  return table.isSurelyNotReading(pid);
-}
-
-export function showsWaits(): boolean {
-  return table.showsWaits();
-}
-
-/** False if the process is known to be at work or waiting for something other than input. */
-export function mayAwaitInput(pid: number): boolean {
-  return table.mayAwaitInput(pid);
-}
-
-/** True only if the process is known to be blocked reading a terminal. */
-export function isReadingTerminal(pid: number): boolean {
-  return table.isReadingTerminal(pid);
-}
-
 export function sessionMembers(session: number): { pid: number; group: number }[] {
   return table.everyProcess().filter((member) => member.session === session);
 }
@@ -68,4 +47,14 @@ export function sessionMembers(session: number): { pid: number; group: number }[
 /** Signals a process that may already have ended. */
 export function signal(pid: number, name: NodeJS.Signals): void {
   attempt(() => process.kill(pid, name));
+}
+
+const ANY_SHELL = /^(?:a|ba|da|k|mk|z|c|tc|fi)?sh$/;
+
+export function isShellName(name: string): boolean {
+  return ANY_SHELL.test(name);
+}
+
+export function isInteractiveShell({ name, argv }: Pick<ProcessInfo, "name" | "argv">): boolean {
+  return isShellName(name) && argv.slice(1).every((word) => word.startsWith("-"));
 }

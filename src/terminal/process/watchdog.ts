@@ -4,7 +4,7 @@ import type { Socket } from "node:net";
 import { fileURLToPath } from "node:url";
 import { SWEEP_PROGRAM } from "../../common/own-files.ts";
 import type { Owner } from "../../protocol/terminals.ts";
-import { describeEnding, type Ending } from "./end-session.ts";
+import { describeSession, type SessionToEnd } from "./end-session.ts";
 
 /** A small shell keeps the latest list until its input closes. Node starts only if something is left to end. */
 const WAIT_THEN_SWEEP = 'while read -r line; do left=$line; done; [ -z "$left" ] || exec "$0" "$1" "$left"';
@@ -14,7 +14,7 @@ const SWEEP = fileURLToPath(SWEEP_PROGRAM);
 
 /** Ends the shells and their jobs if the host is killed. A closed pty alone hangs up only on those that cooperate. */
 export class Watchdog {
-  private readonly sessions = new Map<number, Ending>();
+  private readonly sessions = new Map<number, SessionToEnd>();
   /** When each session last changed, until it has been looked at `SETTLE_MS` after that. */
   private readonly stale = new Map<number, number>();
   private child: ChildProcess | undefined;
@@ -22,7 +22,7 @@ export class Watchdog {
   private refresher: NodeJS.Timeout | undefined;
 
   watch(session: number, role: Owner): void {
-    this.sessions.set(session, describeEnding(session, role));
+    this.sessions.set(session, describeSession(session, role));
     this.report();
     // The process has yet to become the shell, and may print nothing.
     this.refreshSoon(session);
@@ -56,7 +56,7 @@ export class Watchdog {
     this.refresher = undefined;
     for (const [session, changedAt] of this.stale) {
       const known = this.sessions.get(session);
-      if (known) this.sessions.set(session, describeEnding(session, known.role));
+      if (known) this.sessions.set(session, describeSession(session, known.role));
       if (performance.now() - changedAt >= SETTLE_MS) this.stale.delete(session);
     }
     if (this.stale.size > 0) this.planRefresh();

@@ -1,5 +1,4 @@
-import { isShellName } from "../integration/dialects.ts";
-import { mayAwaitInput, type ProcessInfo, processesHolding, processTree } from "../process/processes.ts";
+import { isShellName, mayAwaitInput, type ProcessInfo, processesHolding, processTree } from "../process/processes.ts";
 import { type LineMode, lineModeAt } from "../pty/posix.ts";
 
 export interface HiddenInputEvidence {
@@ -14,7 +13,10 @@ export interface HiddenInputEvidence {
   wasHidden?: boolean;
 }
 
-type Context = Pick<HiddenInputEvidence, "busyShellPid" | "wasHidden">;
+/** Where the rest of the evidence is looked up. That is slow, so it is done only where the mode leaves a doubt. */
+const SYSTEM = { processTree, processesHolding, mayAwaitInput, lineModeAt };
+type System = typeof SYSTEM;
+type Context = Pick<HiddenInputEvidence, "busyShellPid" | "wasHidden"> & { system: System };
 
 const SECRET_WORD =
   /\b(?:pass(?:word|phrase|code|wort)|pin|otp|token|secret|(?:api|access|private|recovery) key|verification code|mot de passe|contraseña|senha)\b|пароль|密码|密碼|パスワード|비밀번호/i;
@@ -40,10 +42,10 @@ function asksForSecret(line: string): boolean {
 }
 
 /** Whether a shell's own `read` is taking keys with echo off. */
-function isSilentRead(reader: ProcessInfo, mode: LineMode, { busyShellPid, wasHidden }: Context): boolean {
+function isSilentRead(reader: ProcessInfo, mode: LineMode, { busyShellPid, wasHidden, system }: Context): boolean {
   // A script is named after its file.
   const program = reader.argv[0]?.replace(/^.*\/|^-/, "") ?? "";
-  if (!isShellName(program) || !(wasHidden || mayAwaitInput(reader.pid))) return false;
+  if (!isShellName(program) || !(wasHidden || system.mayAwaitInput(reader.pid))) return false;
   // fish reads through its line editor, silent or not, so every `read` of fish's counts.
   if (program === "fish")
     return reader.pid === busyShellPid || reader.argv.includes("-c") || /^[^-]/.test(reader.argv[1] ?? "");
@@ -56,19 +58,20 @@ function hides(mode: LineMode | undefined, onTty: ProcessInfo[], context: Contex
 }
 
 /** pinentry is started by gpg-agent, outside the terminal's own processes. */
-export function hasPinentry(tty: string | undefined): boolean {
-  return tty !== undefined && processesHolding(tty, /^pinentry/).length > 0;
+export function hasPinentry(tty: string | undefined, system = SYSTEM): boolean {
+  return tty !== undefined && system.processesHolding(tty, /^pinentry/).length > 0;
 }
 
 /**
  * Whether a terminal is taking input that it does not show. Echo off with line buffering on settles it. Line editors,
  * full-screen programs and relays to another terminal all turn both off, so then the cursor's line and the processes decide.
  */
-export function isHiddenInput({ mode, tty, rootPid, beforeCursor, ...context }: HiddenInputEvidence): boolean {
+export function isHiddenInput(evidence: HiddenInputEvidence, system = SYSTEM): boolean {
+  const { mode, tty, rootPid, beforeCursor } = evidence;
   if (!mode || mode.echo) return false;
   if (mode.canonical) return true;
 
-  const processes = processTree(rootPid);
+  const processes = system.processTree(rootPid);
   // With no process to look at, a mode that a shell's `read` would set has to count.
   if (processes.length === 0 && !mode.rawEnter) return true;
   const inEditor = processes.some((one) => one.tty === tty && one.group === one.foregroundGroup && isEditing(one));
@@ -76,7 +79,7 @@ export function isHiddenInput({ mode, tty, rootPid, beforeCursor, ...context }: 
   // A multiplexer's panes hang from its server, which holds the client's terminal open.
   const multiplexer = /^(tmux|screen)/i;
   if (tty && processes.some(({ name }) => multiplexer.test(name))) {
-    processes.push(...processesHolding(tty, multiplexer).flatMap(({ pid }) => processTree(pid)));
+    processes.push(...system.processesHolding(tty, multiplexer).flatMap(({ pid }) => system.processTree(pid)));
   }
   // By session, and through each one's own root: a sandbox numbers its terminals afresh.
   for (const session of new Set(processes.map((one) => one.session))) {
@@ -86,8 +89,14 @@ export function isHiddenInput({ mode, tty, rootPid, beforeCursor, ...context }: 
     const modeThere =
       session === processes[0]?.session
         ? mode
-        : (lineModeAt(`/proc/${first.pid}/root${first.tty}`) ?? lineModeAt(first.tty));
-    if (hides(modeThere, onTty, context) || (modeThere?.echo === false && hasPinentry(first.tty))) return true;
+        : (system.lineModeAt(`/proc/${first.pid}/root${first.tty}`) ?? system.lineModeAt(first.tty));
+    if (hides(modeThere, onTty, { ...evidence, system })) return true;
+    if (modeThere?.echo === false && hasPinentry(first.tty, system)) return true;
   }
   return false;
+}
+
+/** The same for a terminal that is not one of Tandem's, such as a tmux pane. */
+export function isHiddenInputOn(tty: string, rootPid: number, beforeCursor: string): boolean {
+  return isHiddenInput({ mode: lineModeAt(tty), tty, rootPid, beforeCursor });
 }

@@ -31,15 +31,15 @@ function isWordByte(entry: number): boolean {
  * Writes a terminal's input and keeps a copy of the kernel's queue, with the sender of each byte. When an agent's
  * command ends, only the person's type-ahead may go on to the prompt: the rest would be run, or join their line.
  */
-export class InputLedger {
+export class InputQueue {
   private queue: number[] | undefined;
   /** Where the line starts that the kernel still lets its typist edit. */
   private lineStart = 0;
 
-  constructor(private readonly pty: Pty) {}
+  constructor(private readonly pty: Pick<Pty, "write" | "lineMode" | "takeUnreadInput">) {}
 
   /** The person has begun a line that the program has not been given yet. */
-  get hasPersonsDraft(): boolean {
+  get holdsPersonsLine(): boolean {
     const line = this.pty.lineMode()?.canonical ? this.queue?.slice(this.lineStart) : undefined;
     return line?.some(isPersons) ?? false;
   }

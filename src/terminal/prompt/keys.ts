@@ -34,7 +34,7 @@ const NAMED_KEYS: Record<string, string> = {
   pagedown: "\x1b[6~",
 };
 
-/** The bytes for a name from `KEY_NAME`. Full-screen programs ask for another form of the arrows. */
+/** The bytes for a key's name. Full-screen programs ask for another form of the arrows. */
 export function keyBytes(name: string, applicationCursor: boolean): string {
   const key = name.toLowerCase();
   if (key.startsWith("ctrl+")) return String.fromCharCode(key.charCodeAt(5) & 0x1f);

@@ -1,13 +1,12 @@
 import { EventEmitter } from "node:events";
-import type { Channel } from "../integration/channel.ts";
+import type { Channel } from "../integration/mailbox.ts";
 import { mayAwaitInput } from "../process/processes.ts";
 import type { Pty } from "../pty/pty.ts";
 import type { Screen } from "../screen/screen.ts";
-import type { InputLedger } from "./input-queue.ts";
+import { InputQueue } from "./input-queue.ts";
 import { keyEffect, LOAD_KEY } from "./keys.ts";
-import type { ProgramLine } from "./program-line.ts";
 import { holdsKeys, isFree, nextPromptState, type PromptEvent, type PromptState } from "./prompt-state.ts";
-import { DraftLine } from "./typing.ts";
+import { Typing } from "./typing.ts";
 
 const FIRST_LOOK_MS = 8;
 const SLOWEST_LOOK_MS = 250;
@@ -23,17 +22,10 @@ export interface Offer {
   onOutcome(outcome: "granted" | "withdrawn" | "declined" | "unanswered"): void;
 }
 
-interface PromptParts {
-  pty: Pty;
-  screen: Screen;
-  input: InputLedger;
-  programLine: ProgramLine;
-  channel: Channel;
-}
-
 /** The one owner of a shell's prompt. The person's keys and the agent's commands both pass through it. */
 export class Prompt extends EventEmitter<{ change: [] }> {
-  readonly draft: DraftLine;
+  readonly input: InputQueue;
+  readonly typing: Typing;
   /** In vi mode, and always in fish. Otherwise the line editor waits for the key that follows an Escape. */
   escapeStandsAlone = false;
   private current: PromptState;
@@ -44,11 +36,14 @@ export class Prompt extends EventEmitter<{ change: [] }> {
   private answerTimer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly parts: PromptParts,
+    private readonly pty: Pty,
+    screen: Screen,
+    private readonly channel: Channel,
     integrated: boolean,
   ) {
     super();
-    this.draft = new DraftLine(parts.screen);
+    this.input = new InputQueue(pty);
+    this.typing = new Typing(screen, this.input);
     this.current = integrated ? { phase: "starting", touched: false } : { phase: "plain" };
   }
 
@@ -58,17 +53,17 @@ export class Prompt extends EventEmitter<{ change: [] }> {
 
   /** With line buffering on there is no editor yet, and the load key would be echoed as text. */
   get acceptsOffer(): boolean {
-    return isFree(this.current) && this.parts.pty.lineMode()?.canonical !== true && this.parts.channel.isOpen;
+    return isFree(this.current) && this.pty.lineMode()?.canonical !== true && this.channel.isOpen;
   }
 
   apply(event: PromptEvent): void {
     const previous = this.current;
     this.current = nextPromptState(previous, event);
     if (this.current === previous) return;
-    if (event.type === "ended") this.draft.reset();
+    if (event.type === "ended") this.typing.noteCommandEnd();
     clearTimeout(this.lookTimer);
     if (this.current.phase === "prompt" && !this.current.certain)
-      this.lookWhenSettled(FIRST_LOOK_MS + this.parts.channel.lagMs, false);
+      this.lookWhenSettled(FIRST_LOOK_MS + this.channel.lagMs, false);
     if (!holdsKeys(this.current)) {
       clearTimeout(this.answerTimer);
       if (previous.phase === "asking") this.conclude(event.type === "withdrawn" ? "withdrawn" : "declined");
@@ -84,10 +79,9 @@ export class Prompt extends EventEmitter<{ change: [] }> {
     }
     const text = keys.toString();
     const effect = keyEffect(text, this.escapeStandsAlone);
-    if (effect !== "report" && isFree(this.current) && this.isSettled()) this.draft.notePrompt(0);
-    this.draft.noteKeys(text, effect, this.current.phase === "prompt" || this.current.phase === "drawing");
-    if (effect !== "report") this.parts.programLine.noteKeys(text);
-    this.parts.input.write(effect === "report" ? "emulator" : "person", keys);
+    if (effect !== "report" && isFree(this.current) && this.isSettled()) this.typing.noteInputStart(0);
+    this.typing.noteKeys(text, effect, this.current.phase === "prompt" || this.current.phase === "drawing");
+    this.input.write(effect === "report" ? "emulator" : "person", keys);
     this.apply({ type: "keys", effect });
   }
 
@@ -108,18 +102,18 @@ export class Prompt extends EventEmitter<{ change: [] }> {
   offer(offer: Offer): void {
     if (!this.acceptsOffer) throw new Error("The prompt is not free");
     this.offered = offer;
-    this.parts.channel.offer(offer.command);
-    this.parts.pty.write(Buffer.from(LOAD_KEY));
-    this.answerTimer = setTimeout(() => this.stopHolding(), ANSWER_TIMEOUT_MS + this.parts.channel.lagMs);
+    this.channel.offer(offer.command);
+    this.pty.write(Buffer.from(LOAD_KEY));
+    this.answerTimer = setTimeout(() => this.stopHolding(), ANSWER_TIMEOUT_MS + this.channel.lagMs);
     this.apply({ type: "asked" });
   }
 
   /** Answers the shell, which found its line empty and waits at the gate. */
   answerAsk(): void {
     const wanted = this.current.phase === "asking" && this.offered?.stillWanted() === true;
-    this.parts.channel.answer(wanted ? "go" : "no");
+    this.channel.answer(wanted ? "go" : "no");
     if (wanted) {
-      if (this.parts.channel.hasGate) this.parts.input.beginTracking();
+      if (this.channel.waitsAtEnd) this.input.beginTracking();
       this.conclude("granted");
     }
     this.apply({ type: wanted ? "granted" : "withdrawn" });
@@ -130,8 +124,13 @@ export class Prompt extends EventEmitter<{ change: [] }> {
    * sealed into a line by the change of mode, where Backspace no longer reaches them.
    */
   noteStart(looksLeft = HANDOVER_LOOKS): void {
-    const { pty, channel } = this.parts;
-    if (this.current.phase === "loading" && channel.hasGate && looksLeft > 0 && pty.lineMode()?.canonical === false) {
+    const { pty, channel } = this;
+    if (
+      this.current.phase === "loading" &&
+      channel.waitsAtEnd &&
+      looksLeft > 0 &&
+      pty.lineMode()?.canonical === false
+    ) {
       clearTimeout(this.lookTimer);
       this.lookTimer = setTimeout(() => this.noteStart(looksLeft - 1), 1);
     } else this.apply({ type: "started" });
@@ -156,7 +155,7 @@ export class Prompt extends EventEmitter<{ change: [] }> {
 
   /** The shell has read every key, has acted on it, and the screen shows what it drew. */
   private isSettled(): boolean {
-    const { pty } = this.parts;
+    const { pty } = this;
     const isWaiting = (): boolean => pty.isDrained() && mayAwaitInput(pty.foregroundGroup() ?? pty.pid);
     return isWaiting() && pty.lineMode()?.canonical !== true && pty.isDrained();
   }
@@ -164,7 +163,7 @@ export class Prompt extends EventEmitter<{ change: [] }> {
   private lookWhenSettled(delayMs: number, wasSettled: boolean): void {
     this.lookTimer = setTimeout(() => {
       const settled = this.isSettled();
-      if (settled && wasSettled) this.apply({ type: "looked", draft: this.draft.hasDraft() });
+      if (settled && wasSettled) this.apply({ type: "looked", draft: this.typing.seesDraft() });
       else this.lookWhenSettled(settled ? FIRST_LOOK_MS : Math.min(delayMs * 1.5, SLOWEST_LOOK_MS), settled);
     }, delayMs);
   }

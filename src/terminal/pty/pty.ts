@@ -27,7 +27,7 @@ export interface Pty {
   isDrained(): boolean;
   /** Removes and returns the input that no program has read. */
   takeUnreadInput(): Buffer;
-  /** Stops reading for a moment, if the program is flooding. */
+  /** Stops reading for a moment if the program is flooding, so that another terminal's echo is not queued behind it. */
   giveWay(): void;
   hangUp(): void;
 }

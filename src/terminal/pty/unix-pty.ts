@@ -3,7 +3,6 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { ReadStream } from "node:tty";
 import type { TerminalSize } from "../../protocol/terminals.ts";
-import { FloodGate } from "./flood-gate.ts";
 import {
   closeAllOnExec,
   closeOnExec,
@@ -39,6 +38,10 @@ const PLATFORM = `${process.platform}-${process.arch}`;
 /** macOS is reported to garble longer writes. */
 const WRITE_BYTES = process.platform === "darwin" ? 512 : 16 * 1024;
 const MAX_WRITE_BACKOFF_MS = 50;
+/** A read this large means that the program prints faster than the host takes it. */
+const FLOOD_READ_BYTES = 1024;
+/** Time enough for a key's echo to be drawn. */
+const ECHO_MS = 20;
 
 /**
  * Uses node-pty's native binding alone (hence the exact version). Its JavaScript wrapper drops
@@ -51,7 +54,7 @@ export class UnixPty implements Pty {
   private readonly master: number;
   private readonly slave: number;
   private readonly stream: ReadStream;
-  private readonly gate: FloodGate;
+  private lastFloodAt = Number.NEGATIVE_INFINITY;
   private unwritten: Buffer = Buffer.alloc(0);
   private retry: NodeJS.Timeout | undefined;
   private closed = false;
@@ -79,9 +82,8 @@ export class UnixPty implements Pty {
     // While this end is open the master reports no hang-up, at which Node would stop reading early.
     this.slave = openTty(this.tty);
     this.stream = new ReadStream(this.master);
-    this.gate = new FloodGate(this.stream);
     this.stream.on("data", (bytes: Buffer) => {
-      this.gate.noteOutput(bytes.length);
+      if (bytes.length >= FLOOD_READ_BYTES) this.lastFloodAt = performance.now();
       listener.onOutput(bytes);
     });
     this.stream.on("error", () => this.close());
@@ -120,7 +122,9 @@ export class UnixPty implements Pty {
   }
 
   giveWay(): void {
-    this.gate.giveWay();
+    if (this.stream.isPaused() || performance.now() - this.lastFloodAt > ECHO_MS) return;
+    this.stream.pause();
+    setTimeout(() => this.stream.resume(), ECHO_MS).unref();
   }
 
   /** The system sends the shell SIGHUP. A second one would stop bash before it had passed it on to its jobs. */

@@ -1,18 +1,13 @@
-import type { IMarker } from "@xterm/headless";
-import type { Screen } from "./screen.ts";
-
-function lineOf(marker: IMarker | undefined): number | undefined {
-  return marker && !marker.isDisposed ? marker.line : undefined;
-}
+import type { LineMark, Screen, Tail } from "./screen.ts";
 
 /** A run of a screen's lines, followed through scrolling, reflow and clearing. */
 export class LineSpan {
   isOpen = true;
-  isEmpty = false;
+  private isEmpty = false;
   /** How much of the last line is the span's, if the cursor stood in it. A prompt may follow there. */
   lastLineChars: number | undefined;
-  private firstMarker: IMarker | undefined;
-  private lastMarker: IMarker | undefined;
+  private firstMarker: LineMark | undefined;
+  private lastMarker: LineMark | undefined;
 
   /** It starts on the cursor's line. */
   constructor(private readonly screen: Screen) {
@@ -21,12 +16,12 @@ export class LineSpan {
 
   /** Undefined once the line has left the scrollback. */
   get first(): number | undefined {
-    return lineOf(this.firstMarker);
+    return this.firstMarker?.row;
   }
 
   /** The first row of the last line. Undefined while the span is open, and if nothing of it is left. */
   get last(): number | undefined {
-    return lineOf(this.lastMarker);
+    return this.lastMarker?.row;
   }
 
   startAt(row: number): void {
@@ -37,22 +32,31 @@ export class LineSpan {
   /** Ends it with the last text before the cursor. */
   close(): void {
     if (!this.isOpen) return;
-    const { cursorLine, buffer } = this.screen;
-    const last = buffer.cursorX === 0 ? cursorLine - 1 : cursorLine;
+    const { cursorLine, cursorColumn } = this.screen;
+    const last = cursorColumn === 0 ? cursorLine - 1 : cursorLine;
     this.isOpen = false;
     this.isEmpty = last < (this.first ?? 0);
     if (this.isEmpty) this.dispose();
     else this.lastMarker = this.screen.markLine(last);
-    if (buffer.cursorX > 0) this.lastLineChars = this.screen.lines(this.screen.lineStart(last), last)[0]?.length;
+    if (cursorColumn > 0) this.lastLineChars = this.screen.lines(this.screen.lineStart(last), last)[0]?.length;
+  }
+
+  /** Undefined if its end has been cleared away. */
+  tail(): Tail | undefined {
+    const { screen, last } = this;
+    if (this.isEmpty) return { text: "", above: "", isPartial: false };
+    if (!this.isOpen && last === undefined) return undefined;
+    const { text, ...rest } = screen.tail(this.first ?? 0, last === undefined ? screen.lastRow : screen.lineEnd(last));
+    return { text: text.slice(0, text.lastIndexOf("\n") + 1 + (this.lastLineChars ?? text.length)), ...rest };
   }
 
   /** Clearing the screen takes the markers on it. */
   afterClear(): void {
-    const { isAlternate, buffer, firstRowSinceClear } = this.screen;
+    const { isAlternate, topRow, firstRowSinceClear } = this.screen;
     if (isAlternate) return;
     if (this.isOpen && this.first === undefined) this.startAt(firstRowSinceClear);
     if (!this.isOpen && this.first !== undefined)
-      this.lastMarker = this.last === undefined ? this.screen.markLine(buffer.baseY - 1) : this.lastMarker;
+      this.lastMarker = this.last === undefined ? this.screen.markLine(topRow - 1) : this.lastMarker;
   }
 
   dispose(): void {

@@ -12,7 +12,7 @@ const MAX_OPEN_SEQUENCE_CHARS = 4096;
 const OPEN_SEQUENCE = /^\x1b(?:[ -/]*|\[[ -?]*|[\]PX^_][^\x07\x18\x1a]*)$/;
 
 /** The escape sequence in the middle of which a stream stands after more text, if any. */
-export function openSequenceAfter(open: string, text: string): string {
+function openSequenceAfter(open: string, text: string): string {
   const escapeAt = text.lastIndexOf("\x1b");
   const candidate = escapeAt >= 0 ? text.slice(escapeAt) : open && open + text;
   return OPEN_SEQUENCE.test(candidate) ? candidate.slice(0, MAX_OPEN_SEQUENCE_CHARS) : "";
@@ -28,6 +28,20 @@ interface ScreenEvents {
   replaced: [];
 }
 
+export interface LineMark {
+  /** Undefined once the line has gone. */
+  readonly row: number | undefined;
+  dispose(): void;
+}
+
+export interface Tail {
+  text: string;
+  /** What comes just before the text. A secret may begin there. */
+  above: string;
+  /** Earlier lines were left out. */
+  isPartial: boolean;
+}
+
 export interface ScreenOptions extends TerminalSize {
   scrollback: number;
   colours: () => TerminalColours;
@@ -39,6 +53,8 @@ const xterm: typeof import("@xterm/headless") = require("@xterm/headless");
 
 const MAX_TITLE_CHARS = 500;
 const PROMPT_ROWS = 8;
+/** Enough for a snapshot when its lines wrap, and for a private key above it. */
+const TAIL_ROWS = 400;
 /** Back to the normal screen, with no mouse reports, a visible cursor and no scroll region. */
 export const LEAVE_FULL_SCREEN = "\x1b[?1049l\x1b[?1000l\x1b[?1006l\x1b[!p";
 
@@ -52,7 +68,7 @@ export class Screen extends EventEmitter<ScreenEvents> {
   private readonly markers = new Set<IMarker>();
   private wasReplaced = false;
   /** The scrollback's last row when the screen was last cleared. */
-  private aboveClear: IMarker | undefined;
+  private aboveClear: LineMark | undefined;
 
   constructor({ colours, ...options }: ScreenOptions) {
     super();
@@ -86,10 +102,6 @@ export class Screen extends EventEmitter<ScreenEvents> {
     return { cols: this.emulator.cols, rows: this.emulator.rows };
   }
 
-  get buffer(): IBuffer {
-    return this.emulator.buffer.active;
-  }
-
   get isAlternate(): boolean {
     return this.buffer.type === "alternate";
   }
@@ -102,12 +114,23 @@ export class Screen extends EventEmitter<ScreenEvents> {
     return this.buffer.baseY + this.buffer.cursorY;
   }
 
+  get cursorColumn(): number {
+    return this.buffer.cursorX;
+  }
+
+  /** The first row below the scrollback. */
+  get topRow(): number {
+    return this.buffer.baseY;
+  }
+
+  get lastRow(): number {
+    return this.buffer.length - 1;
+  }
+
   /** The first row that was written after the screen was last cleared. */
   get firstRowSinceClear(): number {
-    const { aboveClear } = this;
-    return this.isAlternate || !aboveClear || aboveClear.isDisposed
-      ? 0
-      : Math.min(this.lineEnd(aboveClear.line) + 1, this.cursorLine);
+    const above = this.isAlternate ? undefined : this.aboveClear?.row;
+    return above === undefined ? 0 : Math.min(this.lineEnd(above) + 1, this.cursorLine);
   }
 
   /**
@@ -168,15 +191,20 @@ export class Screen extends EventEmitter<ScreenEvents> {
   }
 
   /** Follows a line through scrolling and reflow. The alternate screen has no such lines. */
-  markLine(row: number): IMarker | undefined {
+  markLine(row: number): LineMark {
     const marker = this.isAlternate ? undefined : this.emulator.registerMarker(this.lineStart(row) - this.cursorLine);
     if (marker) this.markers.add(marker);
     marker?.onDispose(() => this.markers.delete(marker));
-    return marker;
+    return {
+      get row() {
+        return marker && !marker.isDisposed ? marker.line : undefined;
+      },
+      dispose: () => marker?.dispose(),
+    };
   }
 
   /** The rows from `first` to `last` as unwrapped lines, without trailing blank ones. */
-  lines(first = 0, last = this.buffer.length - 1): string[] {
+  lines(first = 0, last = this.lastRow): string[] {
     const lines: string[] = [];
     let line = "";
     for (let row = first; row <= last; row++) {
@@ -187,6 +215,14 @@ export class Screen extends EventEmitter<ScreenEvents> {
     }
     while (lines.at(-1) === "") lines.pop();
     return lines;
+  }
+
+  /** The end of the rows from `first` to `last`. */
+  tail(first: number, last: number): Tail {
+    const top = Math.max(0, last - TAIL_ROWS);
+    const from = Math.max(first, top);
+    const above = from > top ? `${this.lines(top, from - 1).join("\n")}\n` : "";
+    return { text: this.lines(from, last).join("\n"), above, isPartial: from > first };
   }
 
   /** The end of the cursor's line up to the cursor, with the rows that it wrapped from. */
@@ -213,6 +249,10 @@ export class Screen extends EventEmitter<ScreenEvents> {
     this.write(`\x18${this.isAlternate ? LEAVE_FULL_SCREEN : "\x1b[!p"}`);
     this.write(`${this.buffer.cursorX > 0 ? "\r\n" : ""}\x1b[J\x1b[2m── new shell ──\x1b[m\r\n`);
     this.title = "";
+  }
+
+  private get buffer(): IBuffer {
+    return this.emulator.buffer.active;
   }
 
   private noteClear(): void {

@@ -1,4 +1,4 @@
-import { Problem } from "../../common/problem.ts";
+import { Problem } from "../common/problem.ts";
 import { BOM, type Codec, type DecodedText, UNREADABLE } from "./text-encoding.ts";
 
 /** `text` takes the place of the old text between two offsets. */

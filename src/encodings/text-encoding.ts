@@ -1,7 +1,7 @@
 import { getBOMEncoding, labelToName, normalizeEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
 import { createMultibyteEncoder } from "@exodus/bytes/multi-byte.js";
 import { createSinglebyteEncoder } from "@exodus/bytes/single-byte.js";
-import { Problem } from "../../common/problem.ts";
+import { Problem } from "../common/problem.ts";
 import { detectEncoding } from "./encoding-detector.ts";
 
 export const UTF8 = "utf-8";

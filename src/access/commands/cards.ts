@@ -1,0 +1,96 @@
+import { labelOf } from "../../dock/tabs.ts";
+import type { Approval } from "../../protocol/conversations.ts";
+import { Command, type Terminal } from "../../terminal/terminal.ts";
+import type { Approvals } from "../approvals.ts";
+import type { Caller } from "../caller.ts";
+import { decide, objectionTo } from "../decide.ts";
+import type { AccessDeps } from "../deps.ts";
+import type { Refusal } from "../results/refusals.ts";
+import type { OwnShell } from "../targets.ts";
+
+type Card = Omit<Approval, "id">;
+type Request = Pick<Approval, "action" | "text" | "keys" | "program" | "terminalId">;
+
+/** The card for typing in a shell of the agent's own, if that needs one. */
+export function ownShellCard(
+  deps: AccessDeps,
+  caller: Caller,
+  { shell, name, terminal }: OwnShell,
+  request: Request,
+): Card | undefined {
+  const decision = decide(deps.settings, {
+    kind: "type-own",
+    text: request.text,
+    isSandboxed: shell.confinement.sandboxed,
+  });
+  if (decision.verdict !== "ask") return undefined;
+  const warning = decision.reason === "approval-mode" ? null : "This shell is not sandboxed.";
+  return {
+    ...request,
+    conversationId: caller.conversation.id,
+    itemId: caller.itemId,
+    terminalName: name,
+    cwd: terminal.cwd,
+    warning,
+  };
+}
+
+/** Shows that card, and waits for the answer. */
+export async function seekApproval(
+  deps: AccessDeps,
+  caller: Caller,
+  target: OwnShell,
+  request: Request,
+  isHeld?: () => boolean,
+): Promise<Refusal | undefined> {
+  const card = ownShellCard(deps, caller, target, request);
+  const verdict = card ? await deps.approvals.ask(card, caller.signal, isHeld) : "approved";
+  return verdict === "approved"
+    ? objectionTo(deps.settings, { kind: "type-own", text: request.text })
+    : { kind: verdict };
+}
+
+/** What a card says of the person's tab to which it applies. */
+export function describeTab(
+  { conversation, itemId }: Caller,
+  terminal: Terminal,
+  host = terminal.host,
+): Omit<Card, keyof Request | "warning"> {
+  const tab = { terminalId: terminal.id, terminalName: labelOf(terminal), cwd: terminal.cwd };
+  return { conversationId: conversation.id, itemId, ...tab, ...(host !== null && { host }) };
+}
+
+interface CommandRequest {
+  terminal: Terminal;
+  card: Card;
+  signal: AbortSignal;
+}
+
+/**
+ * Asks for a command at a terminal's prompt, and has `start` type it. A half-typed line holds the card. One that is
+ * begun between the click and the typing voids the approval, which would otherwise fire whenever that line ended.
+ */
+export async function startOnceApproved(
+  approvals: Approvals,
+  { terminal, card, signal }: CommandRequest,
+  start: (signal: AbortSignal) => Promise<Command | Refusal>,
+): Promise<Command | Refusal> {
+  // A line that has had its Enter is on its way, unless it proves to be one that fish wants more of.
+  let trustsEnter = true;
+  const isHalfTyped = (): boolean =>
+    terminal.activity.kind === "typing" && !(trustsEnter && terminal.personsLine === "entered");
+  for (;;) {
+    const verdict = await approvals.ask({ ...card, terminalId: terminal.id }, signal, isHalfTyped);
+    if (verdict !== "approved") return { kind: verdict };
+    const voided = new AbortController();
+    const look = (): void => {
+      if (isHalfTyped()) voided.abort();
+    };
+    terminal.on("change", look);
+    look();
+    const outcome = await start(AbortSignal.any([signal, voided.signal])).finally(() => terminal.off("change", look));
+    if (outcome instanceof Command) return outcome;
+    if (outcome.kind === "typing") trustsEnter = false;
+    else if (outcome.kind !== "withdrawn" || !voided.signal.aborted) return outcome;
+  }
+}

@@ -1,0 +1,71 @@
+import type { AgentShell } from "../../dock/agent-shells/agent-shells.ts";
+import type { Command, OutputCursor } from "../../terminal/terminal.ts";
+
+export interface ToldOfCommand {
+  /** In a shared tab, the conversation whose agent last typed for it. */
+  conversationId?: string;
+  /** How much of its output the agent has had. */
+  readonly output: OutputCursor;
+  hadResult: boolean;
+  /** How the agent learnt of its end. A result may still follow the news, and then has the rest of the output. */
+  end?: "news" | "result";
+  /** Since the last call stopped following it: whether that call found it waiting, and the questions announced. */
+  ofWaiting: boolean;
+  questions: Set<string>;
+}
+
+interface ToldOfShell {
+  noticesTold: number;
+  /** Commands that ended unnoticed before the next one was typed. */
+  overtaken: Command[];
+  ofLostFolder: boolean;
+}
+
+function entryFor<Key extends object, Value>(map: WeakMap<Key, Value>, key: Key, create: () => Value): Value {
+  const value = map.get(key) ?? create();
+  map.set(key, value);
+  return value;
+}
+
+/** What agents have been told of their commands and shells. Results, news and snapshots all go by it, so none repeats another. */
+export class Told {
+  private readonly commands = new WeakMap<Command, ToldOfCommand>();
+  private readonly shells = new WeakMap<AgentShell, ToldOfShell>();
+
+  of(command: Command): ToldOfCommand {
+    return entryFor(this.commands, command, () => ({
+      output: command.newCursor(),
+      hadResult: false,
+      ofWaiting: false,
+      questions: new Set(),
+    }));
+  }
+
+  /** Call when another command has been typed after this one. */
+  noteOvertaken(shell: AgentShell, command: Command): void {
+    if (this.of(command).end !== "result") this.ofShell(shell).overtaken.push(command);
+  }
+
+  /** What the agent has yet to hear about this shell. Each thing is given once. */
+  takeNotices(shell: AgentShell): string[] {
+    const told = this.ofShell(shell);
+    const notices = shell.notices.slice(told.noticesTold);
+    told.noticesTold = shell.notices.length;
+    for (const { id, exitCode } of told.overtaken.splice(0))
+      notices.push(
+        `Your earlier command (command_id "${id}") ended with exit code ${exitCode}; terminal_read with that id has its output.`,
+      );
+    return notices;
+  }
+
+  takeLostFolder(shell: AgentShell): string | undefined {
+    const told = this.ofShell(shell);
+    const folder = told.ofLostFolder ? undefined : shell.lostFolder;
+    told.ofLostFolder = true;
+    return folder;
+  }
+
+  private ofShell(shell: AgentShell): ToldOfShell {
+    return entryFor(this.shells, shell, () => ({ noticesTold: 0, overtaken: [], ofLostFolder: false }));
+  }
+}
