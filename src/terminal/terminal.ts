@@ -510,6 +510,7 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
     if (mark.kind === "hello") {
       this.mailbox.forgetSecret();
       this.foreground.noteShell(this.spec.program);
+      own.prompt.dropEarlyInterrupt();
       own.prompt.releaseEarlyKeys();
     }
     own.onMark(mark);

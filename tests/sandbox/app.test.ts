@@ -147,8 +147,10 @@ test("a folder that has become a symlink since it was chosen is not made writabl
 test("a Ctrl+C at the very start does not end the sandbox", async () => {
   const { run, agentTab } = openDock("bash", SANDBOXED);
   const tab = await agentTab();
-  tab.type("\x03");
-  await tab.sees(/[$#]$/);
+  tab.type("echo dropped\x03expr 6 \\* 7\r");
+  await tab.sees(/\n42\n.*[$#]$/);
+  // Passed on, it would land in the integration's set-up, which bash does not always survive.
+  expect(tab.screen()).not.toMatch(/\^C|dropped/);
   expect(tab.terminal.hasExited).toBe(false);
   expect(await run("echo alive")).toMatchObject(finished("alive"));
 });

@@ -91,6 +91,13 @@ export class Prompt extends EventEmitter<{ change: [] }> {
     this.answerTimer = setTimeout(() => this.releaseEarlyKeys(), timeoutMs).unref();
   }
 
+  /** A Ctrl+C among them could interrupt only the integration's own set-up. It still discards what was typed before it. */
+  dropEarlyInterrupt(): void {
+    const keys = Buffer.concat(this.heldKeys);
+    const after = keys.subarray(keys.lastIndexOf("\x03") + 1);
+    if (after.length < keys.length) this.heldKeys = after.length > 0 ? [after] : [];
+  }
+
   releaseEarlyKeys(): void {
     if (!this.holdsEarlyKeys) return;
     this.holdsEarlyKeys = false;

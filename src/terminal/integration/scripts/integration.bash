@@ -89,7 +89,7 @@ __tandem_hide_keys() {
 }
 
 # Ctrl+C during start-up leaves the person's file, and must not take the rest of this one with it.
-trap '[[ ${BASH_SOURCE[0]} == *integration.bash ]] || builtin return 130 # __tandem_start_up' INT
+trap '[[ ${BASH_SOURCE[0]} == */integration.bash || ${FUNCNAME[0]-} == __tandem_* ]] || builtin return 130 # __tandem_start_up' INT
 [[ $__tandem_role != agent ]] || __tandem_disown_history
 __tandem_mark hello
 
