@@ -1,13 +1,17 @@
 import { z } from "zod";
-import { conversation, id, path } from "./call-fields.ts";
 import type { Approval, ConversationInfo, Item, SearchHit, Snapshot, TranscriptChange } from "./conversations.ts";
-import { DOCK_CALL_INPUTS, type DockCallOutputs } from "./dock-calls.ts";
 import type { FileView, FolderContents } from "./files.ts";
-import { MAX_MESSAGE_CHARS, MAX_WATCHED_PATHS } from "./limits.ts";
+import {
+  MAX_COLUMNS,
+  MAX_LINKS_PER_LINE,
+  MAX_MESSAGE_CHARS,
+  MAX_ROWS,
+  MAX_TAB_NAME_CHARS,
+  MAX_WATCHED_PATHS,
+} from "./limits.ts";
 import { type ModelOffer, type ModelStatus, PROVIDER_IDS } from "./providers.ts";
 import { SETTING_KEYS, type SettingsState } from "./settings.ts";
-import type { DockState } from "./terminals.ts";
-import { VIEW_CALL_INPUTS, type ViewCallOutputs } from "./view-calls.ts";
+import type { CommandLocation, CommandOutput, DockState } from "./terminals.ts";
 
 /** Everything that a window draws, apart from transcripts and terminal contents. */
 export interface AppState {
@@ -34,6 +38,13 @@ export interface FolderListing {
   folders: string[];
 }
 
+const id = z.string().max(100);
+const path = z.string().max(4096);
+const size = z.object({ cols: z.int().min(2).max(MAX_COLUMNS), rows: z.int().min(1).max(MAX_ROWS) });
+const conversation = z.object({ conversationId: id });
+const terminal = z.object({ terminalId: id });
+const colour = z.string().regex(/^#[0-9a-f]{6}$/i);
+const view = z.object({ viewId: z.uint32() });
 const provider = z.object({ provider: z.enum(PROVIDER_IDS) });
 const model = z.string().trim().min(1).max(200);
 const paths = z.array(path).max(MAX_WATCHED_PATHS);
@@ -41,8 +52,28 @@ const connection = provider.extend({ key: z.string().max(4096).trim(), url: path
 
 /** What a window may ask of the host. The host checks every argument against these. */
 export const CALL_INPUTS = {
-  ...DOCK_CALL_INPUTS,
-  ...VIEW_CALL_INPUTS,
+  answerApproval: z.object({ approvalId: id, approved: z.boolean() }),
+  startAgentShell: conversation.extend({ size: size.optional() }),
+  openTab: conversation.extend({ size: size.optional() }),
+  closeTab: terminal.extend({ confirmed: z.boolean() }),
+  shareTab: terminal.extend({ level: z.enum(["none", "read", "read-run"]) }),
+  /** Types the set-up into the ssh session or nested shell in one of the person's tabs. */
+  integrateTab: terminal,
+  moveTab: terminal.extend({ index: z.int().min(0) }),
+  /** An empty name brings back the program's. */
+  renameTab: terminal.extend({ name: z.string().trim().max(MAX_TAB_NAME_CHARS) }),
+
+  attachView: view.extend({ terminalId: id, size }),
+  resizeView: view.extend({ size }),
+  showView: view.extend({ visible: z.boolean() }),
+  detachView: view,
+  setColours: z.object({ foreground: colour, background: colour, ansi: z.array(colour).length(16) }),
+  locateCommand: terminal.extend({ commandId: id }),
+  readCommandOutput: terminal.extend({ commandId: id }),
+  clearTerminal: terminal,
+  findFiles: terminal.extend({ commandId: id.nullable(), texts: z.array(path).max(MAX_LINKS_PER_LINE) }),
+  openUrl: z.object({ url: z.url({ protocol: /^https?$/ }) }),
+
   createConversation: z.object({ likeConversationId: id.nullable() }),
   renameConversation: conversation.extend({ title: z.string().trim().min(1).max(200) }),
   deleteConversation: conversation,
@@ -73,7 +104,14 @@ export const CALL_INPUTS = {
   forgetKey: provider,
 };
 
-interface CallOutputs extends DockCallOutputs, ViewCallOutputs {
+interface CallOutputs {
+  openTab: { terminalId: string; notice: string | null };
+  /** The program to ask about, if the tab was left open. */
+  closeTab: { running: string } | null;
+  readCommandOutput: CommandOutput | null;
+  /** For each text: its file, or the several that it could mean. */
+  findFiles: (string | string[] | null)[];
+  locateCommand: CommandLocation;
   createConversation: string;
   readDraft: string;
   listFolders: FolderListing;
@@ -90,8 +128,8 @@ export type CallInput<Name extends CallName> = z.output<(typeof CALL_INPUTS)[Nam
 export type CallOutput<Name extends CallName> = Name extends keyof CallOutputs ? CallOutputs[Name] : void;
 export type Reply<Value> = { ok: true; value: Value } | { ok: false; message: string };
 
-export type CallHandlers<Names extends CallName = CallName> = {
-  [Name in Names]: (input: CallInput<Name>) => CallOutput<Name> | Promise<CallOutput<Name>>;
+export type CallHandlers = {
+  [Name in CallName]: (input: CallInput<Name>) => CallOutput<Name> | Promise<CallOutput<Name>>;
 };
 export type HostCalls = { [Name in CallName]: (input: CallInput<Name>) => Promise<Reply<CallOutput<Name>>> };
 

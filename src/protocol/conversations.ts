@@ -1,4 +1,3 @@
-import type { NewsItem } from "./command-news.ts";
 import type { FileChange } from "./files.ts";
 import type { CommandProgress, ToolOutcome } from "./results.ts";
 
@@ -144,4 +143,28 @@ export interface Approval {
   terminalId?: string;
   /** A line is half typed in that tab. Approving does nothing until the line is free. */
   isHeld?: boolean;
+}
+
+/** What became of a command of the agent's while no call was following it. */
+export interface CommandNews {
+  event: "ended" | "waiting" | "hidden-input";
+  /** As the agent names it. */
+  terminal: string;
+  terminalId: string;
+  place: "own" | "background" | "shared";
+  commandId: string;
+  command: string;
+  exitCode: number | null;
+  /** Its tab was closed, or its shell, sandbox or connection ended. */
+  endedWithShell: boolean;
+  /** The last of the output that the agent has not had. */
+  tail: string;
+  masked?: number;
+}
+
+export interface NewsItem extends CommandNews {
+  kind: "news";
+  id: string;
+  /** Exactly what the model gets. */
+  text: string;
 }

@@ -110,3 +110,9 @@ export function allTerminals({ tabs, agentShells, backgroundTabs }: DockState): 
 
 /** Where "Show in terminal" leads. */
 export type CommandLocation = "found" | "covered" | "scrolled-away" | "restarted";
+
+export interface CommandOutput {
+  text: string;
+  /** False if its start has left the scrollback. */
+  isWhole: boolean;
+}

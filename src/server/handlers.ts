@@ -1,10 +1,10 @@
 import { listFolders, resolveFolder } from "../chat/folder-choice.ts";
+import { Problem } from "../common/problem.ts";
+import { findFiles } from "../dock/file-links.ts";
 import type { CallHandlers } from "../protocol/calls.ts";
-import { dockHandlers } from "./dock-handlers.ts";
 import type { Parts } from "./parts.ts";
 import type { PathWatch } from "./path-watch.ts";
 import type { SnapshotOffer } from "./snapshot-offer.ts";
-import { viewHandlers } from "./view-handlers.ts";
 import type { Views } from "./views.ts";
 
 /** What each of a window's calls does. These are the person's powers: no agent reaches them. */
@@ -19,8 +19,43 @@ export function createHandlers(
   const resolve = (conversationId: string, path: string): string =>
     resolveFolder(dock.shells.folderFor(conversations.get(conversationId)), path);
   return {
-    ...dockHandlers(parts),
-    ...viewHandlers(parts, views),
+    answerApproval: ({ approvalId, approved }) => access.approvals.answer(approvalId, approved),
+    startAgentShell: async ({ conversationId, size }) => {
+      if (!settings.values["codeExecution.enabled"])
+        throw new Problem(settings.faultOf("codeExecution.enabled") ?? "Code execution is turned off in Settings.");
+      await dock.shells.ensure(conversations.get(conversationId), size);
+    },
+    openTab: ({ conversationId, size }) => dock.tabs.open(conversations.get(conversationId).folder, size),
+    closeTab: ({ terminalId, confirmed }) =>
+      dock.shells.background.close(terminalId, confirmed) ?? dock.tabs.close(terminalId, confirmed),
+    integrateTab: async ({ terminalId }) => {
+      const terminal = dock.tabs.find(terminalId);
+      if (!terminal) throw new Problem("That tab has been closed.");
+      await terminal.integrateInnerShell();
+    },
+    shareTab: ({ terminalId, level }) => dock.tabs.share(terminalId, level),
+    moveTab: ({ terminalId, index }) => dock.tabs.move(terminalId, index),
+    renameTab: ({ terminalId, name }) => dock.tabs.rename(terminalId, name),
+
+    attachView: ({ viewId, terminalId, size }) => views.attach(viewId, dock.launcher.find(terminalId), size),
+    resizeView: ({ viewId, size }) => views.resize(viewId, size),
+    showView: ({ viewId, visible }) => views.show(viewId, visible),
+    detachView: ({ viewId }) => views.detach(viewId),
+    setColours: (colours) => {
+      dock.launcher.colours = colours;
+    },
+    locateCommand: ({ terminalId, commandId }) => dock.launcher.find(terminalId)?.locate(commandId) ?? "restarted",
+    readCommandOutput: ({ terminalId, commandId }) => dock.launcher.find(terminalId)?.printedOutput(commandId) ?? null,
+    clearTerminal: ({ terminalId }) => dock.launcher.find(terminalId)?.clear(),
+    findFiles: ({ terminalId, commandId, texts }) => {
+      const terminal = dock.launcher.find(terminalId);
+      return terminal ? findFiles(terminal, commandId, texts) : [];
+    },
+    openUrl: async ({ url }) => {
+      const { default: open } = await import("open");
+      await open(new URL(url).href);
+    },
+
     createConversation: ({ likeConversationId: id }) =>
       conversations.create(id ? conversations.get(id).folder : null).id,
     renameConversation: ({ conversationId, title }) => conversations.update(conversationId, { title }),

@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { MAX_BACKGROUND_TABS } from "../../src/dock/agent-shells/background-tabs.ts";
 import { MAX_IDLE_SHELLS } from "../../src/dock/agent-shells/idle-shells.ts";
-import type { CommandNews } from "../../src/protocol/command-news.ts";
+import type { CommandNews } from "../../src/protocol/conversations.ts";
 import type { Terminal } from "../../src/terminal/terminal.ts";
 import { callTool } from "../../src/tools/toolbox.ts";
 import { finished, matching, openDock, person } from "../support/dock.ts";

@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import type { CommandNews } from "../../protocol/command-news.ts";
+import type { CommandNews } from "../../protocol/conversations.ts";
 import type { Command } from "../../terminal/terminal.ts";
 import { objectionTo } from "../decide.ts";
 import { type AccessDeps, newMasker } from "../deps.ts";

@@ -1,6 +1,5 @@
 import { EventEmitter } from "node:events";
-import type { Bar, Owner } from "../../protocol/terminals.ts";
-import type { CommandOutput } from "../../protocol/view-calls.ts";
+import type { Bar, CommandOutput, Owner } from "../../protocol/terminals.ts";
 import { LineSpan } from "../screen/line-span.ts";
 import type { Screen } from "../screen/screen.ts";
 import type { Command } from "./command.ts";

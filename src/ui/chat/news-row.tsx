@@ -1,7 +1,6 @@
 import { Bell, SquareTerminal } from "lucide-react";
 import type { ReactNode } from "react";
-import type { NewsItem } from "../../protocol/command-news.ts";
-import type { Item } from "../../protocol/conversations.ts";
+import type { Item, NewsItem } from "../../protocol/conversations.ts";
 import { allTerminals } from "../../protocol/terminals.ts";
 import { CopyButton } from "../kit/copy-button.tsx";
 import { IconButton } from "../kit/icon-button.tsx";

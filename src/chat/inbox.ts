@@ -1,28 +1,5 @@
 import { untrusted } from "../common/untrusted.ts";
-
-/** What became of a command of the agent's while no call was following it. */
-export interface CommandNews {
-  event: "ended" | "waiting" | "hidden-input";
-  /** As the agent names it. */
-  terminal: string;
-  terminalId: string;
-  place: "own" | "background" | "shared";
-  commandId: string;
-  command: string;
-  exitCode: number | null;
-  /** Its tab was closed, or its shell, sandbox or connection ended. */
-  endedWithShell: boolean;
-  /** The last of the output that the agent has not had. */
-  tail: string;
-  masked?: number;
-}
-
-export interface NewsItem extends CommandNews {
-  kind: "news";
-  id: string;
-  /** Exactly what the model gets. */
-  text: string;
-}
+import type { CommandNews } from "../protocol/conversations.ts";
 
 /** The news as a model reads it. */
 export function newsText(news: CommandNews): string {
