@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { resolveFolder } from "./chat/folder-choice.ts";
 import type { Host } from "./host.ts";
 import { claimOrHandOver } from "./running-app.ts";
-import { Entrance } from "./server/entrance.ts";
+import { Listener } from "./server/listener.ts";
 import type { InstanceLock } from "./store/instance.ts";
 import type { Paths } from "./store/paths.ts";
 import { makeRunFolder } from "./store/run-folder.ts";
@@ -24,11 +24,11 @@ function followWindow(
   window: AppWindow,
   how: "app" | "tab" | undefined,
   { server }: Host,
-  entrance: Entrance,
+  listener: Listener,
 ): Promise<void> {
   const offerLink = (why: string): void => {
     console.error(`${why} Open this link in a browser; it works once. Ctrl+C quits.`);
-    console.log(entrance.newLink());
+    console.log(listener.newLink());
   };
   return new Promise((resolve) => {
     if (!how) return offerLink(hasDisplay(process.env) ? BROWSER_FAILED : "There is no display for a window.");
@@ -47,22 +47,22 @@ function followWindow(
 }
 
 async function serve(paths: Paths, options: AppOptions, lock: InstanceLock, quit: Promise<unknown>): Promise<void> {
-  const entrance = await Entrance.open(options.port);
+  const listener = await Listener.open(options.port);
   const runFolder = makeRunFolder(paths.run);
   const window = new AppWindow(paths.browserProfile, runFolder);
   let host: Host | undefined;
   try {
     // The browser starts while the host loads.
-    const opening = options.open ? window.open(entrance.newLink()) : undefined;
+    const opening = options.open ? window.open(listener.newLink()) : undefined;
     const { startHost } = await import("./host.ts");
-    const openWindow = async (): Promise<boolean> => (await window.open(entrance.newLink())) !== undefined;
-    host = await startHost({ paths, entrance, runFolder, folder: options.folder, openWindow });
-    const { controlSecret, agentSecret } = entrance.credentials;
-    lock.publish({ port: entrance.port, controlSecret, agentSecret });
-    if (!options.open) console.log(entrance.newLink());
-    await Promise.race(opening ? [quit, followWindow(window, await opening, host, entrance)] : [quit]);
+    const openWindow = async (): Promise<boolean> => (await window.open(listener.newLink())) !== undefined;
+    host = await startHost({ paths, listener, runFolder, folder: options.folder, openWindow });
+    const { controlSecret, agentSecret } = listener.credentials;
+    lock.publish({ port: listener.port, controlSecret, agentSecret });
+    if (!options.open) console.log(listener.newLink());
+    await Promise.race(opening ? [quit, followWindow(window, await opening, host, listener)] : [quit]);
   } finally {
-    entrance.close();
+    listener.close();
     await Promise.all([window.close(), host?.close()]);
     rmSync(runFolder, { recursive: true, force: true });
   }

@@ -6,7 +6,7 @@ import { LeftShells } from "./chat/left-shells.ts";
 import { Models } from "./chat/models.ts";
 import { Turns } from "./chat/turns.ts";
 import { Dock } from "./dock/dock.ts";
-import type { Entrance } from "./server/entrance.ts";
+import type { Listener } from "./server/listener.ts";
 import { type AppServer, startServer } from "./server/server.ts";
 import { ConversationStore } from "./store/conversation-store.ts";
 import { openDatabase } from "./store/database.ts";
@@ -22,15 +22,15 @@ export interface Host {
 
 export interface HostOptions {
   paths: Paths;
-  entrance: Entrance;
+  listener: Listener;
   runFolder: string;
   /** To start a conversation in. */
   folder: string | undefined;
   openWindow(): Promise<boolean>;
 }
 
-/** Builds the parts, and takes them down in the reverse order. */
-export async function startHost({ paths, entrance, runFolder, folder, openWindow }: HostOptions): Promise<Host> {
+/** Builds the host's parts, and takes them down in the reverse order. */
+export async function startHost({ paths, listener, runFolder, folder, openWindow }: HostOptions): Promise<Host> {
   const closers: (() => unknown)[] = [];
   const close = async (): Promise<void> => {
     for (const closer of closers.splice(0).reverse()) await closer();
@@ -61,8 +61,8 @@ export async function startHost({ paths, entrance, runFolder, folder, openWindow
     closers.push(() => turns.stopAll());
     // /proc has this process's environment.
     const files = new FileBrowser([paths.keys, paths.run, "/proc"]);
-    const parts = { settings, dock, access, conversations, models, turns, files, folderChanges, leftShells };
-    const server = startServer(parts, entrance, openWindow);
+    const deps = { settings, dock, access, conversations, models, turns, files, folderChanges, leftShells };
+    const server = startServer(deps, listener, openWindow);
     closers.push(() => server.close());
 
     if (folder || conversations.all.length === 0) conversations.create(folder ?? null);

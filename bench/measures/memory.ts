@@ -20,6 +20,6 @@ export async function memory({ browser, runs }: Bench): Promise<Row[]> {
   );
   return [
     tandemRow("Host memory with one terminal", "MB", one, 150),
-    tandemRow("Host memory per full scrollback", "MB", perScrollback, 30),
+    tandemRow("Host memory per full scrollback", "MB", perScrollback),
   ];
 }

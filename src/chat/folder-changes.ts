@@ -13,12 +13,12 @@ interface WaitingChange {
 export class FolderChanges {
   private readonly waiting = new Map<string, WaitingChange>();
 
-  constructor(private readonly parts: { conversations: Conversations; turns: Turns; dock: Dock }) {
-    parts.turns.on("change", (id) => this.onTurnChange(id));
+  constructor(private readonly deps: { conversations: Conversations; turns: Turns; dock: Dock }) {
+    deps.turns.on("change", (id) => this.onTurnChange(id));
   }
 
   async change(conversationId: string, folder: string): Promise<void> {
-    const { conversations, turns, dock } = this.parts;
+    const { conversations, turns, dock } = this.deps;
     const conversation = conversations.get(conversationId);
     this.takeWaiting(conversationId);
     if (turns.isWorking(conversationId)) {
@@ -33,7 +33,7 @@ export class FolderChanges {
   private postpone(conversationId: string, folder: string): void {
     const text = `The folder changes to ${folder} when the agent has finished. Stop it to change now.`;
     const over = new Promise<void>((removeNotice) => this.waiting.set(conversationId, { folder, removeNotice }));
-    const transcript = this.parts.conversations.transcript(conversationId);
+    const transcript = this.deps.conversations.transcript(conversationId);
     void transcript.showWhile({ kind: "notice", id: randomUUID(), cause: "retrying", text }, over);
   }
 
@@ -45,7 +45,7 @@ export class FolderChanges {
   }
 
   private onTurnChange(conversationId: string): void {
-    const { conversations, turns, dock } = this.parts;
+    const { conversations, turns, dock } = this.deps;
     const isWorking = turns.isWorking(conversationId);
     dock.shells.keepWorkspace(conversationId, isWorking);
     const folder = isWorking ? undefined : this.takeWaiting(conversationId);

@@ -16,18 +16,18 @@ export class LeftShells {
   private readonly strokesAtLeaving = new Map<string, number>();
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly parts: { conversations: Conversations; turns: Turns; dock: Dock }) {
-    parts.turns.on("change", (id) => parts.turns.isWorking(id) && this.strokesAtLeaving.delete(id));
+  constructor(private readonly deps: { conversations: Conversations; turns: Turns; dock: Dock }) {
+    deps.turns.on("change", (id) => deps.turns.isWorking(id) && this.strokesAtLeaving.delete(id));
   }
 
   /** Call once the agent's calls have all returned. */
   add(conversationId: string): void {
-    const isPersons = this.parts.dock.shells
+    const isPersons = this.deps.dock.shells
       .terminalsOf(conversationId)
       .some(
         ({ activity }) => activity.kind === "typing" || (activity.kind === "running" && activity.owner === "person"),
       );
-    if (isPersons || this.parts.turns.isWorking(conversationId)) return;
+    if (isPersons || this.deps.turns.isWorking(conversationId)) return;
     this.strokesAtLeaving.set(conversationId, this.strokesIn(conversationId));
     this.sweep();
   }
@@ -38,12 +38,12 @@ export class LeftShells {
   }
 
   private strokesIn(conversationId: string): number {
-    const terminals = this.parts.dock.shells.terminalsOf(conversationId);
+    const terminals = this.deps.dock.shells.terminalsOf(conversationId);
     return terminals.reduce((sum, { strokes }) => sum + strokes, 0);
   }
 
   private sweep(): void {
-    const { shells } = this.parts.dock;
+    const { shells } = this.deps.dock;
     for (const [id, strokes] of this.strokesAtLeaving) {
       if (this.strokesIn(id) > strokes) this.strokesAtLeaving.delete(id);
       else if (!shells.isInUse(id)) this.close(id);
@@ -56,7 +56,7 @@ export class LeftShells {
   }
 
   private evict(conversationId: string, limit: number): void {
-    const { conversations } = this.parts;
+    const { conversations } = this.deps;
     this.close(conversationId);
     if (!conversations.canLoad(conversationId)) return;
     const text = `Tandem closed this shell and ended what ran in it. Its agent had gone, and ${limit} newer shells were left running in the same way.`;
@@ -65,6 +65,6 @@ export class LeftShells {
 
   private close(conversationId: string): void {
     this.strokesAtLeaving.delete(conversationId);
-    void this.parts.dock.shells.close(conversationId);
+    void this.deps.dock.shells.close(conversationId);
   }
 }

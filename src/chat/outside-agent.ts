@@ -14,7 +14,7 @@ export interface OutsideCall {
   input?: unknown;
 }
 
-interface OutsideParts {
+interface OutsideDeps {
   conversations: Conversations;
   turns: Turns;
   access: Access;
@@ -31,10 +31,10 @@ export class OutsideAgent {
   private knownFolder: string | null = null;
   private readonly calls = new Set<Promise<ToolOutcome>>();
 
-  constructor(private readonly parts: OutsideParts) {}
+  constructor(private readonly deps: OutsideDeps) {}
 
   call({ client, folder, name, input = {} }: OutsideCall, cancelled: AbortSignal): Promise<ToolOutcome> {
-    const { conversations, turns, access } = this.parts;
+    const { conversations, turns, access } = this.deps;
     if (!this.conversation || !conversations.has(this.conversation.id)) {
       this.conversation = conversations.create(folder, `${client} (MCP)`);
       this.knownFolder = folder;
@@ -54,7 +54,7 @@ export class OutsideAgent {
   /** Call once its calls have been cancelled. The conversation stays, and so does a shell that the person has taken up. */
   async leave(): Promise<void> {
     await Promise.allSettled(this.calls);
-    if (this.conversation) this.parts.leftShells.add(this.conversation.id);
+    if (this.conversation) this.deps.leftShells.add(this.conversation.id);
   }
 
   /** Tandem cannot see where this agent's turns begin, and has no way to tell it of a move but a refusal. */

@@ -21,7 +21,7 @@ const TITLE_CHARS = 60;
 const STOPPED: Ending = { cause: "stopped", text: "Stopped." };
 const INTERRUPTED: Ending = { cause: "interrupted", text: "Tandem quit before the agent had finished." };
 
-interface TurnParts {
+interface TurnDeps {
   conversations: Conversations;
   store: ConversationStore;
   models: Models;
@@ -39,15 +39,15 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
   private readonly running = new Set<{ conversationId: string; stop: AbortController; done: Promise<unknown> }>();
   private quitting = false;
 
-  constructor(private readonly parts: TurnParts) {
+  constructor(private readonly deps: TurnDeps) {
     super();
-    for (const id of parts.store.openTurns()) {
-      if (!parts.conversations.canLoad(id)) continue;
-      closeOpenCalls(parts.conversations.transcript(id));
+    for (const id of deps.store.openTurns()) {
+      if (!deps.conversations.canLoad(id)) continue;
+      closeOpenCalls(deps.conversations.transcript(id));
       this.notify(id, INTERRUPTED);
-      parts.store.setTurnOpen(id, false);
+      deps.store.setTurnOpen(id, false);
     }
-    parts.access.unattended.on("news", (id) => this.addNews(id));
+    deps.access.unattended.on("news", (id) => this.addNews(id));
   }
 
   isWorking(conversationId: string): boolean {
@@ -56,7 +56,7 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
 
   /** The message is stored before any request is made. Sending the same id again does nothing. */
   send(conversationId: string, messageId: string, text: string, snapshot: Snapshot | undefined): void {
-    const { conversations, dock } = this.parts;
+    const { conversations, dock } = this.deps;
     const transcript = conversations.transcript(conversationId);
     if (transcript.items.some(({ id }) => id === messageId)) return;
     if (this.isWorking(conversationId))
@@ -77,7 +77,7 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
   /** Has the agent go on from where the transcript stands. */
   resume(conversationId: string): void {
     if (this.isWorking(conversationId) || this.quitting) return;
-    const conversation = this.parts.conversations.get(conversationId);
+    const conversation = this.deps.conversations.get(conversationId);
     this.work(conversationId, async (stop) => {
       const ending = await this.run(conversation, stop);
       if (stop.aborted) this.notify(conversationId, this.quitting ? INTERRUPTED : STOPPED);
@@ -87,7 +87,7 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
 
   /** Runs something that counts as the conversation working, and that Stop ends. An outside agent may have several at once. */
   async work<T>(conversationId: string, task: (stop: AbortSignal) => Promise<T>): Promise<T> {
-    const { store, conversations } = this.parts;
+    const { store, conversations } = this.deps;
     const stop = new AbortController();
     setMaxListeners(0, stop.signal);
     store.setTurnOpen(conversationId, true);
@@ -118,7 +118,7 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
   }
 
   private async run(conversation: Conversation, signal: AbortSignal): Promise<Ending | undefined> {
-    const { conversations, models, dock, access } = this.parts;
+    const { conversations, models, dock, access } = this.deps;
     const transcript = conversations.transcript(conversation.id);
     try {
       // The SDK is large, so start-up does without it. A keychain that waits to be unlocked must not hold up Stop.
@@ -155,7 +155,7 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
    * the next message. During a turn the news is held back, since the agent may yet ask for itself.
    */
   private addNews(conversationId: string): void {
-    const { conversations, access } = this.parts;
+    const { conversations, access } = this.deps;
     if (this.isWorking(conversationId) || this.quitting) return;
     for (const news of access.unattended.take(conversationId)) {
       if (!conversations.canLoad(conversationId)) return;
@@ -164,6 +164,6 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
   }
 
   private notify(conversationId: string, ending: Ending): void {
-    this.parts.conversations.transcript(conversationId).put({ kind: "notice", id: randomUUID(), ...ending });
+    this.deps.conversations.transcript(conversationId).put({ kind: "notice", id: randomUUID(), ...ending });
   }
 }

@@ -1,12 +1,3 @@
-/** The longest command that an agent may run, in UTF-8 bytes. */
-export const MAX_COMMAND_BYTES = 100_000;
-/** How much output one tool result carries. */
-export const RESULT_CHARS = 30_000;
-export const DEFAULT_WAIT_SECONDS = 120;
-export const MAX_WAIT_SECONDS = 3600;
-/** How long an agent's command waits for the person's line or program. */
-export const BUSY_WAIT_MS = 2000;
-
 /** The largest text file that the file tools and the artifact panel open. */
 export const MAX_FILE_BYTES = 2 * 1024 * 1024;
 
@@ -18,10 +9,6 @@ export const MAX_MESSAGE_CHARS = 200_000;
 export const MAX_SOCKET_MESSAGE_BYTES = 4 * 1024 * 1024;
 /** A window or an MCP client this far behind is dropped. A window reconnects and starts from the present. */
 export const MAX_BACKLOG_BYTES = 64 * 1024 * 1024;
-/** Terminal output that may be on its way to one view before the host stops streaming to it. */
-export const MAX_UNACKNOWLEDGED_BYTES = 256 * 1024;
-/** Scrolling costs a view more than printing: that many bytes of very short lines would take it seconds. */
-export const MAX_UNACKNOWLEDGED_LINES = 10_000;
 
 export const MAX_COLUMNS = 1000;
 export const MAX_ROWS = 500;

@@ -5,7 +5,7 @@ import { AGENT_REQUEST, type AgentReply, type AgentRequest, objectionToDepth } f
 import { POLICY_VIOLATION } from "../protocol/frames.ts";
 import { MAX_BACKLOG_BYTES } from "../protocol/limits.ts";
 import { refuseCall } from "../tools/toolbox.ts";
-import type { Parts } from "./parts.ts";
+import type { Deps } from "./deps.ts";
 
 /** Each call that waits holds its arguments in memory and a row in the transcript. */
 export const MAX_PENDING_CALLS = 64;
@@ -25,8 +25,8 @@ function objectionTo(input: unknown, pendingCalls: number): string | undefined {
 }
 
 /** Serves one `tandem mcp`. It gets the tools, and none of a window's calls or events. */
-export function serveAgent(socket: WebSocket, parts: Parts): void {
-  const agent = new OutsideAgent(parts);
+export function serveAgent(socket: WebSocket, deps: Deps): void {
+  const agent = new OutsideAgent(deps);
   const calls = new Map<number, AbortController>();
   const reply = (message: AgentReply): void =>
     socket.bufferedAmount > MAX_BACKLOG_BYTES ? socket.terminate() : socket.send(JSON.stringify(message));

@@ -2,20 +2,20 @@ import { listFolders, resolveFolder } from "../chat/folder-choice.ts";
 import { Problem } from "../common/problem.ts";
 import { findFiles } from "../dock/file-links.ts";
 import type { CallHandlers } from "../protocol/calls.ts";
-import type { Parts } from "./parts.ts";
+import type { Deps } from "./deps.ts";
 import type { PathWatch } from "./path-watch.ts";
 import type { SnapshotOffer } from "./snapshot-offer.ts";
 import type { Views } from "./views.ts";
 
 /** What each of a window's calls does. These are the person's powers: no agent reaches them. */
 export function createHandlers(
-  parts: Parts,
+  deps: Deps,
   views: Views,
   offer: SnapshotOffer,
   pathWatch: PathWatch,
   watchTranscript: (conversationId: string) => void,
 ): CallHandlers {
-  const { settings, dock, access, conversations, models, turns, files, folderChanges } = parts;
+  const { settings, dock, access, conversations, models, turns, files, folderChanges } = deps;
   const resolve = (conversationId: string, path: string): string =>
     resolveFolder(dock.shells.folderFor(conversations.get(conversationId)), path);
   return {

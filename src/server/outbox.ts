@@ -1,13 +1,10 @@
 import type { WebSocket } from "ws";
 import { MAX_BACKLOG_BYTES } from "../protocol/limits.ts";
-import type { Pace } from "./pace.ts";
 
 /** Under a frame. Waking the browser for each piece would take the processor from the command that makes them. */
 const GATHER_MS = 12;
-/** For this long after the person has done something, what follows may be its answer and does not wait. */
+/** For this long after the person has done something, a message may be its answer and does not wait. */
 const ANSWER_MS = 50;
-/** Even then, output that follows other output is gathered for this long. */
-const HURRIED_GATHER_MS = 4;
 
 /** Sends what it has gathered, when it is called. */
 type Source = () => void;
@@ -22,18 +19,12 @@ export class Outbox {
   /** One long transcript can exceed the backlog by itself, and is no sign of falling behind. */
   private largestMessage = 0;
 
-  constructor(
-    private readonly socket: WebSocket,
-    private readonly pace: Pace,
-  ) {}
+  constructor(private readonly socket: WebSocket) {}
 
+  /** The person has pressed a key or made a call. */
   hurry(): void {
     this.hurriesUntil = performance.now() + ANSWER_MS;
     this.isEchoDue = true;
-    if (!this.timer) return;
-    clearTimeout(this.timer);
-    this.timer = undefined;
-    this.planFlush();
   }
 
   send(message: string | Uint8Array): void {
@@ -56,11 +47,6 @@ export class Outbox {
     this.planFlush();
   }
 
-  /** What comes next is no part of a burst of tool calls, and does not wait for one. */
-  suspendPace(): void {
-    this.pace.suspend();
-  }
-
   forget(source: Source): void {
     this.sources.delete(source);
   }
@@ -70,8 +56,7 @@ export class Outbox {
   }
 
   private planFlush(): void {
-    const flush = (): void => this.flush();
-    this.timer ??= this.isHurried ? setTimeout(flush, HURRIED_GATHER_MS).unref() : this.pace.gather(GATHER_MS, flush);
+    this.timer ??= setTimeout(() => this.flush(), GATHER_MS).unref();
   }
 
   private flush(): void {

@@ -1,16 +1,73 @@
-import type { IncomingMessage } from "node:http";
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import { fileURLToPath } from "node:url";
+import sirv from "sirv";
 import { WebSocketServer } from "ws";
 import { resolveFolder } from "../chat/folder-choice.ts";
+import { messageOf } from "../common/problem.ts";
 import { AGENT_SOCKET_PATH } from "../protocol/agent-calls.ts";
 import { SOCKET_PROTOCOL } from "../protocol/frames.ts";
 import { MAX_SOCKET_MESSAGE_BYTES } from "../protocol/limits.ts";
 import { serveAgent } from "./agent-connection.ts";
-import { type Credentials, hasLoopbackHost, hasOwnOrigin, isCommandWith } from "./credentials.ts";
-import type { Entrance } from "./entrance.ts";
-import type { Parts } from "./parts.ts";
-import { createRoutes, type Opener } from "./routes.ts";
+import type { Deps } from "./deps.ts";
+import { bearer, type Credentials, hasLoopbackHost, hasOwnOrigin, isCommandWith, type Listener } from "./listener.ts";
 import { StateFeed } from "./state-feed.ts";
 import { WindowConnection } from "./window-connection.ts";
+
+const SECURITY_HEADERS = {
+  // xterm.js and the dialogs write style elements, hence the inline styles. A blob is an image in the artifact panel.
+  "content-security-policy":
+    "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; font-src 'self'; img-src 'self' blob:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  "cross-origin-opener-policy": "same-origin",
+  "cross-origin-resource-policy": "same-origin",
+  "referrer-policy": "no-referrer",
+  "x-content-type-options": "nosniff",
+  "cache-control": "no-store",
+};
+
+interface OpenRequest {
+  folder: string | undefined;
+  /** False if only a link is wanted. */
+  window: boolean;
+}
+
+/** Carries out a second `tandem` command. Returns a link if it opened no window. */
+type Opener = (request: OpenRequest) => Promise<string | undefined>;
+
+function answer(response: ServerResponse, status: number, body = ""): void {
+  response.writeHead(status, { "content-type": "text/plain; charset=utf-8" }).end(body);
+}
+
+/** Everything over plain HTTP: the window's own files, which hold no data, and three small routes. */
+function createRoutes(credentials: Credentials, open: Opener): RequestListener {
+  const serveFiles = sirv(fileURLToPath(new URL("../ui", import.meta.url)));
+  return (request, response) => {
+    for (const [name, value] of Object.entries(SECURITY_HEADERS)) response.setHeader(name, value);
+    const fromPage = request.headers.origin !== undefined;
+    const url = URL.parse(request.url ?? "", "http://127.0.0.1");
+    if (!url || !hasLoopbackHost(request) || (fromPage && !hasOwnOrigin(request))) return answer(response, 403);
+
+    switch (`${request.method} ${url.pathname}`) {
+      case "POST /api/token": {
+        const token = fromPage && credentials.redeem(bearer(request));
+        return token ? answer(response, 200, token) : answer(response, 401);
+      }
+      // A browser does not tell a page why its socket was refused.
+      case "GET /api/token":
+        return answer(response, credentials.isToken(bearer(request)) ? 204 : 401);
+      case "POST /api/open":
+        if (!isCommandWith(credentials.controlSecret, request)) return answer(response, 401);
+        open({ folder: url.searchParams.get("folder") ?? undefined, window: url.searchParams.has("window") }).then(
+          (link) => answer(response, 200, link),
+          (error: unknown) => answer(response, 400, messageOf(error)),
+        );
+        return;
+      default:
+        return request.method === "GET"
+          ? serveFiles(request, response, () => answer(response, 404))
+          : answer(response, 404);
+    }
+  };
+}
 
 export interface AppServer {
   hasHadWindow: boolean;
@@ -27,19 +84,19 @@ function mayConnect(request: IncomingMessage, credentials: Credentials): boolean
 }
 
 /** `openWindow` resolves to whether one was opened. */
-export function startServer(parts: Parts, entrance: Entrance, openWindow: () => Promise<boolean>): AppServer {
-  const { credentials, http } = entrance;
+export function startServer(deps: Deps, listener: Listener, openWindow: () => Promise<boolean>): AppServer {
+  const { credentials, http } = listener;
   const windows = new Set<WindowConnection>();
   const open: Opener = async ({ folder, window }) => {
-    const created = folder === undefined ? undefined : parts.conversations.create(resolveFolder("/", folder));
+    const created = folder === undefined ? undefined : deps.conversations.create(resolveFolder("/", folder));
     if (created) for (const connection of windows) connection.showConversation(created.id);
     if (window && ((created && windows.size > 0) || (await openWindow()))) return undefined;
-    return entrance.newLink();
+    return listener.newLink();
   };
 
-  entrance.serve(createRoutes(credentials, open));
+  listener.serve(createRoutes(credentials, open));
 
-  const feed = new StateFeed(parts);
+  const feed = new StateFeed(deps);
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_SOCKET_MESSAGE_BYTES });
   http.on("upgrade", (request, stream, head) => {
     stream.on("error", () => stream.destroy());
@@ -48,8 +105,8 @@ export function startServer(parts: Parts, entrance: Entrance, openWindow: () => 
       return;
     }
     sockets.handleUpgrade(request, stream, head, (socket) => {
-      if (request.url === AGENT_SOCKET_PATH) return serveAgent(socket, parts);
-      const connection = new WindowConnection(socket, parts, feed);
+      if (request.url === AGENT_SOCKET_PATH) return serveAgent(socket, deps);
+      const connection = new WindowConnection(socket, deps, feed);
       windows.add(connection);
       server.hasHadWindow = true;
       socket.on("close", () => windows.delete(connection));

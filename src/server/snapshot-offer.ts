@@ -1,6 +1,5 @@
 import type { Snapshot } from "../protocol/conversations.ts";
-import type { Pace } from "./pace.ts";
-import type { Parts } from "./parts.ts";
+import type { Deps } from "./deps.ts";
 
 const REFRESH_MS = 60;
 /** Covers the snapshots that are still on their way to the window when it sends. */
@@ -14,7 +13,7 @@ export class SnapshotOffer {
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly parts: Parts,
+    private readonly deps: Deps,
     private readonly show: (snapshot: Snapshot | null) => void,
   ) {}
 
@@ -24,8 +23,8 @@ export class SnapshotOffer {
     this.refresh();
   }
 
-  refreshSoon(pace: Pace): void {
-    if (this.watched) this.timer ??= pace.gather(REFRESH_MS, () => this.refresh());
+  refreshSoon(): void {
+    if (this.watched) this.timer ??= setTimeout(() => this.refresh(), REFRESH_MS).unref();
   }
 
   /** The snapshot that the chip showed, if the door still lets that terminal be read. */
@@ -40,7 +39,7 @@ export class SnapshotOffer {
   }
 
   private offerFor(conversationId: string, terminalId: string): Snapshot | undefined {
-    const { conversations, access } = this.parts;
+    const { conversations, access } = this.deps;
     if (!conversations.has(conversationId)) return undefined;
     const snapshot = access.snapshot(conversationId, terminalId);
     // This runs on a timer, and the transcript of a damaged database cannot be loaded.

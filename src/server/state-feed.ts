@@ -3,8 +3,7 @@ import { homedir } from "node:os";
 import type { AppState, StateUpdate } from "../protocol/calls.ts";
 import type { Conversation, ConversationInfo } from "../protocol/conversations.ts";
 import { allTerminals, type DockState } from "../protocol/terminals.ts";
-import { Pace } from "./pace.ts";
-import type { Parts } from "./parts.ts";
+import type { Deps } from "./deps.ts";
 
 const GATHER_MS = 25;
 /** A program can take over a terminal, turn echo off or end in the background without printing anything. */
@@ -20,7 +19,6 @@ function idsToPoll(dock: DockState): string[] {
 
 /** Gathers the host's changes into updates of `AppState`, and sends only the parts that differ. */
 export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }> {
-  readonly pace = new Pace();
   private readonly readers: { [K in Key]: () => AppState[K] };
   private readonly stale = new Set<Key>();
   private readonly staleConversations = new Set<string>();
@@ -32,9 +30,9 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
   private poll: NodeJS.Timeout | undefined;
   private disposed = false;
 
-  constructor(private readonly parts: Parts) {
+  constructor(private readonly deps: Deps) {
     super();
-    const { settings, dock, access, conversations, models, turns } = parts;
+    const { settings, dock, access, conversations, models, turns } = deps;
     this.setMaxListeners(0);
     this.readers = {
       home: homedir,
@@ -52,18 +50,14 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
       this.invalidate("dock");
     };
     conversations.on("change", onConversation).on("storageProblem", () => this.invalidate("storageProblem"));
-    conversations.on("transcript", (_id, change) => this.pace.note(change));
     turns.on("change", onConversation);
     models.on("change", () => this.invalidate("model"));
-    access.approvals.on("change", () => {
-      this.pace.suspend();
-      this.invalidate("approvals");
-    });
+    access.approvals.on("change", () => this.invalidate("approvals"));
     dock.on("change", (terminalId) => (terminalId ? this.invalidateTerminal(terminalId) : this.invalidate("dock")));
   }
 
   /** Everything, for a window that has just connected. */
-  snapshot(): AppState {
+  wholeState(): AppState {
     this.sent.clear();
     this.invalidate("dock");
     return Object.fromEntries(Object.entries(this.readers).map(([key, read]) => [key, read()])) as unknown as AppState;
@@ -95,11 +89,11 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
   }
 
   private describe(conversation: Conversation): ConversationInfo {
-    return { ...conversation, working: this.parts.turns.isWorking(conversation.id) };
+    return { ...conversation, working: this.deps.turns.isWorking(conversation.id) };
   }
 
   private describeDock(): DockState {
-    const { dock } = this.parts;
+    const { dock } = this.deps;
     this.dockState = this.dockState ? dock.stateSince(this.dockState, this.staleTerminals) : dock.state;
     this.staleTerminals.clear();
     return this.dockState;
@@ -111,7 +105,7 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
   }
 
   private takeConversationChanges(): StateUpdate["conversationChanges"] {
-    const { conversations } = this.parts;
+    const { conversations } = this.deps;
     const ids = [...this.staleConversations];
     this.staleConversations.clear();
     if (ids.length === 0) return undefined;
@@ -135,6 +129,6 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
     if (this.disposed) return;
     for (const key of keys) this.stale.add(key);
     this.emit("stale");
-    this.gather ??= this.pace.gather(GATHER_MS, () => this.flush());
+    this.gather ??= setTimeout(() => this.flush(), GATHER_MS).unref();
   }
 }

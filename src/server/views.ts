@@ -26,7 +26,7 @@ export class Views {
   }
 
   show(viewId: number, visible: boolean): void {
-    this.streams.get(viewId)?.setVisible(visible);
+    this.streams.get(viewId)?.report({ type: visible ? "shown" : "hidden" });
   }
 
   detach(viewId: number): void {
@@ -44,9 +44,11 @@ export class Views {
     if (!frame || !stream) return;
     const payload = Buffer.from(frame.payload);
     if (frame.type === FRAME.input) {
-      stream.type(payload);
+      stream.terminal.type(payload);
+      stream.report({ type: "typed" });
       this.outbox.hurry();
       this.onTyping(stream.terminal);
-    } else if (frame.type === FRAME.acknowledge) stream.acknowledge(Number(payload.toString()) || 0);
+    } else if (frame.type === FRAME.acknowledge)
+      stream.report({ type: "acknowledged", bytes: Number(payload.toString()) || 0 });
   }
 }

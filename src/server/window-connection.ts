@@ -11,9 +11,9 @@ import {
   type WindowEvents,
 } from "../protocol/calls.ts";
 import { POLICY_VIOLATION } from "../protocol/frames.ts";
+import type { Deps } from "./deps.ts";
 import { createHandlers } from "./handlers.ts";
 import { Outbox } from "./outbox.ts";
-import type { Parts } from "./parts.ts";
 import { PathWatch } from "./path-watch.ts";
 import { SnapshotOffer } from "./snapshot-offer.ts";
 import type { StateFeed } from "./state-feed.ts";
@@ -34,17 +34,17 @@ export class WindowConnection {
 
   constructor(
     private readonly socket: WebSocket,
-    parts: Parts,
+    deps: Deps,
     private readonly feed: StateFeed,
   ) {
-    this.outbox = new Outbox(socket, feed.pace);
+    this.outbox = new Outbox(socket);
     this.outbox.hurry();
-    const views = new Views(this.outbox, (terminal) => parts.dock.launcher.giveWayTo(terminal));
-    const offer = new SnapshotOffer(parts, (snapshot) => void this.window.snapshot(snapshot));
+    const views = new Views(this.outbox, (terminal) => deps.dock.launcher.giveWayTo(terminal));
+    const offer = new SnapshotOffer(deps, (snapshot) => void this.window.snapshot(snapshot));
     const pathWatch = new PathWatch((paths) => void this.window.pathsChanged(paths));
     const changes = new TranscriptStream(this.outbox, (id, list) => void this.window.transcriptChanges(id, list));
-    const handlers = createHandlers(parts, views, offer, pathWatch, (conversationId) => {
-      const { items } = parts.conversations.transcript(conversationId);
+    const handlers = createHandlers(deps, views, offer, pathWatch, (conversationId) => {
+      const { items } = deps.conversations.transcript(conversationId);
       changes.watch(conversationId);
       void this.window.transcript(conversationId, items);
     });
@@ -65,18 +65,18 @@ export class WindowConnection {
     });
 
     const onUpdate = (update: StateUpdate): void => void this.window.state(update);
-    const refreshOffer = (): void => offer.refreshSoon(feed.pace);
+    const refreshOffer = (): void => offer.refreshSoon();
     feed.on("update", onUpdate).on("stale", refreshOffer);
-    parts.conversations.setMaxListeners(0).on("transcript", changes.add);
+    deps.conversations.setMaxListeners(0).on("transcript", changes.add);
     socket.on("error", () => socket.terminate());
     socket.on("close", () => {
       feed.off("update", onUpdate).off("stale", refreshOffer);
       offer.dispose();
       pathWatch.dispose();
-      parts.conversations.off("transcript", changes.add);
+      deps.conversations.off("transcript", changes.add);
       views.detachAll();
     });
-    onUpdate(feed.snapshot());
+    onUpdate(feed.wholeState());
   }
 
   showConversation(conversationId: string): void {

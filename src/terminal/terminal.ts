@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { sustained, waitFor } from "../common/waiting.ts";
-import { BUSY_WAIT_MS } from "../protocol/limits.ts";
 import type { Activity, Bar, CommandLocation, CommandOutput, Owner, TerminalSize } from "../protocol/terminals.ts";
 import { CapturedCommands, type Command } from "./command/command.ts";
 import { CommandRanges } from "./command/command-ranges.ts";
@@ -35,6 +34,8 @@ export { dialectOf, type Program, type Receiver, type ShellSpec, type Tail };
 const START_UP_TIMEOUT_MS = 25_000;
 /** How long a start-up file must sit waiting for a key to count as in the way. */
 const START_UP_QUESTION_MS = 1500;
+/** How long an agent's command waits for the person's line or program. */
+export const BUSY_WAIT_MS = 2000;
 
 export interface TerminalOptions {
   shell: ShellSpec;

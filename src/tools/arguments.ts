@@ -1,7 +1,11 @@
 import { z } from "zod";
 import { AGENT_TERMINAL } from "../access/caller.ts";
-import { MAX_COMMAND_BYTES, MAX_WAIT_SECONDS } from "../protocol/limits.ts";
 import type { CommandResult } from "../protocol/results.ts";
+
+/** The longest command that an agent may run, in UTF-8 bytes. */
+export const MAX_COMMAND_BYTES = 100_000;
+export const DEFAULT_WAIT_SECONDS = 120;
+const MAX_WAIT_SECONDS = 3600;
 
 export const terminalId = z
   .string()

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { DEFAULT_WAIT_SECONDS } from "../protocol/limits.ts";
-import { command, refuseAsCommand, seconds } from "./arguments.ts";
+import { command, DEFAULT_WAIT_SECONDS, refuseAsCommand, seconds } from "./arguments.ts";
 import { defineTool } from "./tool.ts";
 
 export const shellExecute = defineTool({

@@ -9,7 +9,7 @@ import type { ToolOutcome, ToolResult } from "../protocol/results.ts";
 const NOT_FIELDS = ["output", "text", "change"];
 
 /** A result as a model reads it: its fields, then its terminal or file text. */
-export function resultText(result: ToolResult): string {
+function resultText(result: ToolResult): string {
   if ("terminals" in result)
     return result.message ?? result.terminals.map((terminal) => JSON.stringify(terminal)).join("\n");
   const body = "output" in result ? result.output : result.text;

@@ -4,11 +4,7 @@ import { cut } from "../common/cut.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
 import { fileEdit, fileRead, fileWrite } from "./file-tools.ts";
 import { shellExecute } from "./shell-execute.ts";
-import { terminalList } from "./terminal-list.ts";
-import { terminalRead } from "./terminal-read.ts";
-import { terminalRun } from "./terminal-run.ts";
-import { terminalSend } from "./terminal-send.ts";
-import { terminalWait } from "./terminal-wait.ts";
+import { terminalList, terminalRead, terminalRun, terminalSend, terminalWait } from "./terminal-tools.ts";
 import type { Tool } from "./tool.ts";
 
 export const TOOLS: readonly Tool[] = [

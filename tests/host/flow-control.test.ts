@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { encodeFrame, FRAME } from "../../src/protocol/frames.ts";
-import { MAX_UNACKNOWLEDGED_BYTES, MAX_UNACKNOWLEDGED_LINES } from "../../src/protocol/limits.ts";
+import { MAX_UNACKNOWLEDGED_BYTES, MAX_UNACKNOWLEDGED_LINES } from "../../src/server/flow-control.ts";
 import { Screen } from "../../src/terminal/screen/screen.ts";
 import { startApp, tandem } from "../support/app.ts";
 import { makeHome } from "../support/home.ts";

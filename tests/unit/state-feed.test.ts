@@ -22,7 +22,7 @@ function openFeed() {
     turns: new Turns({ conversations, store, models, dock, access }),
   });
   onTestFinished(() => feed.dispose());
-  const state = feed.snapshot();
+  const state = feed.wholeState();
   feed.on("update", (update) => Object.assign(state, update));
   return { ...opened, feed, state };
 }

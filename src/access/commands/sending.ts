@@ -1,7 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { waitFor } from "../../common/waiting.ts";
-import { BUSY_WAIT_MS } from "../../protocol/limits.ts";
-import type { Command, Terminal } from "../../terminal/terminal.ts";
+import { BUSY_WAIT_MS, type Command, type Terminal } from "../../terminal/terminal.ts";
 import type { Caller } from "../caller.ts";
 import { objectionTo } from "../decide.ts";
 import type { AccessDeps } from "../deps.ts";

@@ -1,9 +1,9 @@
 import { cut } from "../../common/cut.ts";
 import { Problem } from "../../common/problem.ts";
 import type { FileResult } from "../../protocol/files.ts";
-import { RESULT_CHARS } from "../../protocol/limits.ts";
 import type { TextKind } from "../masking/file-kinds.ts";
 import type { Masker } from "../masking/masker.ts";
+import { RESULT_CHARS } from "../results/excerpts.ts";
 
 export interface LineRange {
   firstLine: number;

@@ -1,8 +1,9 @@
-import { RESULT_CHARS } from "../../protocol/limits.ts";
 import type { ReadResult } from "../../protocol/results.ts";
 import type { Command, OutputCursor } from "../../terminal/terminal.ts";
 import type { Masker } from "../masking/masker.ts";
 
+/** How much output one tool result carries. */
+export const RESULT_CHARS = 30_000;
 /** Errors and summaries come last, so the end gets the larger share. */
 const HEAD_CHARS = RESULT_CHARS / 3;
 

@@ -1,5 +1,8 @@
 import { createHash, randomBytes } from "node:crypto";
-import type { IncomingMessage } from "node:http";
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type RequestListener } from "node:http";
+import type { AddressInfo } from "node:net";
+import { messageOf, Problem } from "../common/problem.ts";
 
 const LINK_LIFETIME_MS = 60 * 60 * 1000;
 /** Any port: through `ssh -L` the browser sees another one than the host listens on. */
@@ -59,5 +62,45 @@ export class Credentials {
 
   isToken(token: string): boolean {
     return this.tokens.has(digest(token));
+  }
+}
+
+/** The port and its secrets. They come before the rest of the host, so that the browser can start while that loads. */
+export class Listener {
+  readonly credentials = new Credentials();
+  readonly http = createServer((...request) => this.onRequest(...request));
+  private readonly waiting: Parameters<RequestListener>[] = [];
+  private onRequest: RequestListener = (...request) => this.waiting.push(request);
+
+  static async open(port: number): Promise<Listener> {
+    const listener = new Listener();
+    try {
+      await once(listener.http.listen(port, "127.0.0.1"), "listening");
+    } catch (error) {
+      const inUse = (error as NodeJS.ErrnoException).code === "EADDRINUSE";
+      throw new Problem(
+        `Port ${port} ${inUse ? "is in use" : `cannot be used (${messageOf(error)})`}. Choose another with --port.`,
+      );
+    }
+    return listener;
+  }
+
+  get port(): number {
+    return (this.http.address() as AddressInfo).port;
+  }
+
+  /** A link that works once. Its code is in the fragment, which no request carries. */
+  newLink(): string {
+    return `http://127.0.0.1:${this.port}/#${this.credentials.issueCode()}`;
+  }
+
+  serve(routes: RequestListener): void {
+    this.onRequest = routes;
+    for (const request of this.waiting.splice(0)) routes(...request);
+  }
+
+  close(): void {
+    this.http.close();
+    this.http.closeAllConnections();
   }
 }

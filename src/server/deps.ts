@@ -9,7 +9,7 @@ import type { Dock } from "../dock/dock.ts";
 import type { SettingsFile } from "../store/settings-file.ts";
 
 /** What the server puts at a window's disposal. */
-export interface Parts {
+export interface Deps {
   settings: SettingsFile;
   dock: Dock;
   access: Access;

@@ -1,0 +1,34 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { Outbox } from "../../src/server/outbox.ts";
+
+const FRAME_MS = 16;
+
+function openOutbox() {
+  vi.useFakeTimers({ toFake: ["setTimeout", "performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const sent: string[] = [];
+  const outbox = new Outbox({ bufferedAmount: 0, readyState: 1, OPEN: 1, send: (text: string) => sent.push(text) });
+  return { outbox, sent, print: (text: string) => outbox.collectOutput(() => outbox.send(text)) };
+}
+
+test("however long messages keep coming, each is gathered and goes in order within a frame", () => {
+  const { outbox, sent } = openOutbox();
+  for (let ms = 0; ms < 600; ms++) {
+    outbox.send(String(ms));
+    expect(sent.length).toBeLessThanOrEqual(ms);
+    expect(sent.length).toBeGreaterThan(ms - FRAME_MS);
+    vi.advanceTimersByTime(1);
+  }
+  expect(sent).toEqual(sent.map((_, index) => String(index)));
+});
+
+test("a key's echo goes at once, behind what was waiting, and the output after it is gathered", () => {
+  const { outbox, sent, print } = openOutbox();
+  outbox.send("earlier");
+  outbox.hurry();
+  print("echo");
+  print("more");
+  expect(sent).toEqual(["earlier", "echo"]);
+  vi.advanceTimersByTime(FRAME_MS);
+  expect(sent).toEqual(["earlier", "echo", "more"]);
+});
