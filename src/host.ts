@@ -54,7 +54,7 @@ export async function startHost({ paths, listener, runFolder, folder, openWindow
     const store = new ConversationStore(statements);
     const conversations = new Conversations(store);
     const models = new Models(settings, new Keys(paths.keys), process.env);
-    const turns = new Turns({ conversations, store, models, dock, access });
+    const turns = new Turns({ conversations, store, chooseAgent: () => models.agent(), dock, access });
     const folderChanges = new FolderChanges({ conversations, turns, dock });
     const leftShells = new LeftShells({ conversations, turns, dock });
     closers.push(() => leftShells.dispose());

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { messageOf } from "../common/problem.ts";
 import type { Dock } from "../dock/dock.ts";
 import type { Conversations } from "./conversations.ts";
@@ -32,9 +31,8 @@ export class FolderChanges {
 
   private postpone(conversationId: string, folder: string): void {
     const text = `The folder changes to ${folder} when the agent has finished. Stop it to change now.`;
-    const over = new Promise<void>((removeNotice) => this.waiting.set(conversationId, { folder, removeNotice }));
-    const transcript = this.deps.conversations.transcript(conversationId);
-    void transcript.showWhile({ kind: "notice", id: randomUUID(), cause: "retrying", text }, over);
+    const removeNotice = this.deps.conversations.transcript(conversationId).showWait(text);
+    this.waiting.set(conversationId, { folder, removeNotice });
   }
 
   private takeWaiting(conversationId: string): string | undefined {
@@ -54,7 +52,7 @@ export class FolderChanges {
       // If only the new shell failed to start, the agent's next command says why.
       if (!conversations.has(conversationId) || conversations.get(conversationId).folder === folder) return;
       const text = `The folder could not be changed to ${folder}. ${messageOf(error)}`;
-      conversations.transcript(conversationId).put({ kind: "notice", id: randomUUID(), cause: "interrupted", text });
+      conversations.transcript(conversationId).addNotice({ cause: "interrupted", text });
     });
   }
 }

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import type { Dock } from "../dock/dock.ts";
 import type { Conversations } from "./conversations.ts";
 import type { Turns } from "./turns.ts";
@@ -60,7 +59,7 @@ export class LeftShells {
     this.close(conversationId);
     if (!conversations.canLoad(conversationId)) return;
     const text = `Tandem closed this shell and ended what ran in it. Its agent had gone, and ${limit} newer shells were left running in the same way.`;
-    conversations.transcript(conversationId).put({ kind: "notice", id: randomUUID(), cause: "interrupted", text });
+    conversations.transcript(conversationId).addNotice({ cause: "interrupted", text });
   }
 
   private close(conversationId: string): void {

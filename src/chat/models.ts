@@ -1,7 +1,8 @@
 import { EventEmitter } from "node:events";
-import { ContextSizes } from "../agent/context-size.ts";
-import { Dialects } from "../agent/dialect.ts";
-import { checkServer, listModels } from "../agent/list-models.ts";
+import type { Agent } from "../agent/agent.ts";
+import { ContextSizes } from "../agent/builtin/providers/context-size.ts";
+import { Dialects } from "../agent/builtin/providers/dialect.ts";
+import { checkServer, listModels } from "../agent/builtin/providers/list-models.ts";
 import {
   chooseModel,
   type Endpoint,
@@ -10,7 +11,7 @@ import {
   type ModelChoice,
   type ModelSources,
   requireKey,
-} from "../agent/model-choice.ts";
+} from "../agent/builtin/providers/model-choice.ts";
 import { Problem } from "../common/problem.ts";
 import type { CallInput } from "../protocol/calls.ts";
 import { type ModelOffer, type ModelStatus, PROVIDER_IDS, PROVIDERS, type ProviderId } from "../protocol/providers.ts";
@@ -22,8 +23,8 @@ const UNREAD_KEY = "unread";
 
 /** Which model the agent uses, from the environment, the settings and the stored keys. */
 export class Models extends EventEmitter<{ change: [] }> {
-  readonly contextSizes = new ContextSizes(() => this.settings.values["models.contextTokens"]);
-  readonly dialects = new Dialects();
+  private readonly contextSizes = new ContextSizes(() => this.settings.values["models.contextTokens"]);
+  private readonly dialects = new Dialects();
 
   constructor(
     private readonly settings: SettingsFile,
@@ -46,7 +47,14 @@ export class Models extends EventEmitter<{ change: [] }> {
     }
   }
 
-  async choose(): Promise<ModelChoice> {
+  /** The built-in agent, with the model for the next message. */
+  async agent(): Promise<Agent> {
+    // The SDK is large, so start-up does without it.
+    const [{ BuiltinAgent }, choice] = await Promise.all([import("../agent/builtin/builtin-agent.ts"), this.choose()]);
+    return new BuiltinAgent({ choice, contextSizes: this.contextSizes, dialects: this.dialects });
+  }
+
+  private async choose(): Promise<ModelChoice> {
     const named = chooseModel(this.sources);
     if (!named) throw new Problem("No model is connected yet.");
     const endpoint = await this.withKey(named);

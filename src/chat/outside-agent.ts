@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import type { Access } from "../access/access.ts";
 import type { Conversation, ToolItem } from "../protocol/conversations.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
+import { recordToolCall } from "./agent-rows.ts";
 import type { Conversations } from "./conversations.ts";
 import type { LeftShells } from "./left-shells.ts";
-import { recordToolCall } from "./tool-calls.ts";
 import type { Turns } from "./turns.ts";
 
 export interface OutsideCall {

@@ -6,7 +6,7 @@ import type { Conversation } from "../protocol/conversations.ts";
 
 const FILE_NAME = "AGENTS.md";
 
-/** The part of the system prompt that holds the folder's AGENTS.md. It is read through the door, like any file. */
+/** The part of the agent's instructions that holds the folder's AGENTS.md. It is read through the door, like any file. */
 export async function projectNotes(conversation: Conversation, { shells }: Dock, access: Access): Promise<string> {
   if (shells.missingFolder(conversation) || !existsSync(join(shells.folderFor(conversation), FILE_NAME))) return "";
   const { status, text, message } = await access.files.read(conversation, FILE_NAME, {

@@ -1,4 +1,6 @@
-import type { Item, NoticeItem, TextItem, TranscriptChange, UserItem } from "../protocol/conversations.ts";
+import { randomUUID } from "node:crypto";
+import type { Notice } from "../agent/agent.ts";
+import type { Item, NoticeItem, ProviderData, TranscriptChange, UserItem } from "../protocol/conversations.ts";
 import type { ConversationStore } from "../store/conversation-store.ts";
 
 /** A crash may lose at most a second of a streaming reply, or of a command's output. */
@@ -36,29 +38,36 @@ export class Transcript {
     this.show(item);
   }
 
-  /** For a passing state, which is not worth storing. */
-  show(item: Item): void {
+  addNotice(notice: Notice): void {
+    this.put({ kind: "notice", id: randomUUID(), ...notice });
+  }
+
+  /** Says what is being waited for, until the returned function is called. It is never stored. */
+  showWait(text: string): () => void {
+    const notice: NoticeItem = { kind: "notice", id: randomUUID(), cause: "retrying", text };
+    this.show(notice);
+    return () => {
+      const index = this.items.lastIndexOf(notice);
+      if (index < 0) return;
+      this.items.splice(index, 1);
+      // A window draws no item that is without text.
+      this.announce({ type: "put", item: { ...notice, text: "" } });
+    };
+  }
+
+  append(itemId: string, text: string, providerData?: ProviderData): void {
+    const item = this.items.findLast(({ id }) => id === itemId);
+    if (item?.kind !== "assistant" && item?.kind !== "reasoning") throw new Error(`${itemId} is not a reply's text.`);
+    item.text += text;
+    if (providerData) item.providerData = providerData;
+    this.saveSoon(item);
+    this.announce({ type: "append", itemId, text });
+  }
+
+  private show(item: Item): void {
     const index = this.items.findLastIndex(({ id }) => id === item.id);
     this.items[index < 0 ? this.items.length : index] = item;
     this.announce({ type: "put", item });
-  }
-
-  /** For a notice that holds only during `work`. It is never stored. */
-  async showWhile(notice: NoticeItem, work: Promise<unknown>): Promise<void> {
-    this.show(notice);
-    try {
-      await work;
-    } finally {
-      this.items.splice(this.items.lastIndexOf(notice), 1);
-      // A window draws no item that is without text.
-      this.announce({ type: "put", item: { ...notice, text: "" } });
-    }
-  }
-
-  append(item: TextItem, text: string): void {
-    item.text += text;
-    this.saveSoon(item);
-    this.announce({ type: "append", itemId: item.id, text });
   }
 
   private save(item: Item): void {

@@ -1,30 +1,25 @@
-import { randomUUID } from "node:crypto";
 import { EventEmitter, setMaxListeners } from "node:events";
 import type { Access } from "../access/access.ts";
-import { needsSameInstructions } from "../agent/model-traits.ts";
-import type { Ending } from "../agent/reply.ts";
+import type { Agent, Notice } from "../agent/agent.ts";
 import { messageOf, Problem } from "../common/problem.ts";
 import { unlessAborted } from "../common/waiting.ts";
 import type { Dock } from "../dock/dock.ts";
 import type { Conversation, Snapshot } from "../protocol/conversations.ts";
 import type { ConversationStore } from "../store/conversation-store.ts";
 import { TOOLS } from "../tools/toolbox.ts";
-import { briefAfresh, briefByAppending } from "./briefing.ts";
+import { closeOpenCalls, recordEvents } from "./agent-rows.ts";
 import { type Conversations, UNTITLED } from "./conversations.ts";
-import { folderNote } from "./folder-note.ts";
-import { newsText } from "./inbox.ts";
-import type { Models } from "./models.ts";
+import { Inbox } from "./inbox.ts";
 import { projectNotes } from "./project-notes.ts";
-import { closeOpenCalls, recordToolCall } from "./tool-calls.ts";
 
 const TITLE_CHARS = 60;
-const STOPPED: Ending = { cause: "stopped", text: "Stopped." };
-const INTERRUPTED: Ending = { cause: "interrupted", text: "Tandem quit before the agent had finished." };
+const STOPPED: Notice = { cause: "stopped", text: "Stopped." };
+const INTERRUPTED: Notice = { cause: "interrupted", text: "Tandem quit before the agent had finished." };
 
 interface TurnDeps {
   conversations: Conversations;
   store: ConversationStore;
-  models: Models;
+  chooseAgent(): Promise<Agent>;
   dock: Dock;
   access: Access;
 }
@@ -37,17 +32,19 @@ function titleFrom(message: string): string {
 /** Runs the agent's turns, one at a time in each conversation. */
 export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
   private readonly running = new Set<{ conversationId: string; stop: AbortController; done: Promise<unknown> }>();
+  private readonly inbox: Inbox;
   private quitting = false;
 
   constructor(private readonly deps: TurnDeps) {
     super();
+    this.inbox = new Inbox(deps);
     for (const id of deps.store.openTurns()) {
       if (!deps.conversations.canLoad(id)) continue;
       closeOpenCalls(deps.conversations.transcript(id));
       this.notify(id, INTERRUPTED);
       deps.store.setTurnOpen(id, false);
     }
-    deps.access.unattended.on("news", (id) => this.addNews(id));
+    deps.access.unattended.on("news", (id) => this.offerNews(id));
   }
 
   isWorking(conversationId: string): boolean {
@@ -56,7 +53,7 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
 
   /** The message is stored before any request is made. Sending the same id again does nothing. */
   send(conversationId: string, messageId: string, text: string, snapshot: Snapshot | undefined): void {
-    const { conversations, dock } = this.deps;
+    const { conversations } = this.deps;
     const transcript = conversations.transcript(conversationId);
     if (transcript.items.some(({ id }) => id === messageId)) return;
     if (this.isWorking(conversationId))
@@ -67,10 +64,9 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
       title: title === UNTITLED ? titleFrom(text) : title,
       updatedAt: Date.now(),
     });
-    this.addNews(conversationId);
-    const folder = dock.shells.missingFolder(conversation) ?? dock.shells.folderFor(conversation);
+    this.offerNews(conversationId);
     // Last, because a send that is reported as failed must not have left the message behind.
-    transcript.addMessage({ kind: "user", id: messageId, text, snapshot, folder });
+    transcript.addMessage({ kind: "user", id: messageId, text, snapshot, folder: this.folderOf(conversation) });
     this.resume(conversationId);
   }
 
@@ -79,9 +75,9 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
     if (this.isWorking(conversationId) || this.quitting) return;
     const conversation = this.deps.conversations.get(conversationId);
     this.work(conversationId, async (stop) => {
-      const ending = await this.run(conversation, stop);
+      const unfinished = await this.run(conversation, stop);
       if (stop.aborted) this.notify(conversationId, this.quitting ? INTERRUPTED : STOPPED);
-      else if (ending) this.notify(conversationId, ending);
+      else if (unfinished) this.notify(conversationId, unfinished);
     }).catch((error: unknown) => console.error(error));
   }
 
@@ -117,31 +113,19 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
     await Promise.all([...this.running].map(({ conversationId }) => this.stop(conversationId)));
   }
 
-  private async run(conversation: Conversation, signal: AbortSignal): Promise<Ending | undefined> {
-    const { conversations, models, dock, access } = this.deps;
+  private async run(conversation: Conversation, signal: AbortSignal): Promise<Notice | undefined> {
+    const { conversations, chooseAgent, dock, access } = this.deps;
     const transcript = conversations.transcript(conversation.id);
     try {
-      // The SDK is large, so start-up does without it. A keychain that waits to be unlocked must not hold up Stop.
-      const [{ runTurn }, choice, notes] = await unlessAborted(signal, () =>
-        Promise.all([import("../agent/turn.ts"), models.choose(), projectNotes(conversation, dock, access)]),
+      // A keychain that waits to be unlocked must not hold up Stop.
+      const [agent, notes] = await unlessAborted(signal, () =>
+        Promise.all([chooseAgent(), projectNotes(conversation, dock, access)]),
       );
-      const brief = needsSameInstructions(choice) ? briefByAppending : briefAfresh;
-      const folder = dock.shells.missingFolder(conversation) ?? dock.shells.folderFor(conversation);
-      const reading = brief(transcript, { folder, notes });
-      const note = folderNote(conversation, transcript.items, dock);
-      if (note) transcript.put(note);
-      return await runTurn({
-        conversationId: conversation.id,
-        choice,
-        contextSizes: models.contextSizes,
-        dialects: models.dialects,
-        reading,
-        tools: TOOLS,
-        transcript,
-        callTool: async (call) =>
-          void (await recordToolCall(call, transcript, access, { conversation, signal, stop: signal })),
-        signal,
-      });
+      const briefing = { folder: this.folderOf(conversation), notes };
+      if (agent.keepsFirstBriefing) this.inbox.deliverBriefing(conversation.id, briefing);
+      this.inbox.deliverFolderNote(conversation);
+      const task = { conversationId: conversation.id, history: () => transcript.items, briefing, tools: TOOLS };
+      return await recordEvents(agent.run(task, signal), transcript, access, { conversation, signal, stop: signal });
     } catch (error) {
       if (signal.aborted) return undefined;
       if (error instanceof Problem) return { cause: "no-model", text: error.message };
@@ -150,20 +134,17 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
     }
   }
 
-  /**
-   * Adds a row for each command that has ended or waits for input. It starts no turn: the model reads the row with
-   * the next message. During a turn the news is held back, since the agent may yet ask for itself.
-   */
-  private addNews(conversationId: string): void {
-    const { conversations, access } = this.deps;
-    if (this.isWorking(conversationId) || this.quitting) return;
-    for (const news of access.unattended.take(conversationId)) {
-      if (!conversations.canLoad(conversationId)) return;
-      conversations.transcript(conversationId).put({ kind: "news", id: randomUUID(), text: newsText(news), ...news });
-    }
+  /** News starts no turn: the agent reads it with the next message. During a turn it may yet ask for itself. */
+  private offerNews(conversationId: string): void {
+    if (!this.isWorking(conversationId) && !this.quitting) this.inbox.deliverNews(conversationId);
   }
 
-  private notify(conversationId: string, ending: Ending): void {
-    this.deps.conversations.transcript(conversationId).put({ kind: "notice", id: randomUUID(), ...ending });
+  private folderOf(conversation: Conversation): string {
+    const { shells } = this.deps.dock;
+    return shells.missingFolder(conversation) ?? shells.folderFor(conversation);
+  }
+
+  private notify(conversationId: string, notice: Notice): void {
+    this.deps.conversations.transcript(conversationId).addNotice(notice);
   }
 }

@@ -1,5 +1,5 @@
-import { smallContextWarning } from "../agent/context-size.ts";
-import { checkServer } from "../agent/list-models.ts";
+import { smallContextWarning } from "../agent/builtin/providers/context-size.ts";
+import { checkServer } from "../agent/builtin/providers/list-models.ts";
 import { Models } from "../chat/models.ts";
 import { type ModelOffer, type ModelStatus, OLLAMA_ADVICE, PROVIDERS } from "../protocol/providers.ts";
 import { Keys } from "../store/keys.ts";

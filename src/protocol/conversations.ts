@@ -32,7 +32,7 @@ export interface ReplySource {
   prefix?: string;
 }
 
-/** What the system prompt is made from. */
+/** What an agent's instructions are made from. */
 export interface Briefing {
   folder: string;
   /** The words on the folder's AGENTS.md. */
@@ -68,7 +68,7 @@ export interface UserItem {
   snapshot?: Snapshot;
   /** The conversation's folder when it was sent. */
   folder?: string;
-  /** The first that a model got which needs its system prompt kept. */
+  /** The first that a model got which needs its instructions kept. */
   briefing?: Briefing;
 }
 

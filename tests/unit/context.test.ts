@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { fitHistory, historyTokens } from "../../src/agent/context.ts";
-import { toModelMessages } from "../../src/agent/history.ts";
-import { buildPrompt } from "../../src/agent/prompt.ts";
+import { fitHistory, historyTokens } from "../../src/agent/builtin/context.ts";
+import { toModelMessages } from "../../src/agent/builtin/history.ts";
+import { buildRequest } from "../../src/agent/builtin/request.ts";
 import { untrusted } from "../../src/common/untrusted.ts";
 import type { Item } from "../../src/protocol/conversations.ts";
 
@@ -87,7 +87,7 @@ test("another provider's call ids are made fit for Anthropic", () => {
     ...item,
     callId: index === 1 ? "functions.read:0" : "call_0",
   }));
-  const { messages } = buildPrompt({ provider: "anthropic", model: "m", url: "", key: "" }, "", items, "c");
+  const { messages } = buildRequest({ provider: "anthropic", model: "m", url: "", key: "" }, "", items, "c");
   const ids = messages.flatMap(({ role, content }) => (role === "tool" ? content.map((part) => part.toolCallId) : []));
   expect(ids).toEqual(["t0-0", "call_0", "t0-2"]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { chooseModel } from "../../src/agent/model-choice.ts";
+import { chooseModel } from "../../src/agent/builtin/providers/model-choice.ts";
 import { parseSettings } from "../../src/store/settings-text.ts";
 
 function choose(env: Record<string, string>, models = {}) {

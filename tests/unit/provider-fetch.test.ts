@@ -2,7 +2,7 @@ import type { ServerResponse } from "node:http";
 import { gzipSync } from "node:zlib";
 import { Agent } from "undici";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { fetchReply, providerFetch } from "../../src/agent/provider-fetch.ts";
+import { fetchReply, providerFetch } from "../../src/agent/builtin/providers/provider-fetch.ts";
 import { serve } from "../support/models/proxy.ts";
 
 test("a request outlasts an hour of silence, before its headers and after, where a usual one fails", async () => {

@@ -19,7 +19,7 @@ function openFeed() {
     access,
     conversations,
     models,
-    turns: new Turns({ conversations, store, models, dock, access }),
+    turns: new Turns({ conversations, store, chooseAgent: () => models.agent(), dock, access }),
   });
   onTestFinished(() => feed.dispose());
   const state = feed.wholeState();

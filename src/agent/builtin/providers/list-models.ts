@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { Problem } from "../common/problem.ts";
-import { type ProviderId, UNCONFIRMED_SERVER } from "../protocol/providers.ts";
+import { Problem } from "../../../common/problem.ts";
+import { type ProviderId, UNCONFIRMED_SERVER } from "../../../protocol/providers.ts";
 import { describePage, detailOf, isWebPage } from "./error-fields.ts";
 import { describeFailure, serverName } from "./failures.ts";
 import type { Endpoint } from "./model-choice.ts";

@@ -1,5 +1,6 @@
 import type { AssistantContent, ModelMessage, ToolResultPart } from "ai";
-import type { Item, NoticeItem, TextItem, ToolItem } from "../protocol/conversations.ts";
+import type { Item, NoticeItem, TextItem, ToolItem, UserItem } from "../../protocol/conversations.ts";
+import { messageParts } from "../message-parts.ts";
 
 type AssistantPart = Exclude<AssistantContent, string>[number];
 export type ReplyPart = TextItem | ToolItem;
@@ -64,6 +65,11 @@ function withoutReasoning(parts: ReplyPart[]): ReplyPart[] {
   return parts.filter(saysSomething).map((part) => ({ ...part, providerData: undefined }));
 }
 
+function messageText(message: UserItem): string {
+  const texts = messageParts(message).map(({ text }) => text);
+  return texts.join("\n\n");
+}
+
 /** The chat templates of some local models refuse two user messages in a row. */
 function addUserText(messages: ModelMessage[], said: string): void {
   const text = said.trim() ? said.toWellFormed() : "[An empty message.]";
@@ -95,8 +101,7 @@ export function toModelMessages(items: readonly Item[], keepsReasoning: KeepsRea
   for (const entry of gatherReplies(items)) {
     if (!Array.isArray(entry)) {
       if (entry.kind === "notice") wasCut = messages.length > 0;
-      else if (entry.kind === "user")
-        addUserText(messages, entry.snapshot ? `${entry.snapshot.text}\n\n${entry.text}` : entry.text);
+      else if (entry.kind === "user") addUserText(messages, messageText(entry));
       else if (entry.text) addUserText(messages, entry.text);
       continue;
     }

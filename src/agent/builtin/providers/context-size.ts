@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type ProviderId, USABLE_CONTEXT_TOKENS } from "../protocol/providers.ts";
+import { type ProviderId, USABLE_CONTEXT_TOKENS } from "../../../protocol/providers.ts";
 import type { ModelChoice } from "./model-choice.ts";
 import { providerFetch } from "./provider-fetch.ts";
 

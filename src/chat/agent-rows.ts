@@ -1,5 +1,7 @@
+import { randomUUID } from "node:crypto";
 import type { Access } from "../access/access.ts";
 import type { Caller } from "../access/caller.ts";
+import type { AgentEvent, Notice } from "../agent/agent.ts";
 import { messageOf } from "../common/problem.ts";
 import { objectionToDepth } from "../protocol/agent-calls.ts";
 import type { ToolItem } from "../protocol/conversations.ts";
@@ -7,12 +9,54 @@ import type { ToolOutcome } from "../protocol/results.ts";
 import { callTool, refuseCall } from "../tools/toolbox.ts";
 import type { Transcript } from "./transcript.ts";
 
+type CallContext = Pick<Caller, "conversation" | "signal" | "stop">;
+
+/** Turns an agent's events into rows, and carries out its tool calls. Returns why, if it did not finish. */
+export async function recordEvents(
+  events: AsyncIterable<AgentEvent>,
+  transcript: Transcript,
+  access: Access,
+  context: CallContext,
+): Promise<Notice | undefined> {
+  let endWait = (): void => {};
+  try {
+    for await (const event of events) {
+      endWait();
+      switch (event.type) {
+        case "text":
+          transcript.put(event.item);
+          break;
+        case "more-text":
+          transcript.append(event.itemId, event.text, event.providerData);
+          break;
+        case "tool-call":
+          await recordToolCall(event.call, transcript, access, context);
+          break;
+        case "waiting":
+          endWait = transcript.showWait(event.text);
+          break;
+        case "reasoning-refused":
+          transcript.put({ kind: "note", id: randomUUID(), text: "", forgetsReasoning: true });
+          break;
+        case "warning":
+          transcript.addNotice(event.notice);
+          break;
+        case "unfinished":
+          return event.notice;
+      }
+    }
+    return undefined;
+  } finally {
+    endWait();
+  }
+}
+
 /** Carries out a tool call as a row of the transcript, unless there is an `objection`. The row always ends with an outcome. */
 export async function recordToolCall(
   call: ToolItem,
   transcript: Transcript,
   access: Access,
-  context: Pick<Caller, "conversation" | "signal" | "stop">,
+  context: CallContext,
   objection?: string,
 ): Promise<ToolOutcome> {
   const tooDeep = objectionToDepth(call.input);

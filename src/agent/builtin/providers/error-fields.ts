@@ -1,4 +1,4 @@
-import { cut } from "../common/cut.ts";
+import { cut } from "../../../common/cut.ts";
 
 /** The fields that the SDK's errors, Node's and the providers' own error objects use. */
 export interface ErrorFields {

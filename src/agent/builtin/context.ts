@@ -1,5 +1,6 @@
-import { OPENING_TAG } from "../common/untrusted.ts";
-import type { Item } from "../protocol/conversations.ts";
+import { OPENING_TAG } from "../../common/untrusted.ts";
+import type { Item } from "../../protocol/conversations.ts";
+import { messageParts } from "../message-parts.ts";
 
 /** On the safe side for code and for scripts other than Latin. */
 const BYTES_PER_TOKEN = 3;
@@ -19,10 +20,11 @@ export function estimateTokens(text: string): number {
 
 function tokensOf(item: Item): number {
   if (item.kind === "notice") return 0;
-  const text =
-    item.kind === "tool"
-      ? JSON.stringify(item.input ?? {}) + (item.outcome?.text ?? "")
-      : item.text + ((item.kind === "user" && item.snapshot?.text) || "");
+  if (item.kind === "user") {
+    const texts = messageParts(item).map(({ text }) => text);
+    return ITEM_OVERHEAD_TOKENS + estimateTokens(texts.join(""));
+  }
+  const text = item.kind === "tool" ? JSON.stringify(item.input ?? {}) + (item.outcome?.text ?? "") : item.text;
   return ITEM_OVERHEAD_TOKENS + estimateTokens(text);
 }
 

@@ -1,6 +1,6 @@
-import { Problem } from "../common/problem.ts";
-import type { FailureCause } from "../protocol/conversations.ts";
-import { PROVIDERS } from "../protocol/providers.ts";
+import { Problem } from "../../../common/problem.ts";
+import type { FailureCause } from "../../../protocol/conversations.ts";
+import { PROVIDERS } from "../../../protocol/providers.ts";
 import {
   askedWaitMs,
   chainOf,

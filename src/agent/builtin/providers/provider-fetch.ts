@@ -1,5 +1,5 @@
 import type { Dispatcher } from "undici";
-import { Problem } from "../common/problem.ts";
+import { Problem } from "../../../common/problem.ts";
 import { isWebPage, NoStreamError } from "./error-fields.ts";
 
 const LOOPBACK = /^((.+\.)?localhost|127(\.\d+){3}|\[::1\])$/;

@@ -1,0 +1,35 @@
+import type { Briefing, Item, NoticeItem, ProviderData, TextItem, ToolItem } from "../protocol/conversations.ts";
+
+/** What the chat knows of any agent. An agent stores nothing and reaches no terminal: it only yields events. */
+export interface Agent {
+  /** It keeps the briefing that it first got, so a change has to reach it as a note in the history. */
+  readonly keepsFirstBriefing: boolean;
+  /** Takes one turn, which is over when the events end. The chat deals with each before it asks for the next. */
+  run(task: Task, signal: AbortSignal): AsyncIterable<AgentEvent>;
+}
+
+/** What an agent is asked: to go on from where the conversation stands. */
+export interface Task {
+  conversationId: string;
+  /** The rows so far, with those that this turn's events have added. */
+  history(): readonly Item[];
+  briefing: Briefing;
+  tools: readonly { name: string; description: string; inputSchema: Record<string, unknown> }[];
+}
+
+export type Notice = Pick<NoticeItem, "cause" | "text">;
+
+export type AgentEvent =
+  /** A piece of a reply as it now stands. It comes when it begins, and again when it is complete. */
+  | { type: "text"; item: TextItem }
+  | { type: "more-text"; itemId: string; text: string; providerData?: ProviderData }
+  /** The chat carries it out, so its outcome is in the history when the agent goes on. */
+  | { type: "tool-call"; call: ToolItem }
+  /** Why nothing is happening. It holds until the next event, which is "resumed" if there is no other to give. */
+  | { type: "waiting"; text: string }
+  | { type: "resumed" }
+  /** The reasoning so far must not be sent again. */
+  | { type: "reasoning-refused" }
+  | { type: "warning"; notice: Notice }
+  /** The last event of a turn that ends before the agent has finished. */
+  | { type: "unfinished"; notice: Notice };
