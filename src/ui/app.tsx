@@ -5,11 +5,11 @@ import { ChatColumn } from "./chat/chat-column.tsx";
 import { Toast } from "./kit/toast.tsx";
 import { SettingsDialog } from "./settings/settings-dialog.tsx";
 import { Sidebar } from "./sidebar/sidebar.tsx";
-import { conversationInView, useHost, useLayout } from "./store.ts";
+import { conversationInView, useHost, usePersisted } from "./store.ts";
 
-function Gate({ title, children }: { title: string; children: ReactNode }): ReactNode {
+function PageMessage({ title, children }: { title: string; children: ReactNode }): ReactNode {
   return (
-    <main className="gate">
+    <main className="page-message">
       <img src="/icon.svg" alt="" width={40} height={40} />
       <h1>{title}</h1>
       <p>{children}</p>
@@ -19,26 +19,26 @@ function Gate({ title, children }: { title: string; children: ReactNode }): Reac
 
 export function App(): ReactNode {
   const link = useHost((host) => host.link);
-  const chosenId = useLayout((layout) => layout.conversationId);
+  const chosenId = usePersisted((state) => state.conversationId);
   const conversation = useHost(({ app }) => conversationInView(app, chosenId));
   const shownId = conversation?.id;
   // Pinned, so that activity in another conversation does not change what is in view.
   useEffect(() => {
-    if (shownId) useLayout.setState({ conversationId: shownId });
+    if (shownId) usePersisted.setState({ conversationId: shownId });
   }, [shownId]);
 
   if (link === "refused") {
     return (
-      <Gate title="This link does not open Tandem">
+      <PageMessage title="This link does not open Tandem">
         Each link works once, within an hour. Run <code>tandem link</code> for a new one.
-      </Gate>
+      </PageMessage>
     );
   }
   if (!conversation) {
     return link === "connecting" ? null : (
-      <Gate title="Tandem is not running">
+      <PageMessage title="Tandem is not running">
         Start it with <code>tandem</code>.
-      </Gate>
+      </PageMessage>
     );
   }
   return (

@@ -1,4 +1,5 @@
-import { useLayout, usePassing } from "./store.ts";
+import { useEffect } from "react";
+import { type FocusTarget, usePersisted, useTransient } from "./store.ts";
 
 /** They press whatever has the keyboard. */
 const PRESSING_KEYS = ["Enter", " "];
@@ -27,9 +28,9 @@ function onKeyDown(event: KeyboardEvent): void {
 function rescue(holder: Element): void {
   const isLost = document.activeElement === document.body || holder.contains(document.activeElement);
   if (holder.checkVisibility() || !isLost) return;
-  const { dockOpen, keyboardInDock } = useLayout.getState();
+  const { dockOpen, keyboardInDock } = usePersisted.getState();
   const part = dockOpen && keyboardInDock ? "terminal" : "message";
-  usePassing.setState(({ focusWanted }) => ({ focusWanted: focusWanted ?? part }));
+  useTransient.setState(({ focusWanted }) => ({ focusWanted: focusWanted ?? part }));
 }
 
 /** Remembers which part of the window has the keyboard, and gives it back when the element that had it goes. */
@@ -44,11 +45,25 @@ export function watchKeyboard(): void {
     holder = target.closest(".xterm") ?? target;
     observer.observe(holder);
     const keyboardInDock = isKeyboardInDock();
-    if (keyboardInDock !== useLayout.getState().keyboardInDock) useLayout.setState({ keyboardInDock });
+    if (keyboardInDock !== usePersisted.getState().keyboardInDock) usePersisted.setState({ keyboardInDock });
   });
   // After a click on plain text the keyboard is nowhere, and rightly.
   window.addEventListener("focusout", () =>
     setTimeout(() => holder?.checkVisibility() && document.activeElement === document.body && observer.disconnect()),
   );
   window.addEventListener("keydown", onKeyDown, true);
+}
+
+export function requestFocus(part: FocusTarget): void {
+  useTransient.setState({ focusWanted: part });
+}
+
+/** Calls `focus` when the keyboard is wanted in this part of the window, and `enabled` says that it can take it. */
+export function useFocusRequest(part: FocusTarget, focus: () => void, enabled = true): void {
+  const wanted = useTransient((state) => state.focusWanted === part);
+  useEffect(() => {
+    if (!wanted || !enabled) return;
+    focus();
+    useTransient.setState({ focusWanted: undefined });
+  });
 }

@@ -1,4 +1,4 @@
-import { act } from "./connection.ts";
+import { act } from "./host/connection.ts";
 
 /** In Tandem's own window, as opposed to a browser's tab. */
 export function isAppWindow(): boolean {

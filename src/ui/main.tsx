@@ -1,30 +1,16 @@
 import "@fontsource-variable/inter";
 import "@fontsource-variable/jetbrains-mono";
-import "@xterm/xterm/css/xterm.css";
-import "./styles/tokens.css";
-import "./styles/base.css";
-import "./kit/kit.css";
-import "./sidebar/sidebar.css";
-import "./sidebar/explorer.css";
-import "./chat/chat.css";
-import "./chat/pickers.css";
-import "./chat/markdown.css";
-import "./chat/tool-row.css";
-import "./artifacts/artifacts.css";
-import "./artifacts/code-lines.css";
-import "./dock/dock.css";
-import "./settings/settings.css";
-import "./settings/model-form.css";
+import "./styles/index.css";
 import { createRoot } from "react-dom/client";
 import { App } from "./app.tsx";
 import { guardClicks } from "./click-guard.ts";
-import { connect } from "./connection.ts";
 import { showPasswordPrompts } from "./dock/password-prompts.ts";
 import { askBeforeQuitting } from "./dock/quit-guard.ts";
-import { listenForShortcuts } from "./dock/shortcuts.ts";
+import { listenForShortcuts } from "./dock/shortcuts/window-shortcuts.ts";
+import { connect } from "./host/connection.ts";
 import { watchKeyboard } from "./keyboard.ts";
-import { loadRichText } from "./rich-text.tsx";
-import { followTheme } from "./theme.ts";
+import { loadRichText } from "./rich-text/lazy.tsx";
+import { followTheme } from "./styles/theme.ts";
 
 /** After the first prompt, and before anyone has typed a message. */
 const RICH_TEXT_DELAY_MS = 1000;

@@ -4,9 +4,11 @@ import type { AppState } from "../protocol/calls.ts";
 import type { ConversationInfo, Item, Snapshot } from "../protocol/conversations.ts";
 import type { SettingKey, Settings } from "../protocol/settings.ts";
 
-export type Link = "connecting" | "connected" | "reconnecting" | "refused";
+type Link = "connecting" | "connected" | "reconnecting" | "refused";
+export type FocusTarget = "terminal" | "message";
 export type SettingsPage = "Terminal" | "Code Execution" | "Models" | "Appearance";
 
+/** What the host has said. */
 interface HostMirror {
   link: Link;
   app: AppState | undefined;
@@ -17,27 +19,28 @@ interface HostMirror {
 }
 
 /** What this window has chosen to show. It outlasts a reload. */
-interface Layout {
+interface Persisted {
   conversationId: string | undefined;
   dockOpen: boolean;
   dockMaximised: boolean;
   /** Whether the dock had the keyboard later than the rest of the window. */
   keyboardInDock: boolean;
   explorerOpen: boolean;
-  /** The person's tab in view, or null for the Agent tab. */
+  /** The tab last chosen, or null for the Agent tab. dock/layout.ts says which is in view. */
   tabId: string | null;
   drafts: Record<string, string>;
   /** The conversations whose next message goes without a snapshot. */
   withoutSnapshot: Record<string, boolean>;
 }
 
-interface Passing {
+/** What a reload forgets. */
+interface Transient {
   theme: "light" | "dark";
   settingsPage: SettingsPage | undefined;
   choosingFolder: boolean;
   toast: { text: string; opensSettings?: SettingsPage } | undefined;
   /** Where the keyboard should go, until that part has taken it. */
-  focusWanted: "terminal" | "message" | undefined;
+  focusWanted: FocusTarget | undefined;
   /** The transcript row to bring into view. */
   itemWanted?: string;
   revealWanted: { terminalId: string; commandId: string } | undefined;
@@ -50,9 +53,9 @@ export const useHost = create<HostMirror>(() => ({
   pathRevisions: {},
 }));
 
-export const useLayout = create<Layout>()(
+export const usePersisted = create<Persisted>()(
   persist(
-    (): Layout => ({
+    (): Persisted => ({
       conversationId: undefined,
       dockOpen: false,
       dockMaximised: false,
@@ -62,19 +65,16 @@ export const useLayout = create<Layout>()(
       drafts: {},
       withoutSnapshot: {},
     }),
-    {
-      name: "layout",
-      storage: createJSONStorage(() => sessionStorage),
-    },
+    { name: "layout", storage: createJSONStorage(() => sessionStorage) },
   ),
 );
 
-export const usePassing = create<Passing>(() => ({
+export const useTransient = create<Transient>(() => ({
   theme: "light",
   settingsPage: undefined,
   choosingFolder: false,
   toast: undefined,
-  focusWanted: useLayout.getState().dockOpen && useLayout.getState().keyboardInDock ? "terminal" : "message",
+  focusWanted: usePersisted.getState().dockOpen && usePersisted.getState().keyboardInDock ? "terminal" : "message",
   revealWanted: undefined,
 }));
 
@@ -83,27 +83,48 @@ export function useApp<T>(select: (app: AppState) => T): T {
   return useHost(({ app }) => select(app as AppState));
 }
 
+export function useIsConnected(): boolean {
+  return useHost((host) => host.link === "connected");
+}
+
 export function useSetting<Key extends SettingKey>(key: Key): Settings[Key] {
   return useApp((app) => app.settings.values[key]);
 }
 
 export function conversationInView(
   app = useHost.getState().app,
-  id = useLayout.getState().conversationId,
+  id = usePersisted.getState().conversationId,
 ): ConversationInfo | undefined {
   return app?.conversations.find((conversation) => conversation.id === id) ?? app?.conversations[0];
 }
 
 export function useFolderInView(): string {
-  const id = useLayout((layout) => layout.conversationId);
+  const id = usePersisted((state) => state.conversationId);
   return useApp((app) => conversationInView(app, id)?.folder ?? app.defaultFolder);
 }
 
 export function showConversation(conversationId: string, itemWanted?: string): void {
-  useLayout.setState({ conversationId });
-  usePassing.setState({ focusWanted: "message", itemWanted });
+  usePersisted.setState({ conversationId });
+  useTransient.setState({ focusWanted: "message", itemWanted });
 }
 
 export function openSettings(settingsPage: SettingsPage): void {
-  usePassing.setState({ settingsPage, toast: undefined });
+  useTransient.setState({ settingsPage, toast: undefined });
+}
+
+export function chooseFolder(): void {
+  useTransient.setState({ choosingFolder: true });
+}
+
+/** Shows a toast, with a button for that page of the settings if one is named. */
+export function tell(text: string, opensSettings?: SettingsPage): void {
+  useTransient.setState({ toast: { text, opensSettings } });
+}
+
+const useFolds = create<Record<string, boolean>>(() => ({}));
+
+/** Whether a row is unfolded. It is kept outside the row, which is discarded when it scrolls out of view. */
+export function useFold(itemId: string, initiallyOpen: boolean): [boolean, (open: boolean) => void] {
+  const open = useFolds((folds) => folds[itemId] ?? initiallyOpen);
+  return [open, (wanted) => useFolds.setState({ [itemId]: wanted })];
 }

@@ -1,13 +1,13 @@
-import { Code, FileDiff, FileText, type LucideIcon, PanelRight, X } from "lucide-react";
+import { Code, FileDiff, FileText, PanelRight, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { FileChange } from "../../protocol/files.ts";
-import { isKeyboardInDock } from "../keyboard.ts";
-import { CopyButton } from "../kit/copy-button.tsx";
+import { isKeyboardInDock, requestFocus } from "../keyboard.ts";
+import { CopyButton } from "../kit/clipboard.tsx";
 import { Edge } from "../kit/edge.tsx";
 import { IconButton } from "../kit/icon-button.tsx";
 import { lastSegment, pathWithin, tildePath } from "../paths.ts";
-import { DiffView, FileView } from "../rich-text.tsx";
-import { useApp, useFolderInView, usePassing } from "../store.ts";
+import { DiffView, FileView } from "../rich-text/lazy.tsx";
+import { useApp, useFolderInView } from "../store.ts";
 import { DiffCount } from "./diff-count.tsx";
 import { changeArtifacts, type OpenFile, openFile, usePanel } from "./open-artifact.ts";
 
@@ -16,21 +16,14 @@ const MIN_WIDTH_PX = 260;
 
 function close(): void {
   changeArtifacts({ front: undefined });
-  if (!isKeyboardInDock()) usePassing.setState({ focusWanted: "message" });
+  if (!isKeyboardInDock()) requestFocus("message");
 }
 
 function firstChangedLine({ hunks: [hunk] }: FileChange): number | undefined {
   return hunk && hunk.newStart + hunk.lines.findIndex((line) => !line.startsWith(" "));
 }
 
-interface TabProps {
-  kind: "file" | "diff";
-  icon: LucideIcon;
-  path: string;
-  inFront: boolean;
-}
-
-function ArtifactTab({ kind, icon: Icon, path, inFront }: TabProps): ReactNode {
+function ArtifactTab({ kind, path, inFront }: { kind: "file" | "diff"; path: string; inFront: boolean }): ReactNode {
   return (
     <button
       type="button"
@@ -38,8 +31,8 @@ function ArtifactTab({ kind, icon: Icon, path, inFront }: TabProps): ReactNode {
       aria-pressed={inFront}
       onClick={() => changeArtifacts({ front: kind })}
     >
-      <Icon />
-      <span>{lastSegment(path)}</span>
+      {kind === "diff" ? <FileDiff /> : <FileText />}
+      <span className="truncated">{lastSegment(path)}</span>
       {kind === "diff" && <small>diff</small>}
     </button>
   );
@@ -50,7 +43,7 @@ function PathBar({ path, children }: { path: string; children: ReactNode }): Rea
   const home = useApp((app) => app.home);
   return (
     <div className="artifact-path">
-      <span title={path}>
+      <span className="truncated" title={path}>
         <bdi>{tildePath(pathWithin(path, folder), home)}</bdi>
       </span>
       {children}
@@ -106,7 +99,6 @@ export function ArtifactPanel({ conversationId }: { conversationId: string }): R
     <section className="artifacts" aria-label="Artifact panel" data-front={front} style={{ flexBasis: widthPx }}>
       <Edge
         label="Resize panel"
-        className="panel-edge"
         side="left"
         sizePx={widthPx}
         minPx={MIN_WIDTH_PX}
@@ -114,8 +106,8 @@ export function ArtifactPanel({ conversationId }: { conversationId: string }): R
         onResize={(px) => usePanel.setState({ widthPx: px })}
       />
       <header className="artifact-head">
-        {file && <ArtifactTab kind="file" icon={FileText} path={file.path} inFront={front === "file"} />}
-        {diff && <ArtifactTab kind="diff" icon={FileDiff} path={diff.change.path} inFront={front === "diff"} />}
+        {file && <ArtifactTab kind="file" path={file.path} inFront={front === "file"} />}
+        {diff && <ArtifactTab kind="diff" path={diff.change.path} inFront={front === "diff"} />}
         <IconButton
           icon={X}
           label="Close panel"

@@ -11,7 +11,7 @@ export interface OpenFile {
 }
 
 /** A file and a diff can be open at once, so that the agent's edit does not take away what the person was reading. */
-export interface Artifacts {
+interface Artifacts {
   file?: OpenFile;
   diff?: { itemId: string; change: FileChange };
   /** Absent while the panel is closed. */

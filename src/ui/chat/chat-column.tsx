@@ -2,14 +2,13 @@ import { TriangleAlert } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import type { ConversationInfo } from "../../protocol/conversations.ts";
 import { ReopenPanel } from "../artifacts/artifact-panel.tsx";
-import { Dock } from "../dock/dock.tsx";
-import { DockToggle } from "../dock/dock-toggle.tsx";
-import { shortcutProblems } from "../dock/shortcut-conflicts.ts";
-import { useApp, useHost, useLayout, usePassing } from "../store.ts";
-import { Composer } from "./composer.tsx";
-import { FolderDialog } from "./folder-dialog.tsx";
-import { OtherCards } from "./other-cards.tsx";
-import { Transcript } from "./transcript.tsx";
+import { Dock, DockToggle } from "../dock/dock.tsx";
+import { shortcutProblems } from "../dock/shortcuts/conflicts.ts";
+import { useApp, useHost, usePersisted, useTransient } from "../store.ts";
+import { OtherCards } from "./approvals/approval-card.tsx";
+import { Composer } from "./composer/composer.tsx";
+import { FolderDialog } from "./composer/folder-picker.tsx";
+import { Transcript } from "./transcript/transcript.tsx";
 
 function Banners(): ReactNode {
   const settings = useApp((app) => app.settings);
@@ -28,12 +27,12 @@ function Banners(): ReactNode {
 }
 
 export function ChatColumn({ conversation }: { conversation: ConversationInfo }): ReactNode {
-  const maximised = useLayout((layout) => layout.dockOpen && layout.dockMaximised);
-  const choosingFolder = usePassing((passing) => passing.choosingFolder);
+  const maximised = usePersisted((state) => state.dockOpen && state.dockMaximised);
+  const choosingFolder = useTransient((state) => state.choosingFolder);
   return (
     <main className="chat" data-maximised={maximised}>
       <header className="chat-head">
-        <h1>{conversation.title}</h1>
+        <h1 className="truncated">{conversation.title}</h1>
         <DockToggle />
         <ReopenPanel conversationId={conversation.id} />
       </header>

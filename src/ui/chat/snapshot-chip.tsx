@@ -3,7 +3,8 @@ import { Popover } from "radix-ui";
 import type { ReactNode } from "react";
 import type { Snapshot } from "../../protocol/conversations.ts";
 import { IconButton } from "../kit/icon-button.tsx";
-import { countOf, maskNote } from "./tool-summary.ts";
+import { PopoverPanel } from "../kit/popover.tsx";
+import { countOf, maskNote } from "./tool-rows/tool-summary.ts";
 
 /** With `onRemove` it announces what will be sent; without, it shows what was. */
 export function SnapshotChip({ snapshot, onRemove }: { snapshot: Snapshot; onRemove?(): void }): ReactNode {
@@ -18,19 +19,16 @@ export function SnapshotChip({ snapshot, onRemove }: { snapshot: Snapshot; onRem
             Terminal: {label} · {lines === 0 ? "no output" : countOf(lines, "line")}
           </span>
         </Popover.Trigger>
-        <Popover.Portal>
-          <Popover.Content
-            className="popover snapshot"
-            aria-label={heading}
-            side="top"
-            align={onRemove ? "start" : "end"}
-            sideOffset={6}
-            collisionPadding={8}
-          >
-            <h2>{[heading, ...(masked ? [maskNote(masked)] : [])].join(" · ")}</h2>
-            <pre>{text}</pre>
-          </Popover.Content>
-        </Popover.Portal>
+        <PopoverPanel
+          className="snapshot"
+          aria-label={heading}
+          side="top"
+          align={onRemove ? "start" : "end"}
+          sideOffset={6}
+        >
+          <h2>{[heading, ...(masked ? [maskNote(masked)] : [])].join(" · ")}</h2>
+          <pre>{text}</pre>
+        </PopoverPanel>
       </Popover.Root>
       {onRemove && <IconButton icon={X} label="Remove terminal snapshot" onClick={onRemove} />}
     </div>

@@ -1,7 +1,7 @@
 import type { AppState } from "../../protocol/calls.ts";
 import { allTerminals } from "../../protocol/terminals.ts";
-import { isKeyboardInDock, msSinceLastKey } from "../keyboard.ts";
-import { conversationInView, useHost, usePassing } from "../store.ts";
+import { isKeyboardInDock, msSinceLastKey, requestFocus } from "../keyboard.ts";
+import { conversationInView, useHost } from "../store.ts";
 import { bringUp, conversationOf, terminalInView } from "./dock-actions.ts";
 
 const TYPING_PAUSE_MS = 1000;
@@ -29,7 +29,7 @@ function show(terminalId: string): void {
   // Someone who is writing a message would otherwise finish it at the prompt.
   const isWriting = !isKeyboardInDock() && document.activeElement?.closest("textarea, input, [role=dialog]");
   bringUp(terminalId);
-  if (!isWriting) usePassing.setState({ focusWanted: "terminal" });
+  if (!isWriting) requestFocus("terminal");
 }
 
 /** Brings up each such terminal once, so that the person can still hide the dock or go to another tab. */

@@ -1,8 +1,7 @@
 import { allTerminals } from "../../protocol/terminals.ts";
-import { tell } from "../kit/toast.tsx";
 import { isAppWindow } from "../links.ts";
-import { useHost } from "../store.ts";
-import { chordOf, localChord } from "./chords.ts";
+import { tell, useHost } from "../store.ts";
+import { chordOf, localChord } from "./shortcuts/chords.ts";
 
 const RELOAD_KEYS = ["F5", localChord("Mod+R"), localChord("Mod+Shift+R")];
 

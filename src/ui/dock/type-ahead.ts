@@ -1,4 +1,4 @@
-import { actionFor } from "./chords.ts";
+import { actionFor } from "./shortcuts/chords.ts";
 
 const KEY_BYTES: Record<string, string> = {
   Enter: "\r",

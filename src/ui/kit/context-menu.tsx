@@ -29,7 +29,7 @@ function Entries({
         <Menu.Item key={entry.label} disabled={entry.disabled} onSelect={() => onChoose(entry)}>
           {entry.label}
           {entry.keys && (
-            <span className="menu-keys" aria-hidden>
+            <span className="hint" aria-hidden>
               {entry.keys}
             </span>
           )}
@@ -85,7 +85,7 @@ export function PointMenu({ point, title, groups, startsAtEntry, onClose, onClos
           onFocus={enter}
           onCloseAutoFocus={finish}
         >
-          {title && <Menu.Label className="menu-title">{title}</Menu.Label>}
+          {title && <Menu.Label className="menu-title hint">{title}</Menu.Label>}
           <Entries
             groups={groups}
             onChoose={(entry) => {

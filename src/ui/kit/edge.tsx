@@ -8,7 +8,6 @@ const SIDES = {
 
 interface EdgeProps {
   label: string;
-  className: string;
   side: keyof typeof SIDES;
   sizePx: number;
   minPx: number;
@@ -18,7 +17,7 @@ interface EdgeProps {
 }
 
 /** Resizes its parent. It goes on from the size as drawn, which is less than `sizePx` where the window lacks the room. */
-export function Edge({ label, className, side, sizePx, minPx, maxPx, onResize }: EdgeProps): ReactNode {
+export function Edge({ label, side, sizePx, minPx, maxPx, onResize }: EdgeProps): ReactNode {
   const { orientation, pointer, drawn, grow, shrink } = SIDES[side];
   const drag = useRef<{ farSide: number; latestPx?: number }>(undefined);
   const clamp = (px: number): number => Math.round(Math.max(minPx, Math.min(px, maxPx())));
@@ -45,7 +44,7 @@ export function Edge({ label, className, side, sizePx, minPx, maxPx, onResize }:
   };
   return (
     <hr
-      className={className}
+      className="edge"
       aria-label={label}
       aria-orientation={orientation}
       aria-valuenow={sizePx}

@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { type ReactNode, useState } from "react";
-import { usePassing } from "../store.ts";
+import { useTransient } from "../store.ts";
 
 interface ModalProps {
   title: string;
@@ -24,7 +24,7 @@ export function Modal({ title, className = "", onClose, children }: ModalProps):
     event.preventDefault();
     if (opener instanceof HTMLElement && opener.isConnected && opener !== document.body) opener.focus();
     else if (document.activeElement === document.body)
-      usePassing.setState(({ focusWanted }) => ({ focusWanted: focusWanted ?? "message" }));
+      useTransient.setState(({ focusWanted }) => ({ focusWanted: focusWanted ?? "message" }));
   };
   return (
     <Dialog.Root open onOpenChange={onClose}>
@@ -44,5 +44,28 @@ export function Modal({ title, className = "", onClose, children }: ModalProps):
         </Dialog.Content>
       </Dialog.Portal>
     </Dialog.Root>
+  );
+}
+
+interface ConfirmProps {
+  title: string;
+  action: string;
+  onAnswer(confirmed: boolean): void;
+  children: ReactNode;
+}
+
+export function Confirm({ title, action, onAnswer, children }: ConfirmProps): ReactNode {
+  return (
+    <Modal title={title} onClose={() => onAnswer(false)}>
+      <p className="modal-text">{children}</p>
+      <div className="modal-actions">
+        <button type="button" className="button" onClick={() => onAnswer(false)}>
+          Cancel
+        </button>
+        <button type="button" className="button danger" onClick={() => onAnswer(true)}>
+          {action}
+        </button>
+      </div>
+    </Modal>
   );
 }

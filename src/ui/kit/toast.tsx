@@ -1,20 +1,16 @@
 import { Info, X } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
-import { openSettings, usePassing } from "../store.ts";
+import { openSettings, useTransient } from "../store.ts";
 import { IconButton } from "./icon-button.tsx";
 
 const SHOWN_MS = 10_000;
 
-export function tell(text: string): void {
-  usePassing.setState({ toast: { text } });
-}
-
 function dismiss(): void {
-  usePassing.setState({ toast: undefined });
+  useTransient.setState({ toast: undefined });
 }
 
 export function Toast(): ReactNode {
-  const toast = usePassing((passing) => passing.toast);
+  const toast = useTransient((state) => state.toast);
   useEffect(() => {
     const timer = toast && setTimeout(dismiss, SHOWN_MS);
     return () => clearTimeout(timer);

@@ -7,7 +7,7 @@ import {
   type ProviderId,
   UNCONFIRMED_SERVER,
 } from "../../protocol/providers.ts";
-import { call } from "../connection.ts";
+import { call } from "../host/connection.ts";
 import { useApp } from "../store.ts";
 
 interface Entry {
@@ -120,7 +120,7 @@ export function ModelForm({ onConnected }: { onConnected(): void }): ReactNode {
         ))}
       </datalist>
       {entry.provider === "ollama" && (
-        <p className="model-hint">
+        <p className="hint">
           Ollama's context can be as small as 4,096 tokens, and it cuts a longer request silently. {OLLAMA_ADVICE}
         </p>
       )}

@@ -7,9 +7,9 @@ import {
   SHORTCUT_LABELS,
   type ShortcutAction,
 } from "../../protocol/shortcuts.ts";
-import { call } from "../connection.ts";
-import { actionFor, chordOf, chordsFor, localChord, objectionTo } from "../dock/chords.ts";
-import { costOf, faultOf, takenBy } from "../dock/shortcut-conflicts.ts";
+import { actionFor, chordOf, chordsFor, localChord, objectionTo } from "../dock/shortcuts/chords.ts";
+import { costOf, faultOf, takenBy } from "../dock/shortcuts/conflicts.ts";
+import { call } from "../host/connection.ts";
 import { IconButton } from "../kit/icon-button.tsx";
 import { useHost, useSetting } from "../store.ts";
 
@@ -81,7 +81,7 @@ function ShortcutRow({ action }: { action: ShortcutAction }): ReactNode {
         onKeyDown={record}
       />
       {remarks && (
-        <p className="remark" role="status">
+        <p className="hint" role="status">
           {remarks}
         </p>
       )}
@@ -98,7 +98,7 @@ export function ShortcutRows(): ReactNode {
   return (
     <section className="shortcuts">
       <h3>Shortcuts</h3>
-      <p>Remove one to let programs have it.</p>
+      <p className="hint">Remove one to let programs have it.</p>
       {SHORTCUT_ACTIONS.map((action) => (
         <ShortcutRow key={action} action={action} />
       ))}

@@ -1,11 +1,110 @@
-import { useVirtualizer } from "@tanstack/react-virtual";
-import { Search } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef } from "react";
+import { Ellipsis, LoaderCircle, Search } from "lucide-react";
+import { DropdownMenu } from "radix-ui";
+import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import type { ConversationInfo, SearchHit } from "../../protocol/conversations.ts";
-import { call } from "../connection.ts";
-import { useLatestReply } from "../kit/use-latest-reply.ts";
+import { act, call } from "../host/connection.ts";
+import { useLatestReply } from "../host/queries.ts";
+import { ContextMenu } from "../kit/context-menu.tsx";
+import { Confirm, Modal } from "../kit/modal.tsx";
+import { useVirtualRows } from "../kit/virtual-rows.ts";
+import { lastSegment, tildePath } from "../paths.ts";
 import { showConversation, useApp } from "../store.ts";
-import { ConversationRow } from "./conversation-row.tsx";
+
+function RenameDialog({ conversation, onClose }: { conversation: ConversationInfo; onClose(): void }): ReactNode {
+  const rename = (form: FormData): void => {
+    void act("renameConversation", { conversationId: conversation.id, title: String(form.get("title")) });
+    onClose();
+  };
+  return (
+    <Modal title="Rename conversation" onClose={onClose}>
+      <form action={rename}>
+        <input
+          className="field"
+          name="title"
+          aria-label="Title"
+          defaultValue={conversation.title}
+          required
+          pattern=".*\S.*"
+          maxLength={200}
+        />
+        <div className="modal-actions">
+          <button type="submit" className="button primary">
+            Rename
+          </button>
+        </div>
+      </form>
+    </Modal>
+  );
+}
+
+interface RowProps {
+  conversation: ConversationInfo;
+  /** Why it is among the results of a search. */
+  hit: SearchHit | undefined;
+  current: boolean;
+}
+
+function ConversationRow({ conversation, hit, current }: RowProps): ReactNode {
+  const { id, title, working } = conversation;
+  const [dialog, setDialog] = useState<"rename" | "delete">();
+  const folder = useApp((app) => lastSegment(tildePath(conversation.folder ?? app.defaultFolder, app.home)));
+  const needsPerson = useApp(
+    ({ approvals, dock }) =>
+      approvals.some((approval) => approval.conversationId === id) ||
+      [...dock.agentShells, ...dock.backgroundTabs].some(
+        (shell) => shell.conversationId === id && (shell.hiddenInput || shell.waitingCommand !== null),
+      ),
+  );
+  const opener = useRef<HTMLButtonElement>(null);
+  const actions = [
+    { label: "Rename", run: () => setDialog("rename") },
+    { label: "Delete", run: () => setDialog("delete") },
+  ];
+  const answerDelete = (confirmed: boolean): void => {
+    if (confirmed) void act("deleteConversation", { conversationId: id });
+    setDialog(undefined);
+  };
+  return (
+    <li className="conversation" data-current={current}>
+      <ContextMenu groups={() => [actions]} onClosed={() => opener.current?.focus()}>
+        <button
+          ref={opener}
+          type="button"
+          className="conversation-open"
+          aria-current={current}
+          onClick={() => showConversation(id, hit?.itemId)}
+        >
+          <span className="conversation-title truncated">{title}</span>
+          <span className="conversation-detail">
+            {working && !needsPerson && <LoaderCircle className="spinner" aria-label="Working" />}
+            {needsPerson && <span className="needs-person truncated">Needs you ·</span>}
+            <span className="truncated">{hit?.excerpt && hit.excerpt !== title ? hit.excerpt : folder}</span>
+          </span>
+        </button>
+      </ContextMenu>
+      <DropdownMenu.Root modal={false}>
+        <DropdownMenu.Trigger className="icon-button" aria-label="Conversation actions">
+          <Ellipsis />
+        </DropdownMenu.Trigger>
+        <DropdownMenu.Portal>
+          <DropdownMenu.Content className="menu" align="start" sideOffset={4}>
+            {actions.map(({ label, run }) => (
+              <DropdownMenu.Item key={label} onSelect={run}>
+                {label}
+              </DropdownMenu.Item>
+            ))}
+          </DropdownMenu.Content>
+        </DropdownMenu.Portal>
+      </DropdownMenu.Root>
+      {dialog === "rename" && <RenameDialog conversation={conversation} onClose={() => setDialog(undefined)} />}
+      {dialog === "delete" && (
+        <Confirm title="Delete this conversation?" action="Delete" onAnswer={answerDelete}>
+          “{title}” and its messages will be gone, and its shell will end.
+        </Confirm>
+      )}
+    </li>
+  );
+}
 
 const ROW_HEIGHT_PX = 50;
 
@@ -35,13 +134,7 @@ export function ConversationList({ currentId, query, onSearch }: ListProps): Rea
   const search = useLatestReply("searchConversations", query.trim() ? { query } : undefined);
   const found = search?.reply;
   const rows = useMemo(() => rowsFor(conversations, found && (found.ok ? found.value : [])), [conversations, found]);
-  const scroller = useRef<HTMLDivElement>(null);
-  const list = useVirtualizer({
-    count: rows.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_HEIGHT_PX,
-    overscan: 10,
-  });
+  const { scroller, list, drawn, space } = useVirtualRows(rows.length, ROW_HEIGHT_PX);
   const currentIndex = rows.findIndex(({ conversation }) => conversation.id === currentId);
   // A conversation that is new, or has just been used, goes to the top.
   useEffect(() => {
@@ -57,7 +150,6 @@ export function ConversationList({ currentId, query, onSearch }: ListProps): Rea
     const first = reply.ok ? reply.value[0] : undefined;
     if (first) showConversation(first.conversationId, first.itemId);
   };
-  const drawn = list.getVirtualItems();
   return (
     <>
       <label className="sidebar-search">
@@ -75,10 +167,12 @@ export function ConversationList({ currentId, query, onSearch }: ListProps): Rea
       </label>
       <div className="sidebar-list" ref={scroller}>
         {found && rows.length === 0 && (
-          <p role="status">{found.ok ? "No title, message or command has those words." : found.message}</p>
+          <p className="hint" role="status">
+            {found.ok ? "No title, message or command has those words." : found.message}
+          </p>
         )}
-        <ul style={{ height: list.getTotalSize(), paddingTop: drawn[0]?.start }}>
-          {drawn.map(({ index }) => {
+        <ul style={space}>
+          {drawn.map((index) => {
             const { conversation, hit } = rows[index] as Row;
             return (
               <ConversationRow

@@ -1,6 +1,6 @@
 import { Settings, SquarePen } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { act } from "../connection.ts";
+import { act } from "../host/connection.ts";
 import { IconButton } from "../kit/icon-button.tsx";
 import { openSettings, showConversation } from "../store.ts";
 import { ConversationList } from "./conversation-list.tsx";

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
-import { findFileMentions } from "../../../src/ui/dock/file-mentions.ts";
+import { findFileMentions } from "../../../src/ui/dock/terminal/file-mentions.ts";
 import { openTandem, textOf } from "../../support/browser.ts";
 import { boxOf, clipboardOf, followLink } from "../../support/terminal-page.ts";
 

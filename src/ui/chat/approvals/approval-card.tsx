@@ -1,0 +1,204 @@
+import { ArrowUp, Pause, ShieldQuestion, TriangleAlert } from "lucide-react";
+import { type ReactNode, type RefObject, useEffect, useRef, useState } from "react";
+import { spellOut } from "../../../common/verbatim.ts";
+import type { Approval } from "../../../protocol/conversations.ts";
+import type { FileChange } from "../../../protocol/files.ts";
+import { DiffCount } from "../../artifacts/diff-count.tsx";
+import { conversationOf, goToTerminal, showTerminal, terminalInView } from "../../dock/dock-actions.ts";
+import { act } from "../../host/connection.ts";
+import { isKeyboardInDock, requestFocus } from "../../keyboard.ts";
+import { pathWithin, tildePath } from "../../paths.ts";
+import { DiffView } from "../../rich-text/lazy.tsx";
+import { conversationInView, useApp, useHost, usePersisted } from "../../store.ts";
+
+/** Gives the keyboard to the tab that gets what was approved, since the next thing typed may be its password. */
+function followApproval({ terminalId, conversationId, itemId }: Approval): void {
+  if (terminalId) goToTerminal(terminalId);
+  else {
+    usePersisted.setState({ conversationId });
+    showTerminal();
+  }
+  if (terminalId && !conversationOf(terminalId)) return;
+  // A background tab is opened only now. The card's row will name it.
+  const startedIn = terminalInView()?.id;
+  const stop = useHost.subscribe(({ transcript }) => {
+    if (conversationInView()?.id !== conversationId) return stop();
+    const item = transcript?.items.findLast(({ id }) => id === itemId);
+    if (item?.kind !== "tool") return;
+    const runsIn = item.progress?.terminalId;
+    const isOpen = runsIn !== undefined && conversationOf(runsIn) !== undefined;
+    if (isOpen || item.outcome) stop();
+    if (isOpen && isKeyboardInDock() && terminalInView()?.id === startedIn) goToTerminal(runsIn);
+  });
+}
+
+/** Whether scrolling has taken all of the element out of sight. */
+function useIsOutOfView(element: RefObject<HTMLElement | null>): boolean {
+  const [isOut, setIsOut] = useState(false);
+  useEffect(() => {
+    if (!element.current) return;
+    const observer = new IntersectionObserver((entries) => setIsOut(entries.at(-1)?.isIntersecting === false));
+    observer.observe(element.current);
+    return () => observer.disconnect();
+  }, [element]);
+  return isOut;
+}
+
+/** The machine and the program that a card is about. They wrap, so that no part of either is cut off. */
+function Receiver({ host, program }: Pick<Approval, "host" | "program">): ReactNode {
+  if (!host && !program) return null;
+  return (
+    <p className="approval-receiver">
+      {program && (
+        <span>
+          To <code>{spellOut(program)}</code>{" "}
+        </span>
+      )}
+      {host && (
+        <span>
+          {program ? "on" : "On"} <strong>{host}</strong>
+        </span>
+      )}
+    </p>
+  );
+}
+
+/** The body of a card that asks to write a file: all that would change. */
+function WriteRequest({ change, folder }: { change: FileChange; folder: string }): ReactNode {
+  return (
+    <div className="write-request">
+      <header>
+        <code>{spellOut(pathWithin(change.path, folder))}</code>
+        {change.created && <span className="pill">new file</span>}
+        <DiffCount change={change} />
+      </header>
+      <DiffView change={change} />
+    </div>
+  );
+}
+
+const QUESTIONS: Record<Approval["action"], string> = {
+  run: "Run this command?",
+  send: "Send this to the running program?",
+  write: "Write this file?",
+};
+
+const HELD = "A line is half typed in that tab. Finish or clear it first.";
+const SHOW_TAB = "Go there";
+
+/** The warning, and why the card is held. Room for both is kept from the start, so that the buttons never move. */
+function Remarks({ approval: { warning, terminalId, isHeld } }: { approval: Approval }): ReactNode {
+  return (
+    <div className="approval-remarks">
+      <div>
+        {warning && (
+          <p>
+            <TriangleAlert />
+            {warning}
+          </p>
+        )}
+        {isHeld && (
+          <p role="status">
+            <Pause />
+            <span>
+              {HELD}{" "}
+              {terminalId && (
+                <button type="button" className="link-button" onClick={() => goToTerminal(terminalId)}>
+                  {SHOW_TAB}
+                </button>
+              )}
+            </span>
+          </p>
+        )}
+      </div>
+      {terminalId && (
+        <div className="approval-room" aria-hidden>
+          {warning && <p data-text={warning} />}
+          <p data-text={`${HELD} ${SHOW_TAB.replaceAll(" ", "\u00a0")}`} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+/** It never takes the keyboard: the person may be typing, and Enter must not approve by accident. */
+export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedBy?: string }): ReactNode {
+  const { id, action, text, keys, terminalName, cwd, change, host, program, isHeld } = approval;
+  const home = useApp((app) => app.home);
+  const head = useRef<HTMLDivElement>(null);
+  // The transcript follows its end, where a long command could pass for its harmless last lines.
+  const startsOutOfView = useIsOutOfView(head);
+  const answer = (approved: boolean): void => {
+    if (approved && isHeld) return;
+    void act("answerApproval", { approvalId: id, approved });
+    if (approved && action !== "write") followApproval(approval);
+    else requestFocus("message");
+  };
+  return (
+    <section className="approval" aria-label="Approval needed">
+      <div className="approval-head" ref={head}>
+        <ShieldQuestion />
+        <strong>{QUESTIONS[action]}</strong>
+        <span className="approval-where hint">
+          {terminalName} · {host ? cwd : tildePath(cwd, home)}
+        </span>
+      </div>
+      {askedBy && <p className="approval-asker hint">Asked by “{askedBy}”</p>}
+      <Receiver host={host} program={program} />
+      {change ? (
+        <WriteRequest change={change} folder={cwd} />
+      ) : (
+        <pre>
+          {spellOut(action === "send" ? text.replace(/\r?\n/g, "⏎\n") : text)}
+          {keys.map((key, index) => (
+            <kbd key={index}>{key}</kbd>
+          ))}
+        </pre>
+      )}
+      <div className="approval-foot">
+        <Remarks approval={approval} />
+        {startsOutOfView && (
+          <button
+            type="button"
+            className="quiet-button approval-start"
+            onClick={() => head.current?.scrollIntoView({ block: "nearest" })}
+          >
+            <ArrowUp />
+            Starts further up
+          </button>
+        )}
+        <button type="button" className="button" onClick={() => answer(false)}>
+          Deny
+        </button>
+        {/* A new element for a new card or a freed line, so that a press begun before that is no click on it. */}
+        <button
+          key={`${id} ${Boolean(isHeld)}`}
+          type="button"
+          className="button primary"
+          aria-disabled={isHeld}
+          onClick={() => answer(true)}
+        >
+          Approve
+        </button>
+      </div>
+    </section>
+  );
+}
+
+/** The cards whose rows are out of view: another conversation's, or all of them while the dock hides the transcript. */
+export function OtherCards({ shownId }: { shownId: string | undefined }): ReactNode {
+  const approvals = useApp((app) => app.approvals).filter(({ conversationId }) => conversationId !== shownId);
+  const conversations = useApp((app) => app.conversations);
+  if (approvals.length === 0) return null;
+  return (
+    <div className="other-cards">
+      {approvals.map((approval) => (
+        <ApprovalCard
+          key={approval.id}
+          approval={approval}
+          askedBy={conversations.find(({ id }) => id === approval.conversationId)?.title}
+        />
+      ))}
+    </div>
+  );
+}

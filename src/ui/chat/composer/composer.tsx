@@ -1,0 +1,197 @@
+import { ArrowUp, Folder, LoaderCircle, Lock, Square } from "lucide-react";
+import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import type { Reply } from "../../../protocol/calls.ts";
+import type { ConversationInfo, Snapshot } from "../../../protocol/conversations.ts";
+import { MAX_MESSAGE_CHARS } from "../../../protocol/limits.ts";
+import { goToTerminal } from "../../dock/dock-actions.ts";
+import { layoutOf } from "../../dock/layout.ts";
+import { askingForPassword } from "../../dock/password-prompts.ts";
+import { act, call } from "../../host/connection.ts";
+import { useFocusRequest } from "../../keyboard.ts";
+import { IconButton } from "../../kit/icon-button.tsx";
+import { Tip } from "../../kit/tip.tsx";
+import { lastSegment, tildePath } from "../../paths.ts";
+import { chooseFolder, tell, useApp, useHost, useIsConnected, usePersisted } from "../../store.ts";
+import { SnapshotChip } from "../snapshot-chip.tsx";
+import { editDraft, useDraft, useMayHoldPassword } from "./drafts.ts";
+import { useFolderCompletion } from "./folder-picker.tsx";
+import { ModelPicker } from "./model-picker.tsx";
+
+const WORDS = {
+  asking: "The agent's command asks for a password. Type it in the terminal: this box goes to the model.",
+  over: "This was typed while a terminal wanted a password, so it is not being saved.",
+  heldBack: "Not sent. If this is a password, delete it. If it is for the model, send it again.",
+};
+
+interface PasswordWarningProps {
+  /** The terminal that asks, until it has stopped. */
+  terminalId: string | undefined;
+  isHeldBack: boolean;
+}
+
+function PasswordWarning({ terminalId, isHeldBack }: PasswordWarningProps): ReactNode {
+  return (
+    <div className="password-warning">
+      <Lock />
+      <span role="alert">{WORDS[isHeldBack ? "heldBack" : terminalId ? "asking" : "over"]}</span>
+      {terminalId && (
+        <button type="button" className="button" onClick={() => goToTerminal(terminalId)}>
+          Go to the terminal
+        </button>
+      )}
+    </div>
+  );
+}
+
+/** The snapshot that the host offers for the terminal in view. */
+function useSnapshot(conversationId: string): Snapshot | undefined {
+  const connected = useIsConnected();
+  const dockOpen = usePersisted((state) => state.dockOpen);
+  const tabId = usePersisted((state) => state.tabId);
+  const terminalId = useApp(
+    ({ dock }) => (dockOpen && layoutOf(dock, conversationId, tabId).inView.terminal?.id) || null,
+  );
+  useEffect(() => {
+    if (connected) void call("watchSnapshot", { conversationId, terminalId });
+  }, [connected, conversationId, terminalId]);
+  return useHost(({ snapshot }) => (snapshot?.terminalId === terminalId ? snapshot : undefined));
+}
+
+const CHANGE_FOLDER = /^\/cd(?:[ \t]+(.*))?$/;
+
+/** By conversation. The host may have stored a message whose answer was lost, and passes over an id that it has. */
+const failedSends = new Map<string, { text: string; messageId: string }>();
+
+async function sendMessage(conversationId: string, text: string, snapshot: Snapshot | undefined): Promise<Reply<void>> {
+  const failed = failedSends.get(conversationId);
+  failedSends.delete(conversationId);
+  const messageId = failed?.text === text ? failed.messageId : crypto.randomUUID();
+  const reply = await act("sendMessage", {
+    conversationId,
+    messageId,
+    text,
+    snapshotFingerprint: snapshot?.fingerprint,
+  });
+  if (!reply.ok) failedSends.set(conversationId, { text, messageId });
+  return reply;
+}
+
+function leaveOutSnapshot(conversationId: string, leftOut: boolean): void {
+  usePersisted.setState(({ withoutSnapshot }) => ({
+    withoutSnapshot: { ...withoutSnapshot, [conversationId]: leftOut },
+  }));
+}
+
+/** Sends the draft, or carries out its `/cd`. What fails goes back into the box. */
+async function submit(
+  { id: conversationId, working }: ConversationInfo,
+  draft: string,
+  snapshot: Snapshot | undefined,
+): Promise<void> {
+  const folderCommand = CHANGE_FOLDER.exec(draft.trim());
+  const objection =
+    draft.length > MAX_MESSAGE_CHARS
+      ? `A message can have at most ${MAX_MESSAGE_CHARS.toLocaleString("en")} characters.`
+      : working && !folderCommand && "The agent is still working. Stop it, or wait for it to finish.";
+  if (objection) return tell(objection);
+  editDraft(conversationId, () => "");
+  if (folderCommand && !folderCommand[1]) return chooseFolder();
+  const reply = folderCommand?.[1]
+    ? await act("setFolder", { conversationId, path: folderCommand[1] })
+    : await sendMessage(conversationId, draft, snapshot);
+  if (!reply.ok) editDraft(conversationId, (typedSince) => draft + typedSince);
+  else if (!folderCommand) leaveOutSnapshot(conversationId, false);
+}
+
+export function Composer({ conversation }: { conversation: ConversationInfo }): ReactNode {
+  const { id, working } = conversation;
+  const draft = useDraft(id);
+  const folder = useApp((app) => tildePath(conversation.folder ?? app.defaultFolder, app.home));
+  const completion = useFolderCompletion(id, draft);
+  const box = useRef<HTMLTextAreaElement>(null);
+  useFocusRequest("message", () => box.current?.focus());
+  const offered = useSnapshot(id);
+  const snapshot = usePersisted((state) => state.withoutSnapshot[id]) ? undefined : offered;
+  const removeSnapshot = (): void => {
+    leaveOutSnapshot(id, true);
+    box.current?.focus();
+  };
+  // A key in the terminal brings the chip, which would push a card's buttons, or a maximised dock's, out of place.
+  const hasCard = useApp((app) => app.approvals.length > 0);
+  const keepsRoom = usePersisted((state) => state.dockOpen && (hasCard || state.dockMaximised));
+  const isEmpty = draft.trim() === "";
+  const askingId = useApp((app) => askingForPassword(app)[0]);
+  const warns = useMayHoldPassword(id) || askingId !== undefined;
+  const [heldBack, setHeldBack] = useState<string>();
+  const replacesAll = useRef(false);
+
+  const send = (): void => {
+    box.current?.focus();
+    const holdsBack = warns && heldBack !== draft;
+    setHeldBack(holdsBack ? draft : undefined);
+    if (!holdsBack) void submit(conversation, draft, snapshot);
+  };
+  const stop = (): void => {
+    box.current?.focus();
+    void act("stopTurn", { conversationId: id });
+  };
+  const onChange = (text: string): void => {
+    // Nothing is left then of what may have been a password.
+    if (replacesAll.current && warns) editDraft(id, () => "");
+    replacesAll.current = false;
+    setHeldBack(undefined);
+    editDraft(id, () => text);
+  };
+  const onKeyDown = (event: KeyboardEvent): void => {
+    // During composition, the keys belong to the input method.
+    if (event.nativeEvent.isComposing || event.keyCode === 229) return;
+    if (completion.onKeyDown(event) || event.key !== "Enter" || event.shiftKey) return;
+    event.preventDefault();
+    if (!isEmpty && !event.repeat) send();
+  };
+  return (
+    <div className="composer" data-keeps-room={keepsRoom && !snapshot}>
+      {warns && <PasswordWarning terminalId={askingId} isHeldBack={heldBack === draft} />}
+      {snapshot && <SnapshotChip snapshot={snapshot} onRemove={removeSnapshot} />}
+      {completion.list}
+      <textarea
+        {...completion.attributes}
+        ref={box}
+        aria-label="Message"
+        placeholder="Ask the agent, or /cd to change folder"
+        rows={1}
+        value={draft}
+        onBeforeInput={({ currentTarget: { selectionStart, selectionEnd, value } }) => {
+          replacesAll.current = selectionEnd - selectionStart === value.length;
+        }}
+        onChange={({ target }) => onChange(target.value)}
+        onKeyDown={onKeyDown}
+      />
+      <div className="composer-bar">
+        <Tip text={folder}>
+          <button
+            type="button"
+            className="quiet-button"
+            aria-label={`Working folder: ${folder}`}
+            onClick={chooseFolder}
+          >
+            <Folder />
+            <span>{lastSegment(folder)}</span>
+          </button>
+        </Tip>
+        <ModelPicker />
+        {/* Each has a place of its own: a turn can end just before a click on Stop. */}
+        {working ? (
+          <>
+            <IconButton className="send stop" icon={Square} label="Stop" onClick={stop} />
+            <span className="send-place">
+              <LoaderCircle className="spinner" />
+            </span>
+          </>
+        ) : (
+          <IconButton className="send" icon={ArrowUp} label="Send" keys="Enter" disabled={isEmpty} onClick={send} />
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,191 @@
+import { Bell, ChevronRight, FilePen, FileText, LoaderCircle, SquareTerminal } from "lucide-react";
+import { type ReactNode, type RefObject, useLayoutEffect, useRef, useState } from "react";
+import type { Item, NewsItem, ToolItem } from "../../../protocol/conversations.ts";
+import { allTerminals } from "../../../protocol/terminals.ts";
+import { DiffCount } from "../../artifacts/diff-count.tsx";
+import { openDiff, openFile } from "../../artifacts/open-artifact.ts";
+import { CopyButton } from "../../kit/clipboard.tsx";
+import { IconButton } from "../../kit/icon-button.tsx";
+import { pathWithin } from "../../paths.ts";
+import { useApp, useFold, useHost } from "../../store.ts";
+import { ApprovalCard } from "../approvals/approval-card.tsx";
+import { useShowInTerminal } from "./show-in-terminal.ts";
+import {
+  argument,
+  countOf,
+  exitStatus,
+  formatDuration,
+  maskNote,
+  summarise,
+  type ToolSummary,
+} from "./tool-summary.ts";
+
+function Pills({ masked, status }: { masked: number | undefined } & Pick<ToolSummary, "status">): ReactNode {
+  return (
+    <>
+      {masked && <span className="pill">{maskNote(masked)}</span>}
+      {status && (
+        <span className="pill" data-tone={status.tone}>
+          {status.text}
+        </span>
+      )}
+    </>
+  );
+}
+
+/** The end of a tool row's head: what was masked, how the call ended, and the text that the agent got. */
+function ToolResult({ outcome, status }: Pick<ToolItem, "outcome"> & Pick<ToolSummary, "status">): ReactNode {
+  if (!outcome) return null;
+  const masked = "masked" in outcome.result ? outcome.result.masked : undefined;
+  return (
+    <>
+      <Pills masked={masked} status={status} />
+      <CopyButton label="Copy what the agent got" text={() => outcome.text} />
+    </>
+  );
+}
+
+function Output({ text }: { text: string }): ReactNode {
+  return (
+    <div className="tool-output">
+      <pre>{text}</pre>
+    </div>
+  );
+}
+
+const FILE_VERBS = new Map([
+  ["file_read", "Read"],
+  ["file_write", "Write"],
+  ["file_edit", "Edit"],
+]);
+
+/** A click shows the diff, or the file where the agent read it, in the artifact panel. */
+function FileRow({ item, folder }: { item: ToolItem; folder: string }): ReactNode {
+  const { id, name, outcome } = item;
+  const { status, message } = summarise(item);
+  const result = outcome && "path" in outcome.result && outcome.result.status === "ok" ? outcome.result : undefined;
+  const show = (): void => {
+    if (result?.change) openDiff(id, result.change);
+    else if (result) openFile(result.path, result.first_line === 1 ? undefined : result.first_line);
+  };
+  return (
+    <div className="tool">
+      <div className="tool-head">
+        <button type="button" className="tool-toggle" disabled={!result} onClick={show}>
+          {name === "file_read" ? <FileText /> : <FilePen />}
+          <span className="tool-title">{FILE_VERBS.get(name)}</span>
+          <code>{pathWithin(result?.path ?? argument(item, "path"), folder)}</code>
+        </button>
+        {!outcome && <LoaderCircle className="spinner" aria-label="In progress" />}
+        {result?.lines !== undefined && <span className="tool-duration">{countOf(result.lines, "line")}</span>}
+        {result?.change && <DiffCount change={result.change} />}
+        <ToolResult outcome={outcome} status={status} />
+      </div>
+      {message && <p className="tool-note">{message}</p>}
+    </div>
+  );
+}
+
+/** Whether the element is too narrow for this text of its own. With no text, nothing is measured. */
+function useIsClipped(element: RefObject<HTMLElement | null>, text: string): boolean {
+  const [isClipped, setIsClipped] = useState(false);
+  useLayoutEffect(() => {
+    const { current } = element;
+    if (!current || !text) return;
+    const measure = (): void => setIsClipped(current.scrollWidth > current.clientWidth);
+    measure();
+    const observer = new ResizeObserver(measure);
+    observer.observe(current);
+    return () => observer.disconnect();
+  }, [element, text]);
+  return isClipped && text !== "";
+}
+
+/** The head always has room for a command of this length. */
+const SHORT_COMMAND_CHARS = 6;
+
+export function ToolRow({ item, folder }: { item: ToolItem; folder: string }): ReactNode {
+  const { title, code, status, output, message, isShellRow } = summarise(item);
+  const [open, setOpen] = useFold(item.id, isShellRow);
+  const approval = useApp((app) => app.approvals.find(({ itemId }) => itemId === item.id));
+  const { outcome, durationMs } = item;
+  const meantTerminalId = outcome && "terminal" in outcome.result ? outcome.result.terminal : undefined;
+  const { show, note, offersThisRun } = useShowInTerminal(item.progress, meantTerminalId);
+  const inHead = useRef<HTMLElement>(null);
+  const isClipped = useIsClipped(inHead, open && !approval && code.length > SHORT_COMMAND_CHARS ? code : "");
+  if (approval) return <ApprovalCard approval={approval} />;
+  if (FILE_VERBS.has(item.name)) return <FileRow item={item} folder={folder} />;
+
+  return (
+    <div className="tool" data-shell={isShellRow}>
+      <div className="tool-head">
+        <button type="button" className="tool-toggle" aria-expanded={open} onClick={() => setOpen(!open)}>
+          <ChevronRight />
+          {title && <span className="tool-title">{title}</span>}
+          {code && <code ref={inHead}>{code}</code>}
+        </button>
+        {!outcome && <LoaderCircle className="spinner" aria-label="In progress" />}
+        {durationMs !== undefined && <span className="tool-duration">{formatDuration(durationMs)}</span>}
+        <ToolResult outcome={outcome} status={status} />
+        {isShellRow && <IconButton icon={SquareTerminal} label="Show in terminal" onClick={show} />}
+      </div>
+      {open && (code.includes("\n") || isClipped) && <pre className="tool-command">{code}</pre>}
+      {open && output && <Output text={output} />}
+      {message && <p className="tool-note">{message}</p>}
+      {note && (
+        <p className="tool-note" role="status">
+          {note}
+          {offersThisRun && (
+            <button type="button" className="link-button" onClick={show}>
+              Go to this run
+            </button>
+          )}
+        </p>
+      )}
+    </div>
+  );
+}
+
+const PLACES = { own: "Command", background: "Background command", shared: "Command in your tab" };
+const EVENTS = { ended: "ended", waiting: "is waiting for input", "hidden-input": "is at a password prompt" };
+const PAST_EVENTS = { ended: "ended", waiting: "asked for input", "hidden-input": "asked for a password" };
+
+function commandIdOf(item: Item): string | undefined {
+  return item.kind === "news" ? item.commandId : item.kind === "tool" ? item.progress?.commandId : undefined;
+}
+
+/** A question is over once its command goes on or ends, or a later row says more of that command. */
+function useIsOpenQuestion({ id, event, terminalId, commandId }: NewsItem): boolean {
+  return useHost(({ app, transcript }) => {
+    if (event === "ended" || !app) return false;
+    const terminal = allTerminals(app.dock).find((one) => one.id === terminalId);
+    if (terminal?.activity.kind !== "running" || !terminal.isAsking) return false;
+    if (terminal.hiddenInput !== (event === "hidden-input")) return false;
+    return transcript?.items.findLast((item) => commandIdOf(item) === commandId)?.id === id;
+  });
+}
+
+/** What became of a command while the agent was idle. */
+export function NewsRow({ item }: { item: NewsItem }): ReactNode {
+  const isOpen = useIsOpenQuestion(item);
+  const status = isOpen ? ({ text: "needs an answer", tone: "waiting" } as const) : exitStatus(item.exitCode);
+  const { show, note } = useShowInTerminal({ ...item, tabName: item.place === "own" ? undefined : item.terminal });
+  return (
+    <div className="tool news" role="status">
+      <div className="tool-head">
+        <span className="news-title">
+          <Bell />
+          <span className="tool-title">
+            {PLACES[item.place]} {(isOpen ? EVENTS : PAST_EVENTS)[item.event]}
+          </span>
+          <code>{item.command}</code>
+        </span>
+        <Pills masked={item.masked} status={status} />
+        <CopyButton label="Copy what the agent gets" text={() => item.text} />
+        <IconButton icon={SquareTerminal} label="Show in terminal" onClick={show} />
+      </div>
+      {item.tail && <Output text={item.tail} />}
+      {note && <p className="tool-note">{note}</p>}
+    </div>
+  );
+}

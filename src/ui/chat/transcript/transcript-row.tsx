@@ -1,0 +1,92 @@
+import { CircleAlert, CircleStop, Hourglass, TriangleAlert } from "lucide-react";
+import { memo, type ReactNode } from "react";
+import type { Item, NoticeItem } from "../../../protocol/conversations.ts";
+import { act } from "../../host/connection.ts";
+import { Markdown } from "../../rich-text/lazy.tsx";
+import { openSettings, useFold } from "../../store.ts";
+import { SnapshotChip } from "../snapshot-chip.tsx";
+import { NewsRow, ToolRow } from "../tool-rows/tool-rows.tsx";
+
+const PAUSES = new Set<NoticeItem["cause"]>(["stopped", "interrupted", "step-limit", "length"]);
+const MENDED_IN_SETTINGS = new Set<NoticeItem["cause"]>(["no-model", "key", "unreachable", "context", "provider"]);
+
+interface NoticeProps {
+  notice: NoticeItem;
+  conversationId: string;
+  canResume: boolean;
+}
+
+function Notice({ notice: { cause, text }, conversationId, canResume }: NoticeProps): ReactNode {
+  if (cause === "retrying" || cause === "small-context") {
+    return (
+      <div className="notice" role="status">
+        {cause === "retrying" ? <Hourglass /> : <TriangleAlert />}
+        <span>{text}</span>
+      </div>
+    );
+  }
+  const isPause = PAUSES.has(cause);
+  return (
+    <div className="notice" data-fault={!isPause} role={isPause ? "status" : "alert"}>
+      {isPause ? <CircleStop /> : <CircleAlert />}
+      <span>{text}</span>
+      {canResume && MENDED_IN_SETTINGS.has(cause) && (
+        <button type="button" className="button" onClick={() => openSettings("Models")}>
+          {cause === "no-model" ? "Connect a model" : "Check the model"}
+        </button>
+      )}
+      {canResume && (
+        <button type="button" className="button" onClick={() => act("resumeTurn", { conversationId })}>
+          {isPause ? "Continue" : "Retry"}
+        </button>
+      )}
+    </div>
+  );
+}
+
+interface RowProps {
+  item: Item;
+  conversationId: string;
+  folder: string;
+  /** The last item of a conversation that is not working. */
+  canResume: boolean;
+}
+
+function Reasoning({ id, text }: { id: string; text: string }): ReactNode {
+  const [open, setOpen] = useFold(id, false);
+  return (
+    <details className="reasoning" open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>Reasoning</summary>
+      {text}
+    </details>
+  );
+}
+
+export const TranscriptRow = memo(function TranscriptRow({
+  item,
+  conversationId,
+  folder,
+  canResume,
+}: RowProps): ReactNode {
+  switch (item.kind) {
+    case "user":
+      return (
+        <div className="user-turn">
+          {item.snapshot && <SnapshotChip snapshot={item.snapshot} />}
+          <div className="user-message">{item.text}</div>
+        </div>
+      );
+    case "assistant":
+      return <Markdown text={item.text} folder={folder} />;
+    case "reasoning":
+      return <Reasoning id={item.id} text={item.text} />;
+    case "tool":
+      return <ToolRow item={item} folder={folder} />;
+    case "notice":
+      return <Notice notice={item} conversationId={conversationId} canResume={canResume} />;
+    case "news":
+      return <NewsRow item={item} />;
+    case "note":
+      return null;
+  }
+});

@@ -1,0 +1,140 @@
+import { elementScroll, useVirtualizer } from "@tanstack/react-virtual";
+import { ArrowDown, LoaderCircle } from "lucide-react";
+import { type ReactNode, useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
+import type { ConversationInfo, Item } from "../../../protocol/conversations.ts";
+import { useLatestReply } from "../../host/queries.ts";
+import { IconButton } from "../../kit/icon-button.tsx";
+import { useRichText } from "../../rich-text/lazy.tsx";
+import { useFolderInView, useHost, useTransient } from "../../store.ts";
+import { useFollowEnd } from "./follow-end.ts";
+import { TranscriptRow } from "./transcript-row.tsx";
+import { Welcome } from "./welcome.tsx";
+
+const USUAL_ROW_PX = 80;
+/** A transcript of up to this many rows is drawn whole, so that selecting and the browser's own find reach all of it. */
+const DRAWN_WHOLE_ROWS = 60;
+const THINKING = "thinking";
+
+/** Whether this last row already says what the turn is doing. */
+function showsProgress(last: Item | undefined): boolean {
+  if (last?.kind === "notice") return last.cause === "retrying";
+  return last?.kind === "assistant" || (last?.kind === "tool" && !last.outcome);
+}
+
+interface ListProps {
+  conversation: ConversationInfo;
+  /** Not empty. */
+  rows: Item[];
+  /** By item: the conversation's folder at the time, where that is known. */
+  folders: ReadonlyMap<string, string | undefined>;
+}
+
+/** The rows near the view. */
+function TranscriptList({ conversation, rows, folders }: ListProps): ReactNode {
+  const { id, working } = conversation;
+  const folder = useFolderInView();
+  const last = rows.findLast((item) => item.kind !== "news");
+  const awaitsModel = working && !showsProgress(last);
+  const scroller = useRef<HTMLDivElement>(null);
+  const { following, isFollowing, follow } = useFollowEnd(scroller);
+  const list = useVirtualizer({
+    count: rows.length + Number(awaitsModel),
+    getScrollElement: () => scroller.current,
+    getItemKey: useCallback((index: number) => rows[index]?.id ?? THINKING, [rows]),
+    estimateSize: () => USUAL_ROW_PX,
+    initialOffset: () => rows.length * USUAL_ROW_PX,
+    // Its corrections for measured rows start from an old position, and would pull the view away from the end.
+    scrollToFn: (...scroll) => void (isFollowing.current || elementScroll(...scroll)),
+    overscan: rows.length <= DRAWN_WHOLE_ROWS ? DRAWN_WHOLE_ROWS : 6,
+  });
+  const lastSentId = rows.findLast((item) => item.kind === "user")?.id;
+  useLayoutEffect(() => {
+    if (lastSentId) follow(true);
+  }, [lastSentId, follow]);
+
+  const wantedId = useTransient((state) => state.itemWanted);
+  const [foundId, setFoundId] = useState<string>();
+  useEffect(() => {
+    const index = wantedId ? rows.findIndex((item) => item.id === wantedId) : -1;
+    if (index < 0) return;
+    follow(false);
+    list.scrollToIndex(index, { align: "center" });
+    setFoundId(wantedId);
+    useTransient.setState({ itemWanted: undefined });
+  }, [wantedId, rows, list, follow]);
+
+  const drawn = list.getVirtualItems();
+  // Rows lie in the normal flow, so one that grows moves the rest at once, before it has been measured.
+  const space = { paddingTop: drawn[0]?.start, paddingBottom: list.getTotalSize() - (drawn.at(-1)?.end ?? 0) };
+  return (
+    <>
+      <div className="transcript-scroll" ref={scroller}>
+        <div className="transcript-items" role="log" aria-label="Transcript" aria-busy={working}>
+          <div style={space}>
+            {drawn.map(({ index, key }) => {
+              const item = rows[index];
+              return (
+                <div
+                  key={key}
+                  ref={list.measureElement}
+                  data-index={index}
+                  className="transcript-row"
+                  data-found={key === foundId}
+                >
+                  {item ? (
+                    <TranscriptRow
+                      item={item}
+                      conversationId={id}
+                      folder={folders.get(item.id) ?? folder}
+                      canResume={item === last && !working}
+                    />
+                  ) : (
+                    <div className="thinking">
+                      <LoaderCircle className="spinner" />
+                      Thinking…
+                    </div>
+                  )}
+                </div>
+              );
+            })}
+          </div>
+        </div>
+      </div>
+      {!following && (
+        <IconButton className="to-end" icon={ArrowDown} label="Go to the end" onClick={() => follow(true)} />
+      )}
+    </>
+  );
+}
+
+function isDrawn(item: Item): boolean {
+  return item.kind === "tool" || (item.kind !== "note" && item.text !== "");
+}
+
+/** By item: the conversation's folder at the time, where its links start. */
+function foldersOf(items: Item[]): Map<string, string | undefined> {
+  let folder: string | undefined;
+  return new Map(
+    items.map((item) => {
+      if ("folder" in item) folder = item.folder ?? folder;
+      return [item.id, folder];
+    }),
+  );
+}
+
+export function Transcript({ conversation }: { conversation: ConversationInfo }): ReactNode {
+  const { id } = conversation;
+  const reply = useLatestReply("watchTranscript", { conversationId: id })?.reply;
+  const items = useHost(({ transcript }) => (transcript?.conversationId === id ? transcript.items : undefined));
+  const rows = useMemo(() => items?.filter(isDrawn), [items]);
+  const folders = useMemo(() => foldersOf(items ?? []), [items]);
+  // Rows drawn without it would have the wrong heights.
+  const canDraw = useRichText(Boolean(rows?.length));
+  return (
+    <div className="transcript">
+      {!rows && reply?.ok === false && <p className="welcome problem">{reply.message}</p>}
+      {rows?.length === 0 && <Welcome conversation={conversation} />}
+      {canDraw && rows?.[0] && <TranscriptList conversation={conversation} rows={rows} folders={folders} />}
+    </div>
+  );
+}

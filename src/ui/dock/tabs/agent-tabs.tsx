@@ -1,0 +1,110 @@
+import { Bot, X } from "lucide-react";
+import type { ReactNode } from "react";
+import type { AgentShellInfo, BackgroundTabInfo, Confinement } from "../../../protocol/terminals.ts";
+import { Tip } from "../../kit/tip.tsx";
+import { hideDock } from "../dock-actions.ts";
+import { HiddenInputLock, type Status, spoken, statusOf, Tab, TabButton, TabStatus, waitingStatus } from "./tab.tsx";
+
+function confinementLabel(confinement: Confinement): string {
+  if (!confinement.sandboxed) return "not sandboxed";
+  const { network, lacksGuards } = confinement;
+  return ["sandboxed", !network && "no network", lacksGuards && "guard missing"].filter(Boolean).join(" · ");
+}
+
+function toneOf(confinement: Confinement): string | undefined {
+  if (!confinement.sandboxed) return "bad";
+  return confinement.lacksGuards ? "waiting" : undefined;
+}
+
+function explain(confinement: Confinement): string {
+  if (!confinement.sandboxed) return confinement.reason;
+  const { project, caveat } = confinement;
+  const writes = project ? `${project} and its own temporary files` : "only its own temporary files";
+  return `This shell can write ${writes}, and cannot read your credentials. The same holds for what you type here.${caveat ? ` ${caveat}` : ""}`;
+}
+
+/** How a running shell is confined. `note` ends the hover. */
+function ConfinementPill({ confinement, note }: { confinement: Confinement; note: string }): ReactNode {
+  return (
+    <Tip text={`${explain(confinement)} ${note}`.trimEnd()}>
+      <span className="pill" data-tone={toneOf(confinement)}>
+        {confinementLabel(confinement)}
+      </span>
+    </Tip>
+  );
+}
+
+export function AgentTab({ shell, selected }: { shell: AgentShellInfo | undefined; selected: boolean }): ReactNode {
+  const waitingCommand = shell?.waitingCommand ?? null;
+  const status = waitingCommand === null ? shell && statusOf(shell.activity) : waitingStatus(waitingCommand);
+  const next = shell?.outOfDate
+    ? "The folder or settings have changed: the agent's next command gets a new shell."
+    : "";
+  return (
+    <Tab
+      className="tab agent-tab"
+      tabId={null}
+      terminal={shell}
+      phrases={["Agent", spoken(status), shell && confinementLabel(shell.confinement)]}
+      selected={selected}
+      data-waiting={waitingCommand !== null}
+    >
+      <Bot className="tab-icon" />
+      <Tip text={shell?.title ?? ""}>
+        <span className="tab-label">Agent</span>
+      </Tip>
+      {shell?.hiddenInput && <HiddenInputLock />}
+      {status && <TabStatus status={status} />}
+      {shell && <ConfinementPill confinement={shell.confinement} note={next} />}
+      <TabButton icon={X} label="Close terminal" tip="Hide the dock. The shell keeps running." onPress={hideDock} />
+    </Tab>
+  );
+}
+
+/** Nothing while the agent's command runs: the label is that command. */
+function backgroundStatus({ activity, exitCode }: BackgroundTabInfo): Status | undefined {
+  if (activity.kind === "running") return activity.owner === "person" ? statusOf(activity) : undefined;
+  return exitCode === null ? undefined : { words: `exited ${exitCode}` };
+}
+
+const KEEPS_RULES = "The folder or settings have changed since this tab started, and it keeps the old ones.";
+
+function describeTab({ command, cwd, confinement, outOfDate }: BackgroundTabInfo): string {
+  if (command === null)
+    return "This was the agent's shell until the folder or settings changed. It stays for the sake of its jobs and background tabs, and the agent can read it.";
+  const sandbox = outOfDate ? "the sandbox that it started in" : "the agent's sandbox";
+  const limits = confinement.sandboxed ? `It is in ${sandbox}.` : "It is not sandboxed.";
+  return `The agent started “${command}” in ${cwd}, and can read this tab. ${limits}`;
+}
+
+interface BackgroundTabProps {
+  tab: BackgroundTabInfo;
+  selected: boolean;
+  onClose(): void;
+}
+
+export function BackgroundTab({ tab, selected, onClose }: BackgroundTabProps): ReactNode {
+  const { confinement, outOfDate } = tab;
+  const label = tab.command ?? "Previous shell";
+  const status = backgroundStatus(tab);
+  return (
+    <Tab
+      className="tab background-tab"
+      tabId={tab.id}
+      terminal={tab}
+      phrases={[label, spoken(status), outOfDate && confinementLabel(confinement), "the agent's background tab"]}
+      selected={selected}
+      data-running={tab.exitCode === null}
+      onMiddleClick={onClose}
+    >
+      <Bot className="tab-icon" />
+      <Tip text={describeTab(tab)}>
+        <span className="tab-label">{`${label} `}</span>
+      </Tip>
+      {tab.hiddenInput && <HiddenInputLock />}
+      {status && <TabStatus status={status} />}
+      {outOfDate && <ConfinementPill confinement={confinement} note={KEEPS_RULES} />}
+      <TabButton icon={X} label="Close terminal" onPress={onClose} />
+    </Tab>
+  );
+}

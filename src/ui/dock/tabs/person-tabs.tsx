@@ -1,0 +1,180 @@
+import {
+  closestCenter,
+  DndContext,
+  type DragEndEvent,
+  type DragStartEvent,
+  PointerSensor,
+  useSensor,
+  useSensors,
+} from "@dnd-kit/core";
+import { restrictToHorizontalAxis } from "@dnd-kit/modifiers";
+import { horizontalListSortingStrategy, SortableContext, useSortable } from "@dnd-kit/sortable";
+import { CSS } from "@dnd-kit/utilities";
+import { Eye, EyeOff, Plug, Terminal, X } from "lucide-react";
+import { memo, type ReactNode, useState } from "react";
+import type { TabInfo } from "../../../protocol/terminals.ts";
+import { act } from "../../host/connection.ts";
+import { ContextMenu, type MenuEntry } from "../../kit/context-menu.tsx";
+import { Tip } from "../../kit/tip.tsx";
+import { useApp } from "../../store.ts";
+import { showTerminal } from "../dock-actions.ts";
+import { useDockLayout } from "../layout.ts";
+import { HiddenInputLock, spoken, statusOf, Tab, TabButton, TabStatus, waitingStatus } from "./tab.tsx";
+
+const INTEGRATE_LABEL = "Turn on integration";
+
+/** Brings the tab up first, so that the person sees what is typed. */
+export function integrate({ id, innerShell }: TabInfo): void {
+  if (innerShell === null) return;
+  showTerminal(id);
+  void act("integrateTab", { terminalId: id });
+}
+
+/** The host that a tab has been followed to, and the button that follows it further. */
+function InnerShell({ tab }: { tab: TabInfo }): ReactNode {
+  const { host, innerShell } = tab;
+  const where = innerShell === "ssh" ? "this ssh session" : `this ${innerShell}`;
+  return (
+    <>
+      {host !== null && (
+        <Tip text={`This shell is on ${host}.`}>
+          <span className="pill tab-host">{`${host} `}</span>
+        </Tip>
+      )}
+      {innerShell !== null && (
+        <TabButton
+          icon={Plug}
+          label={INTEGRATE_LABEL}
+          tip={`${INTEGRATE_LABEL} in ${where}. Types one line at its prompt, and installs nothing.`}
+          onPress={() => integrate(tab)}
+        />
+      )}
+    </>
+  );
+}
+
+const SHARING = { none: "not shared", read: "shared: Read only", "read-run": "shared: Read + run" };
+
+export type TabActions = Record<"toggleSharing" | "rename" | "close", (tab: TabInfo) => void>;
+
+interface PersonTabProps {
+  tab: TabInfo;
+  selected: boolean;
+  actions: TabActions;
+}
+
+const PersonTab = memo(function PersonTab({ tab, selected, actions }: PersonTabProps): ReactNode {
+  const onToggleSharing = (): void => actions.toggleSharing(tab);
+  const onRename = (): void => actions.rename(tab);
+  const onClose = (): void => actions.close(tab);
+  const { setNodeRef, listeners, transform, transition, isDragging } = useSortable({ id: tab.id });
+  const waiting = tab.waitingCommand === null ? undefined : waitingStatus(tab.waitingCommand);
+  const exited = tab.activity.kind === "exited" ? statusOf(tab.activity) : undefined;
+  const isShared = tab.shared !== "none";
+  const shareLabel = isShared ? "Stop sharing" : "Share with agent";
+  const menu = (): MenuEntry[][] => [
+    [
+      { label: "Rename", keys: "F2", run: onRename },
+      { label: shareLabel, keys: "Alt+S", run: onToggleSharing },
+      ...(tab.innerShell === null ? [] : [{ label: INTEGRATE_LABEL, keys: "Alt+I", run: () => integrate(tab) }]),
+    ],
+    [{ label: "Close terminal", keys: "Delete", run: onClose }],
+  ];
+  return (
+    <ContextMenu groups={menu}>
+      <Tab
+        ref={setNodeRef}
+        className="tab"
+        tabId={tab.id}
+        terminal={tab}
+        phrases={[tab.label, tab.host, spoken(waiting ?? exited), SHARING[tab.shared]]}
+        selected={selected}
+        data-shared={tab.shared}
+        data-waiting={tab.waitingCommand !== null}
+        data-dragging={isDragging}
+        style={{ transform: CSS.Translate.toString(transform), transition }}
+        onDoubleClick={({ target }) => (target as Element).closest(".tab-button") || onRename()}
+        onMiddleClick={onClose}
+        {...listeners}
+      >
+        <span className="tab-main">
+          <Terminal className="tab-icon" />
+          <Tip text={tab.title || tab.cwd}>
+            <span className="tab-label">{`${tab.label} `}</span>
+          </Tip>
+          <InnerShell tab={tab} />
+          {tab.hiddenInput && <HiddenInputLock />}
+          {exited && <TabStatus status={exited} />}
+          {tab.shared === "read-run" && <span className="pill run-sign" data-tone="agent" />}
+          <TabButton
+            className="share-button"
+            icon={isShared ? Eye : EyeOff}
+            label={shareLabel}
+            tip={isShared ? `Stop sharing (${SHARING[tab.shared]})` : undefined}
+            onPress={onToggleSharing}
+          />
+          <TabButton icon={X} label="Close terminal" onPress={onClose} />
+        </span>
+        {/* After the buttons, which it would push away just when the person may want to stop sharing. */}
+        {waiting && <TabStatus status={waiting} />}
+      </Tab>
+    </ContextMenu>
+  );
+});
+
+const DRAG = { activationConstraint: { distance: 5 } };
+const MODIFIERS = [restrictToHorizontalAxis];
+/** Its announcements go outside the strip, which may hold only tabs. */
+const ACCESSIBILITY = { container: document.body };
+const NO_TABS: string[] = [];
+
+/** It reads the layout itself, so that a change does not come down through dnd-kit's contexts. */
+function Tabs({ actions }: { actions: TabActions }): ReactNode {
+  const { tabs, inView } = useDockLayout();
+  return tabs.map(
+    (tab) =>
+      tab.kind === "person" && (
+        <PersonTab key={tab.id} tab={tab.terminal} selected={tab === inView} actions={actions} />
+      ),
+  );
+}
+
+/**
+ * The person's tabs, which a drag reorders. Whenever dnd-kit's contexts are drawn, React walks through every tab
+ * below them. So outside a drag they depend on nothing that changes.
+ */
+export const PersonTabs = memo(function PersonTabs({ actions }: { actions: TabActions }): ReactNode {
+  const sensors = useSensors(useSensor(PointerSensor, DRAG));
+  const [isDragging, setDragging] = useState(false);
+  const sortable = useApp((app) => (isDragging ? app.dock.tabs : undefined));
+  const onDragStart = ({ active }: DragStartEvent): void => {
+    setDragging(true);
+    // A terminal would take the Escape that cancels the drag.
+    document.querySelector<HTMLElement>(`.tab[data-id="${active.id}"]`)?.focus();
+  };
+  const letGo = ({ active }: DragStartEvent): void => {
+    setDragging(false);
+    showTerminal(String(active.id));
+  };
+  const onDragEnd = (event: DragEndEvent): void => {
+    const { active, over } = event;
+    letGo(event);
+    const index = sortable?.findIndex(({ id }) => id === over?.id) ?? -1;
+    if (index >= 0) void act("moveTab", { terminalId: String(active.id), index });
+  };
+  return (
+    <DndContext
+      sensors={sensors}
+      collisionDetection={closestCenter}
+      modifiers={MODIFIERS}
+      accessibility={ACCESSIBILITY}
+      onDragStart={onDragStart}
+      onDragCancel={letGo}
+      onDragEnd={onDragEnd}
+    >
+      <SortableContext items={sortable ?? NO_TABS} strategy={horizontalListSortingStrategy}>
+        <Tabs actions={actions} />
+      </SortableContext>
+    </DndContext>
+  );
+});

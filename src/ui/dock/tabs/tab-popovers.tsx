@@ -1,0 +1,97 @@
+import { Eye, Play } from "lucide-react";
+import { Popover } from "radix-ui";
+import { type FormEvent, type ReactNode, useId, useState } from "react";
+import { MAX_TAB_NAME_CHARS } from "../../../protocol/limits.ts";
+import type { ShareLevel, TabInfo } from "../../../protocol/terminals.ts";
+import { act } from "../../host/connection.ts";
+import { PopoverPanel } from "../../kit/popover.tsx";
+
+interface TabPopoverProps {
+  terminalId: string;
+  title: string;
+  className: string;
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** A small question under a tab. */
+function TabPopover({ terminalId, title, className, onClose, children }: TabPopoverProps): ReactNode {
+  const id = useId();
+  const [anchor] = useState(() => ({
+    current: document.querySelector(`.tab[data-id="${terminalId}"]`) ?? document.body,
+  }));
+  return (
+    <Popover.Root open onOpenChange={onClose}>
+      <Popover.Anchor virtualRef={anchor} />
+      <PopoverPanel className={className} aria-labelledby={id} returnsTo="terminal">
+        <h2 id={id}>{title}</h2>
+        {children}
+      </PopoverPanel>
+    </Popover.Root>
+  );
+}
+
+const CHOICES = [
+  { level: "read", icon: Eye, name: "Read only", help: "The agent can read the screen and scrollback." },
+  { level: "read-run", icon: Play, name: "Read + run", help: "It can also run the commands that you approve." },
+] as const;
+
+interface SharePopoverProps {
+  terminalId: string;
+  onClose(): void;
+}
+
+export function SharePopover({ terminalId, onClose }: SharePopoverProps): ReactNode {
+  const [remember, setRemember] = useState(false);
+  const id = useId();
+  const share = (level: ShareLevel): void => {
+    void act("shareTab", { terminalId, level });
+    if (remember) void act("changeSetting", { key: "terminal.whenSharing", value: level });
+    onClose();
+  };
+  return (
+    <TabPopover terminalId={terminalId} title="Share this terminal with the agent" className="share" onClose={onClose}>
+      {CHOICES.map(({ level, icon: Icon, name, help }) => (
+        <div key={level} className="share-choice">
+          <Icon />
+          <button type="button" aria-describedby={id + level} onClick={() => share(level)}>
+            {name}
+          </button>
+          <span className="hint" id={id + level}>
+            {help}
+          </span>
+        </div>
+      ))}
+      <label>
+        <input type="checkbox" checked={remember} onChange={({ target }) => setRemember(target.checked)} />
+        Remember this, don't ask again
+      </label>
+    </TabPopover>
+  );
+}
+
+export function RenamePopover({ tab, onClose }: { tab: TabInfo; onClose(): void }): ReactNode {
+  const rename = (event: FormEvent<HTMLFormElement>): void => {
+    event.preventDefault();
+    void act("renameTab", { terminalId: tab.id, name: String(new FormData(event.currentTarget).get("name")) });
+    onClose();
+  };
+  return (
+    <TabPopover terminalId={tab.id} title="Rename this terminal" className="rename" onClose={onClose}>
+      <form onSubmit={rename}>
+        <input
+          name="name"
+          className="field"
+          aria-label="Terminal name"
+          placeholder="Empty for the program's name"
+          autoComplete="off"
+          maxLength={MAX_TAB_NAME_CHARS}
+          defaultValue={tab.name ?? ""}
+        />
+        <button type="submit" className="button primary">
+          Rename
+        </button>
+      </form>
+    </TabPopover>
+  );
+}

@@ -1,0 +1,27 @@
+import { Check, Copy } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { tell } from "../store.ts";
+import { IconButton } from "./icon-button.tsx";
+
+/** Resolves to whether it worked. If not, the person has been told. */
+export async function copyText(text: string): Promise<boolean> {
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    tell("The browser does not allow Tandem to copy.");
+    return false;
+  }
+}
+
+const CONFIRM_MS = 1200;
+
+export function CopyButton({ label, text }: { label: string; text: () => string }): ReactNode {
+  const [copied, setCopied] = useState(false);
+  const copy = async (): Promise<void> => {
+    if (!(await copyText(text()))) return;
+    setCopied(true);
+    setTimeout(() => setCopied(false), CONFIRM_MS);
+  };
+  return <IconButton icon={copied ? Check : Copy} label={label} onClick={copy} />;
+}
