@@ -19,7 +19,7 @@ function Banners(): ReactNode {
     ? ["The connection to Tandem is lost. Trying again… If it has quit, start it with “tandem”."]
     : [...(storageProblem ? [`Conversations are not being saved. ${storageProblem}`] : []), ...problems];
   return texts.map((text) => (
-    <div key={text} className="banner" role="alert">
+    <div key={text} className="banner row" role="alert">
       <TriangleAlert />
       {text}
     </div>
@@ -31,7 +31,7 @@ export function ChatColumn({ conversation }: { conversation: ConversationInfo })
   const choosingFolder = useTransient((state) => state.choosingFolder);
   return (
     <main className="chat" data-maximised={maximised}>
-      <header className="chat-head">
+      <header className="chat-head row">
         <h1 className="truncated">{conversation.title}</h1>
         <DockToggle />
         <ReopenPanel conversationId={conversation.id} />

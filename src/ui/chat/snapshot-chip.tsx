@@ -2,7 +2,7 @@ import { SquareTerminal, X } from "lucide-react";
 import { Popover } from "radix-ui";
 import type { ReactNode } from "react";
 import type { Snapshot } from "../../protocol/conversations.ts";
-import { IconButton } from "../kit/icon-button.tsx";
+import { IconButton } from "../kit/buttons.tsx";
 import { PopoverPanel } from "../kit/popover.tsx";
 import { countOf, maskNote } from "./tool-rows/tool-summary.ts";
 

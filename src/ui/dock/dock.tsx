@@ -3,8 +3,8 @@ import { type MouseEvent, type ReactNode, useRef, useState } from "react";
 import { MIN_DOCK_HEIGHT_PX } from "../../protocol/limits.ts";
 import { act } from "../host/connection.ts";
 import { requestFocus, useFocusRequest } from "../keyboard.ts";
+import { Button, IconButton } from "../kit/buttons.tsx";
 import { Edge } from "../kit/edge.tsx";
-import { IconButton } from "../kit/icon-button.tsx";
 import { chooseFolder, openSettings, usePersisted, useSetting } from "../store.ts";
 import { hideDock, openTab, toggleDock } from "./dock-actions.ts";
 import { type DockTab, useDockLayout } from "./layout.ts";
@@ -53,9 +53,9 @@ function StartShellButton({ conversationId }: { conversationId: string }): React
     if (reply.ok && !document.activeElement?.matches("textarea, input")) requestFocus("terminal");
   };
   return (
-    <button type="button" className="button primary" aria-busy={starting} onClick={start}>
+    <Button tone="primary" aria-busy={starting} onClick={start}>
       {starting ? "Starting…" : "Start shell"}
-    </button>
+    </Button>
   );
 }
 
@@ -79,9 +79,7 @@ function AgentPlaceholder({ conversationId }: { conversationId: string }): React
         <>
           <h2>Code execution is disabled</h2>
           <p>The agent has no shell. To give it one, turn on “Enable Code Execution” in Settings.</p>
-          <button type="button" className="button" onClick={() => openSettings("Code Execution")}>
-            Go to the setting
-          </button>
+          <Button onClick={() => openSettings("Code Execution")}>Go to the setting</Button>
         </>
       )}
     </div>
@@ -94,9 +92,7 @@ function TabNote({ tab, conversationId }: { tab: DockTab; conversationId: string
     return (
       <div className="dock-note bad" role="alert">
         {tab.terminal.problem} Choose another under “Shell”.
-        <button type="button" className="button" onClick={() => openSettings("Terminal")}>
-          Open settings
-        </button>
+        <Button onClick={() => openSettings("Terminal")}>Open settings</Button>
       </div>
     );
   }
@@ -114,9 +110,7 @@ function TabNote({ tab, conversationId }: { tab: DockTab; conversationId: string
   return (
     <div className="dock-note">
       The sandbox never makes this folder writable, so the agent cannot change files here.
-      <button type="button" className="button" onClick={chooseFolder}>
-        Choose a project folder
-      </button>
+      <Button onClick={chooseFolder}>Choose a project folder</Button>
     </div>
   );
 }
@@ -176,7 +170,7 @@ export function Dock({ conversationId }: { conversationId: string }): ReactNode 
           />
         ))}
         {open && !inView.terminal && <AgentPlaceholder conversationId={conversationId} />}
-        <TabNote tab={inView} conversationId={conversationId} />
+        <TabNote key={inView.id} tab={inView} conversationId={conversationId} />
       </div>
       <FileChoice />
     </section>

@@ -1,7 +1,7 @@
 import { Check, Copy } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { tell } from "../store.ts";
-import { IconButton } from "./icon-button.tsx";
+import { IconButton } from "./buttons.tsx";
 
 /** Resolves to whether it worked. If not, the person has been told. */
 export async function copyText(text: string): Promise<boolean> {

@@ -2,6 +2,7 @@ import { X } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { useTransient } from "../store.ts";
+import { Button } from "./buttons.tsx";
 
 interface ModalProps {
   title: string;
@@ -58,13 +59,11 @@ export function Confirm({ title, action, onAnswer, children }: ConfirmProps): Re
   return (
     <Modal title={title} onClose={() => onAnswer(false)}>
       <p className="modal-text">{children}</p>
-      <div className="modal-actions">
-        <button type="button" className="button" onClick={() => onAnswer(false)}>
-          Cancel
-        </button>
-        <button type="button" className="button danger" onClick={() => onAnswer(true)}>
+      <div className="modal-actions row">
+        <Button onClick={() => onAnswer(false)}>Cancel</Button>
+        <Button tone="danger" onClick={() => onAnswer(true)}>
           {action}
-        </button>
+        </Button>
       </div>
     </Modal>
   );

@@ -10,7 +10,7 @@ export function Tip({ text, keys, children }: { text: string; keys?: string; chi
       <Tooltip.Trigger asChild>{children}</Tooltip.Trigger>
       {text && (
         <Tooltip.Portal>
-          <Tooltip.Content className="tip" sideOffset={6} collisionPadding={8}>
+          <Tooltip.Content className="tip row" sideOffset={6} collisionPadding={8}>
             {text}
             {keys && <kbd>{keys}</kbd>}
           </Tooltip.Content>

@@ -1,7 +1,7 @@
 import { Info, X } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { openSettings, useTransient } from "../store.ts";
-import { IconButton } from "./icon-button.tsx";
+import { Button, IconButton } from "./buttons.tsx";
 
 const SHOWN_MS = 10_000;
 
@@ -18,14 +18,10 @@ export function Toast(): ReactNode {
   if (!toast) return null;
   const { text, opensSettings } = toast;
   return (
-    <div className="toast" role="alert">
+    <div className="toast row" role="alert">
       <Info />
       <span>{text}</span>
-      {opensSettings && (
-        <button type="button" className="button" onClick={() => openSettings(opensSettings)}>
-          Open settings
-        </button>
-      )}
+      {opensSettings && <Button onClick={() => openSettings(opensSettings)}>Open settings</Button>}
       <IconButton icon={X} label="Dismiss" onClick={dismiss} />
     </div>
   );

@@ -8,6 +8,7 @@ import {
   UNCONFIRMED_SERVER,
 } from "../../protocol/providers.ts";
 import { call } from "../host/connection.ts";
+import { Button } from "../kit/buttons.tsx";
 import { useApp } from "../store.ts";
 
 interface Entry {
@@ -124,23 +125,19 @@ export function ModelForm({ onConnected }: { onConnected(): void }): ReactNode {
           Ollama's context can be as small as 4,096 tokens, and it cuts a longer request silently. {OLLAMA_ADVICE}
         </p>
       )}
-      <div className="modal-actions">
+      <div className="modal-actions row">
         <span className="problem" role="alert">
           {problem}
         </span>
-        {keyPlace && keyPlace !== "environment" && (
-          <button type="button" className="button" onClick={forgetKey}>
-            Forget key
-          </button>
-        )}
+        {keyPlace && keyPlace !== "environment" && <Button onClick={forgetKey}>Forget key</Button>}
         {problem?.endsWith(UNCONFIRMED_SERVER) && (
-          <button type="button" className="button" disabled={checking} onClick={() => connect(true)}>
+          <Button disabled={checking} onClick={() => connect(true)}>
             Use anyway
-          </button>
+          </Button>
         )}
-        <button type="submit" className="button primary" disabled={checking}>
+        <Button type="submit" tone="primary" disabled={checking}>
           {checking ? "Checking…" : "Connect"}
-        </button>
+        </Button>
       </div>
     </form>
   );

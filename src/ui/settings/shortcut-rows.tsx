@@ -10,7 +10,7 @@ import {
 import { actionFor, chordOf, chordsFor, localChord, objectionTo } from "../dock/shortcuts/chords.ts";
 import { costOf, faultOf, takenBy } from "../dock/shortcuts/conflicts.ts";
 import { call } from "../host/connection.ts";
-import { IconButton } from "../kit/icon-button.tsx";
+import { IconButton } from "../kit/buttons.tsx";
 import { useHost, useSetting } from "../store.ts";
 
 /** What a shortcut that the person has added takes away, or why it does nothing. */

@@ -4,6 +4,7 @@ import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useStat
 import type { ConversationInfo, SearchHit } from "../../protocol/conversations.ts";
 import { act, call } from "../host/connection.ts";
 import { useLatestReply } from "../host/queries.ts";
+import { Button } from "../kit/buttons.tsx";
 import { ContextMenu } from "../kit/context-menu.tsx";
 import { Confirm, Modal } from "../kit/modal.tsx";
 import { useVirtualRows } from "../kit/virtual-rows.ts";
@@ -27,10 +28,10 @@ function RenameDialog({ conversation, onClose }: { conversation: ConversationInf
           pattern=".*\S.*"
           maxLength={200}
         />
-        <div className="modal-actions">
-          <button type="submit" className="button primary">
+        <div className="modal-actions row">
+          <Button type="submit" tone="primary">
             Rename
-          </button>
+          </Button>
         </div>
       </form>
     </Modal>
@@ -74,7 +75,7 @@ function ConversationRow({ conversation, hit, current }: RowProps): ReactNode {
           aria-current={current}
           onClick={() => showConversation(id, hit?.itemId)}
         >
-          <span className="conversation-title truncated">{title}</span>
+          <span className="truncated">{title}</span>
           <span className="conversation-detail">
             {working && !needsPerson && <LoaderCircle className="spinner" aria-label="Working" />}
             {needsPerson && <span className="needs-person truncated">Needs you ·</span>}

@@ -1,7 +1,7 @@
 import { Settings, SquarePen } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { act } from "../host/connection.ts";
-import { IconButton } from "../kit/icon-button.tsx";
+import { IconButton } from "../kit/buttons.tsx";
 import { openSettings, showConversation } from "../store.ts";
 import { ConversationList } from "./conversation-list.tsx";
 import { Explorer } from "./explorer.tsx";
@@ -17,7 +17,7 @@ export function Sidebar({ currentId }: { currentId: string }): ReactNode {
   };
   return (
     <nav className="sidebar" aria-label="Conversations">
-      <div className="sidebar-head">
+      <div className="sidebar-head row">
         <img src="/icon.svg" alt="" width={18} height={18} />
         <span className="sidebar-name">Tandem</span>
         <IconButton icon={SquarePen} label="New conversation" onClick={create} />

@@ -7,6 +7,7 @@ import { DiffCount } from "../../artifacts/diff-count.tsx";
 import { conversationOf, goToTerminal, showTerminal, terminalInView } from "../../dock/dock-actions.ts";
 import { act } from "../../host/connection.ts";
 import { isKeyboardInDock, requestFocus } from "../../keyboard.ts";
+import { Button } from "../../kit/buttons.tsx";
 import { pathWithin, tildePath } from "../../paths.ts";
 import { DiffView } from "../../rich-text/lazy.tsx";
 import { conversationInView, useApp, useHost, usePersisted } from "../../store.ts";
@@ -67,7 +68,7 @@ function Receiver({ host, program }: Pick<Approval, "host" | "program">): ReactN
 function WriteRequest({ change, folder }: { change: FileChange; folder: string }): ReactNode {
   return (
     <div className="write-request">
-      <header>
+      <header className="row">
         <code>{spellOut(pathWithin(change.path, folder))}</code>
         {change.created && <span className="pill">new file</span>}
         <DiffCount change={change} />
@@ -167,19 +168,11 @@ export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedB
             Starts further up
           </button>
         )}
-        <button type="button" className="button" onClick={() => answer(false)}>
-          Deny
-        </button>
+        <Button onClick={() => answer(false)}>Deny</Button>
         {/* A new element for a new card or a freed line, so that a press begun before that is no click on it. */}
-        <button
-          key={`${id} ${Boolean(isHeld)}`}
-          type="button"
-          className="button primary"
-          aria-disabled={isHeld}
-          onClick={() => answer(true)}
-        >
+        <Button key={`${id} ${Boolean(isHeld)}`} tone="primary" aria-disabled={isHeld} onClick={() => answer(true)}>
           Approve
-        </button>
+        </Button>
       </div>
     </section>
   );

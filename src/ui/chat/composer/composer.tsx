@@ -8,7 +8,7 @@ import { layoutOf } from "../../dock/layout.ts";
 import { askingForPassword } from "../../dock/password-prompts.ts";
 import { act, call } from "../../host/connection.ts";
 import { useFocusRequest } from "../../keyboard.ts";
-import { IconButton } from "../../kit/icon-button.tsx";
+import { Button, IconButton } from "../../kit/buttons.tsx";
 import { Tip } from "../../kit/tip.tsx";
 import { lastSegment, tildePath } from "../../paths.ts";
 import { chooseFolder, tell, useApp, useHost, useIsConnected, usePersisted } from "../../store.ts";
@@ -31,14 +31,10 @@ interface PasswordWarningProps {
 
 function PasswordWarning({ terminalId, isHeldBack }: PasswordWarningProps): ReactNode {
   return (
-    <div className="password-warning">
+    <div className="password-warning row">
       <Lock />
       <span role="alert">{WORDS[isHeldBack ? "heldBack" : terminalId ? "asking" : "over"]}</span>
-      {terminalId && (
-        <button type="button" className="button" onClick={() => goToTerminal(terminalId)}>
-          Go to the terminal
-        </button>
-      )}
+      {terminalId && <Button onClick={() => goToTerminal(terminalId)}>Go to the terminal</Button>}
     </div>
   );
 }

@@ -3,6 +3,7 @@ import { type AriaAttributes, type FormEvent, type KeyboardEvent, type ReactNode
 import type { FolderListing } from "../../../protocol/calls.ts";
 import { call } from "../../host/connection.ts";
 import { useLatestReply } from "../../host/queries.ts";
+import { Button } from "../../kit/buttons.tsx";
 import { Modal } from "../../kit/modal.tsx";
 import { tildePath } from "../../paths.ts";
 import { useApp, useFolderInView, useTransient } from "../../store.ts";
@@ -136,13 +137,13 @@ export function FolderDialog({ conversationId }: { conversationId: string }): Re
           ))}
           {names.length === 0 && <p>{prefix || !listing ? "No folder matches." : "No folders inside."}</p>}
         </div>
-        <div className="modal-actions">
+        <div className="modal-actions row">
           <span className="problem" role="alert">
             {problem}
           </span>
-          <button type="submit" className="button primary">
+          <Button type="submit" tone="primary">
             Use this folder
-          </button>
+          </Button>
         </div>
       </form>
     </Modal>

@@ -4,8 +4,8 @@ import type { Item, NewsItem, ToolItem } from "../../../protocol/conversations.t
 import { allTerminals } from "../../../protocol/terminals.ts";
 import { DiffCount } from "../../artifacts/diff-count.tsx";
 import { openDiff, openFile } from "../../artifacts/open-artifact.ts";
+import { IconButton } from "../../kit/buttons.tsx";
 import { CopyButton } from "../../kit/clipboard.tsx";
-import { IconButton } from "../../kit/icon-button.tsx";
 import { pathWithin } from "../../paths.ts";
 import { useApp, useFold, useHost } from "../../store.ts";
 import { ApprovalCard } from "../approvals/approval-card.tsx";
@@ -81,7 +81,7 @@ function FileRow({ item, folder }: { item: ToolItem; folder: string }): ReactNod
         {result?.change && <DiffCount change={result.change} />}
         <ToolResult outcome={outcome} status={status} />
       </div>
-      {message && <p className="tool-note">{message}</p>}
+      {message && <p className="tool-note hint">{message}</p>}
     </div>
   );
 }
@@ -131,9 +131,9 @@ export function ToolRow({ item, folder }: { item: ToolItem; folder: string }): R
       </div>
       {open && (code.includes("\n") || isClipped) && <pre className="tool-command">{code}</pre>}
       {open && output && <Output text={output} />}
-      {message && <p className="tool-note">{message}</p>}
+      {message && <p className="tool-note hint">{message}</p>}
       {note && (
-        <p className="tool-note" role="status">
+        <p className="tool-note hint" role="status">
           {note}
           {offersThisRun && (
             <button type="button" className="link-button" onClick={show}>
@@ -185,7 +185,7 @@ export function NewsRow({ item }: { item: NewsItem }): ReactNode {
         <IconButton icon={SquareTerminal} label="Show in terminal" onClick={show} />
       </div>
       {item.tail && <Output text={item.tail} />}
-      {note && <p className="tool-note">{note}</p>}
+      {note && <p className="tool-note hint">{note}</p>}
     </div>
   );
 }

@@ -2,6 +2,7 @@ import { CircleAlert, CircleStop, Hourglass, TriangleAlert } from "lucide-react"
 import { memo, type ReactNode } from "react";
 import type { Item, NoticeItem } from "../../../protocol/conversations.ts";
 import { act } from "../../host/connection.ts";
+import { Button } from "../../kit/buttons.tsx";
 import { Markdown } from "../../rich-text/lazy.tsx";
 import { openSettings, useFold } from "../../store.ts";
 import { SnapshotChip } from "../snapshot-chip.tsx";
@@ -19,7 +20,7 @@ interface NoticeProps {
 function Notice({ notice: { cause, text }, conversationId, canResume }: NoticeProps): ReactNode {
   if (cause === "retrying" || cause === "small-context") {
     return (
-      <div className="notice" role="status">
+      <div className="notice row" role="status">
         {cause === "retrying" ? <Hourglass /> : <TriangleAlert />}
         <span>{text}</span>
       </div>
@@ -27,18 +28,16 @@ function Notice({ notice: { cause, text }, conversationId, canResume }: NoticePr
   }
   const isPause = PAUSES.has(cause);
   return (
-    <div className="notice" data-fault={!isPause} role={isPause ? "status" : "alert"}>
+    <div className="notice row" data-fault={!isPause} role={isPause ? "status" : "alert"}>
       {isPause ? <CircleStop /> : <CircleAlert />}
       <span>{text}</span>
       {canResume && MENDED_IN_SETTINGS.has(cause) && (
-        <button type="button" className="button" onClick={() => openSettings("Models")}>
+        <Button onClick={() => openSettings("Models")}>
           {cause === "no-model" ? "Connect a model" : "Check the model"}
-        </button>
+        </Button>
       )}
       {canResume && (
-        <button type="button" className="button" onClick={() => act("resumeTurn", { conversationId })}>
-          {isPause ? "Continue" : "Retry"}
-        </button>
+        <Button onClick={() => act("resumeTurn", { conversationId })}>{isPause ? "Continue" : "Retry"}</Button>
       )}
     </div>
   );

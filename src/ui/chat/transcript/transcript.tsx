@@ -3,7 +3,7 @@ import { ArrowDown, LoaderCircle } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import type { ConversationInfo, Item } from "../../../protocol/conversations.ts";
 import { useLatestReply } from "../../host/queries.ts";
-import { IconButton } from "../../kit/icon-button.tsx";
+import { IconButton } from "../../kit/buttons.tsx";
 import { useRichText } from "../../rich-text/lazy.tsx";
 import { useFolderInView, useHost, useTransient } from "../../store.ts";
 import { useFollowEnd } from "./follow-end.ts";
@@ -89,7 +89,7 @@ function TranscriptList({ conversation, rows, folders }: ListProps): ReactNode {
                       canResume={item === last && !working}
                     />
                   ) : (
-                    <div className="thinking">
+                    <div className="thinking row">
                       <LoaderCircle className="spinner" />
                       Thinking…
                     </div>

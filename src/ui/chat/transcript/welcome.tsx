@@ -4,6 +4,7 @@ import type { ConversationInfo } from "../../../protocol/conversations.ts";
 import { showTerminal } from "../../dock/dock-actions.ts";
 import { useKeys } from "../../dock/shortcuts/chords.ts";
 import { isKeyboardInDock, requestFocus } from "../../keyboard.ts";
+import { Button } from "../../kit/buttons.tsx";
 import { tildePath } from "../../paths.ts";
 import { ModelForm } from "../../settings/model-form.tsx";
 import { chooseFolder, useApp, usePersisted } from "../../store.ts";
@@ -41,16 +42,16 @@ export function Welcome({ conversation: { id, folder } }: { conversation: Conver
         <p>You and the agent share one real shell. You see every command that it runs, and you can type there too.</p>
         <div className="welcome-actions">
           {!folder && !asksInDock && (
-            <button type="button" className="button primary" onClick={chooseFolder}>
+            <Button tone="primary" onClick={chooseFolder}>
               <FolderOpen />
               Choose a project folder
-            </button>
+            </Button>
           )}
           {!dockOpen && (
-            <button type="button" className="button" onClick={() => showTerminal()}>
+            <Button onClick={() => showTerminal()}>
               <SquareTerminal />
               Open the terminal <kbd>{toggleKeys}</kbd>
-            </button>
+            </Button>
           )}
         </div>
       </div>

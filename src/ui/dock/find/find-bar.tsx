@@ -1,7 +1,7 @@
 import type { Terminal } from "@xterm/xterm";
 import { ArrowDown, ArrowUp, CaseSensitive, Regex, WholeWord, X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
-import { IconButton } from "../../kit/icon-button.tsx";
+import { IconButton } from "../../kit/buttons.tsx";
 import { actionFor, chordOf } from "../shortcuts/chords.ts";
 import { type FindCount, Finder, MAX_MATCHES } from "./finder.ts";
 

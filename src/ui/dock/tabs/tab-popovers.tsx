@@ -4,6 +4,7 @@ import { type FormEvent, type ReactNode, useId, useState } from "react";
 import { MAX_TAB_NAME_CHARS } from "../../../protocol/limits.ts";
 import type { ShareLevel, TabInfo } from "../../../protocol/terminals.ts";
 import { act } from "../../host/connection.ts";
+import { Button } from "../../kit/buttons.tsx";
 import { PopoverPanel } from "../../kit/popover.tsx";
 
 interface TabPopoverProps {
@@ -88,9 +89,9 @@ export function RenamePopover({ tab, onClose }: { tab: TabInfo; onClose(): void 
           maxLength={MAX_TAB_NAME_CHARS}
           defaultValue={tab.name ?? ""}
         />
-        <button type="submit" className="button primary">
+        <Button type="submit" tone="primary">
           Rename
-        </button>
+        </Button>
       </form>
     </TabPopover>
   );

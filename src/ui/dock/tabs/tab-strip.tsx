@@ -102,6 +102,7 @@ export function TabStrip({ tabs, inView }: Pick<DockLayout, "tabs" | "inView">):
             <BackgroundTab key={tab.id} tab={tab.terminal} selected={selected} onClose={() => close(tab.id, false)} />
           );
         })}
+        {/* They come last, and lie inside what lets them be dragged. */}
         <PersonTabs actions={actions} />
       </div>
       {offer && <SharePopover terminalId={offer} onClose={() => setOffer(undefined)} />}

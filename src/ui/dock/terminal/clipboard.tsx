@@ -1,6 +1,7 @@
 import type { Terminal } from "@xterm/xterm";
 import { type ReactNode, useState } from "react";
 import { cut } from "../../../common/cut.ts";
+import { Button } from "../../kit/buttons.tsx";
 import { Modal } from "../../kit/modal.tsx";
 
 const PREVIEW_LINES = 8;
@@ -36,16 +37,12 @@ export function usePaste(terminal: Terminal | undefined): { paste(text: string):
     <Modal title={`Paste ${lines.length.toLocaleString("en")} lines?`} onClose={() => answer()}>
       <p className="modal-text">Each line would run at once, as if you had pressed Enter.</p>
       <pre className="paste-preview">{[...preview, ...(lines.length > PREVIEW_LINES ? ["…"] : [])].join("\n")}</pre>
-      <div className="modal-actions">
-        <button type="button" className="button" onClick={() => answer()}>
-          Cancel
-        </button>
-        <button type="button" className="button" onClick={() => answer(lines.join(" "))}>
-          Paste as one line
-        </button>
-        <button type="button" className="button primary" onClick={() => answer(pending)}>
+      <div className="modal-actions row">
+        <Button onClick={() => answer()}>Cancel</Button>
+        <Button onClick={() => answer(lines.join(" "))}>Paste as one line</Button>
+        <Button tone="primary" onClick={() => answer(pending)}>
           Paste
-        </button>
+        </Button>
       </div>
     </Modal>
   );

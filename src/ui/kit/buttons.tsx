@@ -2,6 +2,14 @@ import type { LucideIcon } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 import { Tip } from "./tip.tsx";
 
+interface ButtonProps extends ComponentProps<"button"> {
+  tone?: "primary" | "danger";
+}
+
+export function Button({ tone, ...button }: ButtonProps): ReactNode {
+  return <button type="button" className={tone ? `button ${tone}` : "button"} {...button} />;
+}
+
 interface IconButtonProps extends ComponentProps<"button"> {
   icon: LucideIcon;
   label: string;
