@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import type { Agent } from "../agent/agent.ts";
 import { ContextSizes } from "../agent/builtin/providers/context-size.ts";
-import { Dialects } from "../agent/builtin/providers/dialect.ts";
+import type { Dialect } from "../agent/builtin/providers/dialect.ts";
 import { checkServer, listModels } from "../agent/builtin/providers/list-models.ts";
 import {
   chooseModel,
@@ -24,7 +24,8 @@ const UNREAD_KEY = "unread";
 /** Which model the agent uses, from the environment, the settings and the stored keys. */
 export class Models extends EventEmitter<{ change: [] }> {
   private readonly contextSizes = new ContextSizes(() => this.settings.values["models.contextTokens"]);
-  private readonly dialects = new Dialects();
+  /** What has worked with each model, by its origin. */
+  private readonly dialects = new Map<string, Dialect>();
 
   constructor(
     private readonly settings: SettingsFile,

@@ -5,7 +5,7 @@ import type { CallHandlers } from "../protocol/calls.ts";
 import type { Deps } from "./deps.ts";
 import type { PathWatch } from "./path-watch.ts";
 import type { SnapshotOffer } from "./snapshot-offer.ts";
-import type { Views } from "./views.ts";
+import type { Views } from "./terminal-stream.ts";
 
 /** What each of a window's calls does. These are the person's powers: no agent reaches them. */
 export function createHandlers(

@@ -24,14 +24,8 @@ const SECURITY_HEADERS = {
   "cache-control": "no-store",
 };
 
-interface OpenRequest {
-  folder: string | undefined;
-  /** False if only a link is wanted. */
-  window: boolean;
-}
-
-/** Carries out a second `tandem` command. Returns a link if it opened no window. */
-type Opener = (request: OpenRequest) => Promise<string | undefined>;
+/** Carries out a second `tandem` command. Returns a link if it opened no window, or if none was wanted. */
+type Opener = (request: { folder: string | undefined; window: boolean }) => Promise<string | undefined>;
 
 function answer(response: ServerResponse, status: number, body = ""): void {
   response.writeHead(status, { "content-type": "text/plain; charset=utf-8" }).end(body);

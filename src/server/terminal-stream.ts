@@ -1,5 +1,5 @@
-import { encodeFrame, FRAME, type ViewControl } from "../protocol/frames.ts";
-import type { Owner } from "../protocol/terminals.ts";
+import { decodeFrame, encodeFrame, FRAME, type ViewControl } from "../protocol/frames.ts";
+import type { Owner, TerminalSize } from "../protocol/terminals.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 import { type FlowEvent, NEW_FLOW, nextFlow } from "./flow-control.ts";
 import type { Outbox } from "./outbox.ts";
@@ -8,7 +8,7 @@ import type { Outbox } from "./outbox.ts";
 const PAUSE_MS = 4;
 
 /** Mirrors a terminal into one view, by doing what flow control says. The terminal itself never waits for a view. */
-export class TerminalStream {
+class TerminalStream {
   private flow = NEW_FLOW;
   private gathered = "";
   private pictureTimer: NodeJS.Timeout | undefined;
@@ -96,5 +96,54 @@ export class TerminalStream {
     const bytes = Buffer.from(text);
     this.report({ type: "sent", bytes: bytes.length });
     this.outbox.send(encodeFrame(FRAME.output, this.viewId, bytes));
+  }
+}
+
+/** The terminals that one window is showing. */
+export class Views {
+  private readonly streams = new Map<number, TerminalStream>();
+
+  constructor(
+    private readonly outbox: Outbox,
+    private readonly onTyping: (terminal: Terminal) => void,
+  ) {}
+
+  /** A terminal that has just been closed is passed over: the window is about to hear of that. */
+  attach(viewId: number, terminal: Terminal | undefined, size: TerminalSize): void {
+    this.detach(viewId);
+    if (!terminal) return;
+    terminal.resize(size);
+    this.streams.set(viewId, new TerminalStream(terminal, viewId, this.outbox));
+  }
+
+  resize(viewId: number, size: TerminalSize): void {
+    this.streams.get(viewId)?.terminal.resize(size);
+  }
+
+  show(viewId: number, visible: boolean): void {
+    this.streams.get(viewId)?.report({ type: visible ? "shown" : "hidden" });
+  }
+
+  detach(viewId: number): void {
+    this.streams.get(viewId)?.dispose();
+    this.streams.delete(viewId);
+  }
+
+  detachAll(): void {
+    for (const viewId of [...this.streams.keys()]) this.detach(viewId);
+  }
+
+  receive(bytes: Buffer): void {
+    const frame = decodeFrame(bytes);
+    const stream = frame && this.streams.get(frame.viewId);
+    if (!frame || !stream) return;
+    const payload = Buffer.from(frame.payload);
+    if (frame.type === FRAME.input) {
+      stream.terminal.type(payload);
+      stream.report({ type: "typed" });
+      this.outbox.hurry();
+      this.onTyping(stream.terminal);
+    } else if (frame.type === FRAME.acknowledge)
+      stream.report({ type: "acknowledged", bytes: Number(payload.toString()) || 0 });
   }
 }

@@ -5,9 +5,9 @@ import type { Agent, AgentEvent, Task } from "../agent.ts";
 import { estimateTokens, fitHistory, historyTokens } from "./context.ts";
 import { readingAfresh, readingAppended } from "./instructions.ts";
 import { type ContextSizes, smallContextWarning } from "./providers/context-size.ts";
-import { amendDialect, type Dialects } from "./providers/dialect.ts";
+import { amendDialect, type Dialect, usualDialect } from "./providers/dialect.ts";
 import { languageModel } from "./providers/language-model.ts";
-import { type ModelChoice, needsSameInstructions, usesResponses } from "./providers/model-choice.ts";
+import { type ModelChoice, needsSameInstructions, originOf, usesResponses } from "./providers/model-choice.ts";
 import { type ModelClient, type Reply, streamReply } from "./reply.ts";
 import { buildRequest } from "./request.ts";
 
@@ -36,7 +36,9 @@ function declareTools({ tools }: Task, choice: ModelChoice): ToolSet {
 export class BuiltinAgent implements Agent {
   readonly keepsFirstBriefing: boolean;
 
-  constructor(private readonly deps: { choice: ModelChoice; contextSizes: ContextSizes; dialects: Dialects }) {
+  constructor(
+    private readonly deps: { choice: ModelChoice; contextSizes: ContextSizes; dialects: Map<string, Dialect> },
+  ) {
     this.keepsFirstBriefing = needsSameInstructions(deps.choice);
   }
 
@@ -77,7 +79,7 @@ export class BuiltinAgent implements Agent {
       fitHistory(reading.history(), Math.max(MIN_HISTORY_TOKENS, Math.floor(context * REQUEST_SHARE - fixed)));
     const context = await contextSizes.of(choice);
     let history = fit(context);
-    let dialect = dialects.of(choice);
+    let dialect = dialects.get(originOf(choice)) ?? usualDialect(choice);
     let lasting = dialect;
     for (let smaller: number | undefined; ; ) {
       const instructions = reading.instructionsFor(history);
@@ -86,7 +88,7 @@ export class BuiltinAgent implements Agent {
       if (Array.isArray(reply)) {
         // Only what has worked is kept: one oversized message says little about the model.
         if (smaller) contextSizes.learn(choice, smaller);
-        dialects.learn(choice, lasting);
+        dialects.set(originOf(choice), lasting);
         return reply;
       }
       const { refusal = "", ...notice } = reply;

@@ -1,7 +1,7 @@
 import type { AssistantModelMessage, ModelMessage } from "ai";
 import { z } from "zod";
 import type { ProviderData } from "../../../protocol/conversations.ts";
-import { type ModelChoice, originOf, usesPlainChat } from "./model-choice.ts";
+import { type ModelChoice, usesPlainChat } from "./model-choice.ts";
 
 /** Where servers that share an API differ in what they take. */
 export interface Dialect {
@@ -57,19 +57,6 @@ export function amendDialect(dialect: Dialect, choice: ModelChoice, refusal: str
   const amend = choice.provider === "anthropic" ? anthropicAmendment : usesPlainChat(choice) && chatAmendment;
   const amendment = amend ? amend(dialect, refusal) : undefined;
   return amendment && { ...dialect, ...amendment };
-}
-
-/** Each model's dialect, as far as is known. */
-export class Dialects {
-  private readonly learnt = new Map<string, Dialect>();
-
-  of(choice: ModelChoice): Dialect {
-    return this.learnt.get(originOf(choice)) ?? usualDialect(choice);
-  }
-
-  learn(choice: ModelChoice, dialect: Dialect): void {
-    this.learnt.set(originOf(choice), dialect);
-  }
 }
 
 /** Google's stand-in for the signature of a call that another model made. */

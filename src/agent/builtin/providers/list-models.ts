@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { Problem } from "../../../common/problem.ts";
 import { type ProviderId, UNCONFIRMED_SERVER } from "../../../protocol/providers.ts";
-import { describePage, detailOf, isWebPage } from "./error-fields.ts";
-import { describeFailure, serverName } from "./failures.ts";
+import { describeFailure, describePage, detailOf, serverName } from "./failures.ts";
 import type { Endpoint } from "./model-choice.ts";
-import { providerFetch } from "./provider-fetch.ts";
+import { isWebPage, providerFetch } from "./provider-fetch.ts";
 
 const LIST_TIMEOUT_MS = 10_000;
 const WHOLE_LIST: Partial<Record<ProviderId, string>> = { anthropic: "?limit=1000", google: "?pageSize=1000" };

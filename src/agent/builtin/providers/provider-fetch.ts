@@ -1,6 +1,5 @@
 import type { Dispatcher } from "undici";
 import { Problem } from "../../../common/problem.ts";
-import { isWebPage, NoStreamError } from "./error-fields.ts";
 
 const LOOPBACK = /^((.+\.)?localhost|127(\.\d+){3}|\[::1\])$/;
 /** By the proxy's address, which is empty for none. */
@@ -42,6 +41,17 @@ export async function providerFetch(address: string | URL | Request, options?: R
   const dispatcher = await dispatcherFor(new URL(address instanceof Request ? address.url : address));
   // Node's types describe its own copy of undici, which takes this one's dispatchers.
   return fetch(address, { ...options, dispatcher } as unknown as RequestInit);
+}
+
+/** A web page or plain JSON came with status 200, in place of a reply's stream. */
+export class NoStreamError extends Error {
+  constructor(readonly responseBody: string) {
+    super(responseBody);
+  }
+}
+
+export function isWebPage(body: unknown): body is string {
+  return typeof body === "string" && /^\s*<(!doctype html|!--|html|head|body|title|h1)/i.test(body);
 }
 
 /** For a reply. A client would take a web page or plain JSON for a stream that ended early. */
