@@ -8,6 +8,7 @@ import {
   isRandom,
   isStandIn,
   isSureExpression,
+  isSurelyAboutPasswords,
 } from "./secret-values.ts";
 import type { Range } from "./secrets.ts";
 
@@ -46,6 +47,7 @@ const BARE = {
 /** Indentation, and what grep, diff, cat -n, a comment or a list put before a line. */
 const LINE_START = /^(?:\S*[:-]\d+[:-]|\S+:(?=\S)|\S+:$)?[\s\d#+<>-]*(?:(?:export|ENV|ARG|declare -x|name:) +)?$/;
 const STRING_END = /["'`][\s+,).;]/y;
+const ENTRY_END = /[;,"']| ?\}/y;
 const LINE_END = /[ \t\r]{0,200}(?:\n|$|#)/y;
 
 interface Assignment extends NameVerdict {
@@ -59,6 +61,8 @@ interface Assignment extends NameVerdict {
   isWholeLine: boolean;
   /** Punctuation around it says that it is part of a statement. */
   isInStatement: boolean;
+  /** It ends as an entry of a connection string or of a map on one line does. */
+  isInList: boolean;
 }
 
 function matchAt(pattern: RegExp, text: string, position: number): RegExpExecArray | null {
@@ -103,7 +107,8 @@ function readAssignment(text: string, match: RegExpExecArray, kind: TextKind): A
   const mayBeShell = !isCode(kind) || (kind === "code" && /["'`]$/.test(lead));
   const isVariable =
     isEnvLine || (/^[A-Z][A-Z\d_]*$/.test(name) && (kind === "settings" || (isShellWord && mayBeShell)));
-  const common = { ...verdict, name, isVariable, isQuoted: false, isWholeLine: false, isInStatement: false };
+  const placing = { isQuoted: false, isWholeLine: false, isInStatement: false, isInList: false };
+  const common = { ...verdict, name, isVariable, ...placing };
   // In "token=" + value, the quote ends a string, and "==", "::" and "=>" assign nothing.
   const endsString = separator === "=" && !startsLine && matchAt(STRING_END, text, from);
   if (endsString || (!isVariable && /[=:>]/.test(text.charAt(from)))) return undefined;
@@ -119,7 +124,7 @@ function readAssignment(text: string, match: RegExpExecArray, kind: TextKind): A
   const next = text.charAt(range[1]);
   const isInStatement =
     !isWholeLine && (/[,()[\]}]/.test(next) || (separator !== "=" && (next === ";" || separator.includes("="))));
-  return { ...common, value, range, isWholeLine, isInStatement };
+  return { ...common, value, range, isWholeLine, isInStatement, isInList: matchAt(ENTRY_END, text, range[1]) !== null };
 }
 
 /** An environment variable holds text, so under a secret's name nearly any value is the secret. */
@@ -132,7 +137,7 @@ function isSecretVariable({ sign, isQualified, value }: Assignment): boolean {
 
 /** Elsewhere the value may be code, a label or the name of a secret. */
 function isSecretLiteral(assignment: Assignment, kind: TextKind): boolean {
-  const { name, sign, isQualified, value, isQuoted, isWholeLine, isInStatement } = assignment;
+  const { name, sign, isQualified, value, isQuoted, isWholeLine, isInStatement, isInList } = assignment;
   if (isAddress(value)) return false;
   const hasDigit = /\d/.test(value);
   const isLong = value.length >= MIN_HINTED_CHARS;
@@ -140,6 +145,9 @@ function isSecretLiteral(assignment: Assignment, kind: TextKind): boolean {
   // A plain "key" is nearly always that of a map or a cache.
   if (sign === "hint" || isQualified)
     return !/(^|\.)keys?$/i.test(name) && isLong && (isQuoted || hasDigit) && isRandom(value);
+  // A terminal may be showing a settings file, though there only quotes tell a value from a name.
+  const isSetting = kind === "settings" ? isQuoted || isWholeLine || isInList : kind === "unknown" && isQuoted;
+  if (sign === "password" && isSetting && !isSurelyAboutPasswords(value)) return true;
   if (isRandom(value)) return !mayBeName || (isLong && hasDigit);
   if (mayBeName || kind === "tests" || isAboutPasswords(value)) return false;
   const isLiteral = kind !== "wording" && (isQuoted || (kind === "settings" && isWholeLine));

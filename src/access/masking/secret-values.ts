@@ -28,14 +28,21 @@ const EXPRESSION = /^[!(]*([A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*)
 const SURE_EXPRESSION =
   /[([](?:["')]|$)|\W(?:[A-Z]+_[A-Z_]+|[A-Za-z_]*(?:[Kk]ey|KEY|[Tt]oken|TOKEN|[Ss]ecret|SECRET|[Pp]assword|PASSWORD))[)\]]*$/;
 const WORDS = /^[\p{L}\p{M}\p{P}\s]+$/u;
-const ABOUT_PASSWORDS = [
-  // A label, a sentence, an identifier, a list of rules and a pattern.
-  /^[A-Z][a-z]+:?$/,
-  /^[^a-z]\S*\s/,
-  /^[a-z]+(?:[A-Z][a-z]+)+$/,
+/** A capitalised word, a sentence and an identifier. */
+const LABELS = [/^[A-Z][a-z]+:?$/, /^[^a-z]\S*\s/, /^[a-z]+(?:[A-Z][a-z]+)+$/];
+/** What a form says of its field: HTML's autocomplete value, a list of rules, and a pattern. */
+const FIELD_RULES = [
+  /^(?:new|current)-password$/,
   /^(?:[a-z_]{3,}(?::[\w,]+)?\|)+[a-z_]{3,}(?::[\w,]+)?$/,
   /^\^.*[\]}+*)]\$$/,
 ];
+/** "Password" in widely used languages: as a word of its own, or anywhere in a script that runs words together. */
+const WORD_FOR_PASSWORD = new RegExp(
+  String.raw`(?:^|\s)(?:passwords?|passphrase|passwort|kennwort|contraseña|senha|palavra-passe|mot de passe|wachtwoord|` +
+    String.raw`lösenord|passord|adgangskode|salasana|hasło|heslo|jelszó|parola|şifre|kata sandi|mật khẩu|пароль)[.:?]?(?:\s|$)|` +
+    "密码|密碼|パスワード|비밀번호|รหัสผ่าน|كلمة المرور|סיסמה|पासवर्ड",
+  "iu",
+);
 
 /** Made by a machine: less than half of it is words, or letters and digits keep taking turns. */
 export function isRandom(whole: string): boolean {
@@ -88,5 +95,13 @@ export function isSureExpression(value: string): boolean {
 /** What a program shows or checks where a password is entered: "Contraseña", "new-password", "required|min:8". */
 export function isAboutPasswords(value: string): boolean {
   const start = value.slice(0, JUDGED_CHARS);
-  return (WORDS.test(start) && /pass|pwd|[^\0-\x7f]/i.test(start)) || ABOUT_PASSWORDS.some((form) => form.test(start));
+  const isWording = WORDS.test(start) && /pass|pwd|[^\0-\x7f]/i.test(start);
+  return isWording || [...LABELS, ...FIELD_RULES].some((form) => form.test(start));
+}
+
+/** The same, without what a person might choose as a password, such as "Sunshine" or "blueHorseStaple". */
+export function isSurelyAboutPasswords(value: string): boolean {
+  const start = value.slice(0, JUDGED_CHARS);
+  const isLabel = isAboutPasswords(start) && /^[^a-z]/.test(start) && WORD_FOR_PASSWORD.test(start);
+  return isLabel || FIELD_RULES.some((form) => form.test(start));
 }
