@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
 import { macosProcesses } from "../../../src/terminal/process/macos-processes.ts";
 import {
+  DESCRIPTOR_BYTES,
   FOLDER,
   OPEN_FILE,
+  PID_BYTES,
   parseArguments,
   parseNumbers,
   parsePath,
@@ -10,23 +12,37 @@ import {
   parseRunningThreads,
   ptyPath,
 } from "../../../src/terminal/process/macos-records.ts";
-
-/** Filled with noise, so that a field read from the wrong place shows. */
-function record(bytes: number, fields: Record<number, number | string>) {
-  const buffer = Buffer.alloc(bytes, 0x55);
-  for (const [offset, value] of Object.entries(fields)) {
-    if (typeof value === "string") buffer.write(`${value}\0`, Number(offset));
-    else buffer.writeInt32LE(value, Number(offset));
-  }
-  return buffer;
-}
+import {
+  kinfoProc,
+  NOISE,
+  procFdinfo,
+  procTaskinfo,
+  procVnodepathinfo,
+  record,
+  SRUN,
+  SSTOP,
+  SZOMB,
+  vnodeFdinfowithpath,
+} from "./macos-structs.ts";
 
 const kinfo = (state: number, pid: number, name: string, device: number) =>
-  record(648, { 36: state, 40: pid, 243: name, 564: 700, 572: device, 576: 701 });
-const area = (count: number, text: string) => Buffer.concat([record(4, { 0: count }), Buffer.from(text)]);
+  record(kinfoProc, {
+    "kp_proc.p_stat": state,
+    "kp_proc.p_pid": pid,
+    "kp_proc.p_comm": name,
+    "kp_eproc.e_pgid": 700,
+    "kp_eproc.e_tdev": device,
+    "kp_eproc.e_tpgid": 701,
+  });
+const ints = (...values: number[]) => Buffer.from(Int32Array.from(values).buffer);
+const area = (count: number, text: string) => Buffer.concat([ints(count), Buffer.from(text)]);
 
 test("a list of processes gives the living ones, with their groups and terminals", () => {
-  const list = [kinfo(2, 7, "cargo", 0x10000003), kinfo(5, 8, "ended", -1), kinfo(4, 9, "sixteen-letters!", -1)];
+  const list = [
+    kinfo(SRUN, 7, "cargo", 0x10000003),
+    kinfo(SZOMB, 8, "ended", -1),
+    kinfo(SSTOP, 9, "sixteen-letters!", -1),
+  ];
   const groups = { group: 700, foregroundGroup: 701 };
   expect(parseProcesses(Buffer.concat(list))).toEqual([
     { pid: 7, name: "cargo", device: 0x10000003, isStopped: false, ...groups },
@@ -42,14 +58,18 @@ test("arguments are read up to their count, and never into the environment", () 
 });
 
 test("paths, descriptors and running threads are found in their records", () => {
-  expect(parsePath(record(2352, { 152: "/Users/zoë/api" }), FOLDER)).toBe("/Users/zoë/api");
-  expect(parsePath(record(1200, { 176: "/dev/ttys003" }), OPEN_FILE)).toBe("/dev/ttys003");
-  expect(parseNumbers(record(16, { 0: 0, 8: 255 }), 8)).toEqual([0, 255]);
-  expect(parseRunningThreads(record(96, { 88: 2 }))).toBe(2);
+  const folders = record(procVnodepathinfo, { "pvi_cdir.vip_path": "/Users/zoë/api", "pvi_rdir.vip_path": "/" });
+  expect(parsePath(folders, FOLDER)).toBe("/Users/zoë/api");
+  for (const path of ["/dev/ttys003", "/longest".repeat(128).slice(0, -1)])
+    expect(parsePath(record(vnodeFdinfowithpath, { "pvip.vip_path": path }), OPEN_FILE)).toBe(path);
+  const descriptors = Buffer.concat([0, 255].map((fd) => record(procFdinfo, { proc_fd: fd })));
+  expect(parseNumbers(descriptors, DESCRIPTOR_BYTES)).toEqual([0, 255]);
+  expect(parseNumbers(ints(7, 99_999), PID_BYTES)).toEqual([7, 99_999]);
+  expect(parseRunningThreads(record(procTaskinfo, { pti_numrunning: 2 }))).toBe(2);
 });
 
 test.each([0, 3, 95, 650, 2400])("an answer of %i bytes, which fits no record, says nothing", (bytes) => {
-  const answer = record(bytes, {});
+  const answer = Buffer.alloc(bytes, NOISE);
   expect(parseProcesses(answer)).toEqual([]);
   expect([parsePath(answer, FOLDER), parseRunningThreads(answer), parseArguments(answer)]).toEqual(
     Array(3).fill(undefined),
