@@ -33,6 +33,10 @@ test.each([
   "pass.",
   ":key:,",
   "#key=/a ",
+  "sk-",
+  "-xoxb",
+  "SG.",
+  "://a",
 ])("the search takes time in proportion to a text of %j over and over", (piece) => {
   // Processor time, which other work on the machine hardly changes. A quadratic search would take 64 times as long.
   const cost = (length: number) => {

@@ -10,7 +10,7 @@ import {
   isSureExpression,
   isSurelyAboutPasswords,
 } from "./secret-values.ts";
-import type { Range } from "./secrets.ts";
+import type { Range } from "./shapes.ts";
 
 const MIN_VALUE_CHARS = 6;
 /** Alone, a hint in the name needs a value as long as a real key. */
