@@ -15,9 +15,9 @@ const EXTERNAL = [
 export default {
   input: {
     cli: "src/cli.ts",
-    "sandbox/enter": "src/sandbox/enter.ts",
-    "sandbox/mount-guards": "src/sandbox/mount-guards.ts",
-    "sandbox/survey-worker": "src/sandbox/survey-worker.ts",
+    "sandbox/enter": "src/sandbox/linux/enter.ts",
+    "sandbox/late-mounter": "src/sandbox/linux/late-mounter.ts",
+    "sandbox/survey-worker": "src/sandbox/git/survey-worker.ts",
     "terminal/sweep": "src/terminal/process/sweep.ts",
   },
   platform: "node",

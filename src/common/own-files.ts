@@ -5,8 +5,9 @@ const built = (path: string): URL => new URL(`../../dist/${path}`, import.meta.u
 /** The folder of the shells' integration scripts. */
 export const SHELL_SCRIPTS = beside("terminal/integration/scripts");
 
-// Programs of Tandem's that run in a process or thread of their own.
+// Programs of Tandem's that run in a process or thread of their own. They are under `dist/` also when the source is
+// run directly, as in the tests.
 export const SWEEP_PROGRAM = built("terminal/sweep.js");
 export const ENTER_PROGRAM = built("sandbox/enter.js");
-export const MOUNT_PROGRAM = built("sandbox/mount-guards.js");
+export const MOUNT_PROGRAM = built("sandbox/late-mounter.js");
 export const SURVEY_PROGRAM = built("sandbox/survey-worker.js");

@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import { cut } from "../common/cut.ts";
 import type { DockState, TerminalInfo } from "../protocol/terminals.ts";
-import { withHostPath } from "../sandbox/host-path.ts";
+import { withHostPath } from "../sandbox/sandbox.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 import { AgentShells } from "./agent-shells/agent-shells.ts";
 import { type Places, ShellSandboxing } from "./agent-shells/shell-sandboxing.ts";

@@ -1,6 +1,8 @@
 import { isAbsolute } from "node:path";
-import { SYSTEM_PATH } from "./namespaces.ts";
 import { isWithin, realPath } from "./paths.ts";
+
+/** Never the person's PATH, which may lead into the project. */
+export const SYSTEM_PATH = "/usr/bin:/bin:/run/current-system/sw/bin";
 
 type Environment = Record<string, string>;
 

@@ -74,3 +74,10 @@ export function readText(path: string): string {
 export function ancestorsOf(path: string): string[] {
   return dirname(path) === path ? [] : [dirname(path), ...ancestorsOf(dirname(path))];
 }
+
+const NAMED_PATHS = 3;
+
+export function nameFirstFew(paths: string[]): string {
+  const more = paths.length > NAMED_PATHS ? ` and ${paths.length - NAMED_PATHS} more` : "";
+  return paths.slice(0, NAMED_PATHS).join(", ") + more;
+}

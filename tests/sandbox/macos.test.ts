@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { macEnclosure, seatbeltProfile } from "../../src/sandbox/macos.ts";
-import { planPolicy } from "../../src/sandbox/policy.ts";
+import { macSandbox, seatbeltProfile } from "../../src/sandbox/macos/seatbelt.ts";
+import { planPolicy } from "../../src/sandbox/policy/policy.ts";
 import { makeHome } from "../support/home.ts";
 
 // These check the text of the profile. Nothing here runs sandbox-exec.
@@ -63,6 +63,6 @@ test("a folder's name cannot add to the profile, which travels as one argument",
   const { policy, at } = await plan(true, 'a")) (allow default) \\');
   expect(at(String.raw`(subpath "~/a\")) (allow default) \\")`)).toBeGreaterThan(0);
   const launch = { program: "/bin/zsh", args: ["-i"], cwd: "/", env: {} };
-  const { args } = macEnclosure(policy, { temporary: "/t", files: "/f" }).wrap(launch, "/m");
+  const { args } = macSandbox(policy, { temporary: "/t", files: "/f" }).wrap(launch, "/m");
   expect(args.slice(3)).toEqual([expect.stringMatching(/^\(version 1\)\n/), "/bin/zsh", "-i"]);
 });

@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { describeGaps } from "../../src/sandbox/gaps.ts";
-import { planPolicy } from "../../src/sandbox/policy.ts";
-import { SURVEY_LIMITS } from "../../src/sandbox/survey.ts";
+import { describeGaps } from "../../src/sandbox/git/guards.ts";
+import { SURVEY_LIMITS } from "../../src/sandbox/git/survey.ts";
+import { planPolicy } from "../../src/sandbox/policy/policy.ts";
 import { openTandem, textOf } from "../support/browser.ts";
 import { type Home, makeHome } from "../support/home.ts";
 import { run, say } from "../support/models/server.ts";

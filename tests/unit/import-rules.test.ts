@@ -25,6 +25,8 @@ test.each([
   ["agent/builtin/b.ts", "../../chat/transcript.ts", false],
   ["chat/seam.ts", "../agent/agent.ts", true],
   ["chat/loop.ts", "../agent/builtin/reply.ts", false],
+  ["sandbox/linux/a.ts", "../../dock/dock.ts", false],
+  ["sandbox/git/a.ts", "../linux/mounts.ts", false],
   ["store/a.ts", "../chat/turns.ts", false],
   ["protocol/a.ts", "node:fs", false],
   ["ui/dock/a.ts", "../../dock/dock.ts", false],

@@ -1,9 +1,7 @@
 import { Problem } from "../../common/problem.ts";
 import type { AgentShells, Workplace } from "../../dock/agent-shells/agent-shells.ts";
 import type { Places } from "../../dock/agent-shells/shell-sandboxing.ts";
-import { GuardedFiles } from "../../sandbox/guarded-files.ts";
-import { isWithin, realPath } from "../../sandbox/paths.ts";
-import { KERNEL_PLACES, planBounds } from "../../sandbox/policy.ts";
+import { GuardedFiles, isWithin, KERNEL_PLACES, planBasePolicy, realPath } from "../../sandbox/sandbox.ts";
 
 export type PathVerdict = { path: string } | { barred: "outside" | "private" | "git" | "no-project"; folder: string };
 
@@ -29,7 +27,7 @@ export class FileRules {
     const wasReal = chosen === workplace.folder;
     // The person's start-up files may name further places that hold credentials.
     const env = await this.shells.environment();
-    const bounds = planBounds({
+    const base = planBasePolicy({
       ...this.places,
       folder: chosen,
       wasReal,
@@ -42,13 +40,12 @@ export class FileRules {
     const path = realPath(absolute);
     if (!isWithin(path, folder)) return { barred: "outside", folder };
     // The kernel's files are the state of other programs, Tandem's environment among it.
-    if ([...bounds.hidden, ...KERNEL_PLACES].some((place) => isWithin(path, place)))
-      return { barred: "private", folder };
+    if ([...base.hidden, ...KERNEL_PLACES].some((place) => isWithin(path, place))) return { barred: "private", folder };
     if (use === "read") return { path };
-    if (!bounds.project) return { barred: "no-project", folder };
+    if (!base.project) return { barred: "no-project", folder };
     const isGits =
       GIT_DIRECTORY.test(path) ||
-      (await this.guardedFiles.has(path, bounds.project, this.shells.hostEnvironment(workplace, env)));
+      (await this.guardedFiles.has(path, base.project, this.shells.hostEnvironment(workplace, env)));
     return isGits ? { barred: "git", folder } : { path };
   }
 }

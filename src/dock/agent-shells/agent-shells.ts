@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { Problem } from "../../common/problem.ts";
 import { Queues } from "../../common/queues.ts";
 import type { Confinement, TerminalSize } from "../../protocol/terminals.ts";
-import { withHostPath } from "../../sandbox/host-path.ts";
+import { withHostPath } from "../../sandbox/sandbox.ts";
 import { readLoginEnvironment, type Terminal } from "../../terminal/terminal.ts";
 import { absoluteFolder, chooseFolder, isUsableFolder } from "../folders.ts";
 import type { CurrentSettings, Launcher } from "../launcher.ts";

@@ -7,9 +7,14 @@ import { promisify } from "node:util";
 import { KEY_VARIABLES } from "../../protocol/providers.ts";
 import type { Settings } from "../../protocol/settings.ts";
 import type { Confinement } from "../../protocol/terminals.ts";
-import { describeGaps, type Gap } from "../../sandbox/gaps.ts";
-import { SYSTEM_PATH } from "../../sandbox/namespaces.ts";
-import { OUTSIDE_VARIABLES, type Sandbox, Sandboxes } from "../../sandbox/sandbox.ts";
+import {
+  describeGaps,
+  type Gap,
+  OUTSIDE_VARIABLES,
+  type Sandbox,
+  Sandboxes,
+  SYSTEM_PATH,
+} from "../../sandbox/sandbox.ts";
 import type { ShellSpec, Terminal } from "../../terminal/terminal.ts";
 import { expandHome } from "../folders.ts";
 
@@ -56,11 +61,11 @@ function unconfined(reason: string): Confined {
 }
 
 function keepGuards(
-  { enclosure, policy }: Sandbox,
+  { platform, policy }: Sandbox,
   terminal: Terminal,
   report: (gaps: Gap[]) => void,
 ): () => Promise<boolean> {
-  let holding = enclosure.finishGuards(terminal.pid, report).then(
+  let holding = platform.finishGuards(terminal.pid, report).then(
     () => true,
     () => false,
   );
@@ -72,7 +77,7 @@ function keepGuards(
     holding = holding.then((held) => {
       isQueued = false;
       const pid = terminal.hasExited ? undefined : terminal.shellPid;
-      return held && (pid === undefined || enclosure.renewGuards(pid));
+      return held && (pid === undefined || platform.renewGuards(pid));
     });
     return holding;
   };
@@ -87,7 +92,7 @@ function keepGuards(
   });
   terminal.once("exit", () => {
     for (const watcher of watchers) watcher.close();
-    enclosure.release();
+    platform.release();
   });
   return renew;
 }
@@ -125,12 +130,12 @@ export class ShellSandboxing {
     );
     if (typeof sandbox === "string") return unconfined(sandbox);
 
-    const { policy, enclosure, variables } = sandbox;
+    const { policy, platform, variables } = sandbox;
     const confinement: Confinement = {
       sandboxed: true,
       network: policy.network,
       project: policy.project ?? null,
-      caveat: enclosure.caveat,
+      caveat: platform.caveat,
     };
     const readOnly = `The sandbox never makes ${folder} writable. To change files, ask the person to choose a project folder.`;
     const notices = policy.project ? [] : [readOnly];
@@ -145,17 +150,17 @@ export class ShellSandboxing {
       confinement.lacksGuards = true;
       tell(sentence);
     };
-    for (const surprise of policy.surprises) tell(surprise);
+    for (const warning of policy.warnings) tell(warning);
     report(policy.gaps);
     return {
       confinement,
       spec: {
         hiddenVariables: [...KEY_VARIABLES, ...OUTSIDE_VARIABLES],
         presets: variables,
-        wrap: (launch, mailbox) => enclosure.wrap(launch, mailbox, tell),
+        wrap: (launch, mailbox) => platform.wrap(launch, mailbox, tell),
       },
       beside: (first) => ({
-        wrap: (launch, mailbox) => enclosure.join(launch, mailbox, first.pid),
+        wrap: (launch, mailbox) => platform.join(launch, mailbox, first.pid),
         mailboxParent: first.mailboxPath,
       }),
       notices,

@@ -1,13 +1,12 @@
 import { createHash } from "node:crypto";
 import { userInfo } from "node:os";
 import { join } from "node:path";
-import type { Gap } from "./gaps.ts";
-import type { Guarded } from "./guards.ts";
-import { withHostPath } from "./host-path.ts";
-import { ancestorsOf, entryAt, isEnterable, isWithin, realPath } from "./paths.ts";
+import type { Gap, Guard } from "../git/guards.ts";
+import { gitDirectoryOf, isGitDirectory } from "../git/repositories.ts";
+import { type SurveyLimits, surveyRepositories } from "../git/survey.ts";
+import { withHostPath } from "../host-path.ts";
+import { ancestorsOf, entryAt, isEnterable, isWithin, nameFirstFew, realPath } from "../paths.ts";
 import { bothPlaces, privatePaths } from "./private-paths.ts";
-import { gitDirectoryOf, isGitDirectory } from "./repositories.ts";
-import { type SurveyLimits, surveyRepositories } from "./survey.ts";
 
 export interface SandboxRequest {
   /** The conversation's folder. */
@@ -25,7 +24,7 @@ export interface SandboxRequest {
 }
 
 /** What a sandbox allows, in real paths. Where two paths nest, the deeper one decides. */
-export interface Bounds {
+export interface BasePolicy {
   network: boolean;
   homes: string[];
   /** Undefined if the conversation's folder is one that is never made writable. */
@@ -37,12 +36,12 @@ export interface Bounds {
   /** The writable folders that may hold repositories. */
   opened: string[];
   /** What will surprise the person and the agent, each as a sentence. */
-  surprises: string[];
+  warnings: string[];
 }
 
-export interface Policy extends Bounds {
+export interface Policy extends BasePolicy {
   /** Nearest first. */
-  guarded: Guarded[];
+  guarded: Guard[];
   gaps: Gap[];
 }
 
@@ -60,7 +59,7 @@ function accountHome(): string[] {
 }
 
 /** All of a policy that does not depend on what the project holds. It costs the same in any. */
-export function planBounds(request: SandboxRequest): Bounds {
+export function planBasePolicy(request: SandboxRequest): BasePolicy {
   const { env, network } = request;
   const homes = [...new Set([env.HOME ?? [], accountHome()].flat().map(realPath))].filter((home) => home !== "/");
   const own = bothPlaces(request.ownFolders);
@@ -95,7 +94,7 @@ export function planBounds(request: SandboxRequest): Bounds {
     ),
     hidden: [...new Set([...secrets, ...own])],
     opened: [...new Set([...(project ? [project] : []), ...extra.map(realPath)])],
-    surprises: [
+    warnings: [
       ...[...request.readablePaths, ...request.writablePaths]
         .filter((path) => !isGrantable(realPath(path)))
         .map((path) => `${path} was not opened to the sandbox: it is missing, too broad, or Tandem's own.`),
@@ -109,22 +108,18 @@ export function planBounds(request: SandboxRequest): Bounds {
   };
 }
 
-const NAMED_DIRECTORIES = 3;
-
 function describeLocked(directories: string[]): string[] {
   if (directories.length === 0) return [];
-  const others = directories.length - NAMED_DIRECTORIES;
-  const named = `${directories.slice(0, NAMED_DIRECTORIES).join(", ")}${others > 0 ? ` and ${others} more` : ""}`;
   const [are, their] = directories.length > 1 ? ["are", "their"] : ["is", "its"];
   return [
-    `${named} ${are} read-only in the sandbox, because ${their} hooks or config are a symlink. With core.hooksPath instead, commits work.`,
+    `${nameFirstFew(directories)} ${are} read-only in the sandbox, because ${their} hooks or config are a symlink. With core.hooksPath instead, commits work.`,
   ];
 }
 
 export async function planPolicy(request: SandboxRequest, limits?: SurveyLimits): Promise<Policy> {
-  const bounds = planBounds(request);
-  const survey = await surveyRepositories(bounds.opened, withHostPath(request.env, bounds.writable), limits);
-  const isWritable = ({ path }: { path: string }): boolean => bounds.writable.some((root) => isWithin(path, root));
+  const base = planBasePolicy(request);
+  const survey = await surveyRepositories(base.opened, withHostPath(request.env, base.writable), limits);
+  const isWritable = ({ path }: { path: string }): boolean => base.writable.some((root) => isWithin(path, root));
   const guarded = survey.guarded.filter(isWritable);
   // Root's search gets into other users' folders. Its sandbox cannot, not even to set a guard.
   const closed = new Set(
@@ -138,10 +133,10 @@ export async function planPolicy(request: SandboxRequest, limits?: SurveyLimits)
     gap.cause === "config" || (isWritable(gap) && !ancestorsOf(gap.path).some((folder) => covering.has(folder)));
   const locked = guarded.filter(({ path, missing }) => !missing && isGitDirectory(path)).map(({ path }) => path);
   return {
-    ...bounds,
+    ...base,
     guarded: guarded.filter(({ path }) => !ancestorsOf(path).some((folder) => closed.has(folder))),
     gaps: survey.gaps.filter(matters),
-    surprises: [...bounds.surprises, ...describeLocked(locked)],
+    warnings: [...base.warnings, ...describeLocked(locked)],
   };
 }
 

@@ -1,5 +1,5 @@
 // Runs in a sandbox's mount namespace, and binds paths onto themselves. The host finds out from the mount table what held.
-// Usage: mount-guards.js, with a JSON list of { kind: "read" | "write", path } on standard input, parents first.
+// Usage: late-mounter.js, with a JSON list of { kind: "read" | "write", path } on standard input, parents first.
 import { readFileSync, realpathSync } from "node:fs";
 import koffi from "koffi";
 
@@ -23,17 +23,6 @@ function isReal(path: string): boolean {
 for (const { kind, path } of JSON.parse(readFileSync(0, "utf8")) as { kind: string; path: string }[]) {
   // Recursive, so that what is hidden or guarded below it stays so.
   if (!isReal(path) || mount(path, path, null, MS_BIND | MS_REC, null) !== 0 || kind !== "read") continue;
-  syscall(
-    MOUNT_SETATTR,
-    "int",
-    AT_FDCWD,
-    "str",
-    path,
-    "uint",
-    AT_RECURSIVE,
-    "void *",
-    READ_ONLY,
-    "size_t",
-    READ_ONLY.byteLength,
-  );
+  const attributes = ["void *", READ_ONLY, "size_t", READ_ONLY.byteLength];
+  syscall(MOUNT_SETATTR, "int", AT_FDCWD, "str", path, "uint", AT_RECURSIVE, ...attributes);
 }

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { entryAt, readText, realPath } from "./paths.ts";
+import { entryAt, readText, realPath } from "../paths.ts";
 
 const CONFIG_TIMEOUT_MS = 3000;
 /** Git's own limit. */
@@ -9,14 +9,14 @@ const MAX_INCLUDE_DEPTH = 10;
 const NOTHING_FOUND = 1;
 
 /** What a config file points to, with the files that it includes. */
-export interface Pointers {
+export interface ConfigTargets {
   includes: string[];
   /** As written: a relative one starts from the working tree. */
   hooksPaths: string[];
   unreadable: string[];
 }
 
-function merge(all: Pointers[]): Pointers {
+function merge(all: ConfigTargets[]): ConfigTargets {
   return {
     includes: all.flatMap(({ includes }) => includes),
     hooksPaths: all.flatMap(({ hooksPaths }) => hooksPaths),
@@ -26,16 +26,16 @@ function merge(all: Pointers[]): Pointers {
 
 /** Asks git about config files, and about each only once. */
 export class GitConfigs {
-  private readonly answers = new Map<string, Promise<Pointers>>();
+  private readonly answers = new Map<string, Promise<ConfigTargets>>();
 
   constructor(private readonly env: Record<string, string>) {}
 
   /** Of a repository's own config files, and the person's and the system's. An include counts whatever its condition. */
-  async pointersOf(files: string[]): Promise<Pointers> {
+  async targetsOf(files: string[]): Promise<ConfigTargets> {
     const { HOME = "/", XDG_CONFIG_HOME = join(HOME, ".config"), GIT_CONFIG_GLOBAL, GIT_CONFIG_SYSTEM } = this.env;
     const shared = [join(HOME, ".gitconfig"), join(XDG_CONFIG_HOME, "git", "config"), "/etc/gitconfig"];
     const seen = new Set<string>();
-    const found: Pointers[] = [];
+    const found: ConfigTargets[] = [];
     let level = [...files, ...shared, GIT_CONFIG_GLOBAL ?? [], GIT_CONFIG_SYSTEM ?? []].flat();
     for (let depth = 0; depth <= MAX_INCLUDE_DEPTH && level.length > 0; depth++) {
       const included: string[] = [];
@@ -52,7 +52,7 @@ export class GitConfigs {
     return merge(found);
   }
 
-  private async ask(file: string): Promise<Pointers> {
+  private async ask(file: string): Promise<ConfigTargets> {
     const none = merge([]);
     const entry = entryAt(realPath(file));
     if (!entry?.isFile() || entry.size === 0) return none;

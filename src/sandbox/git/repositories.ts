@@ -1,5 +1,7 @@
+import { type Dirent, readdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { ancestorsOf, entryAt, readText, realPath, subfoldersOf } from "./paths.ts";
+import { ancestorsOf, entryAt, isEnterable, readText, realPath, subfoldersOf } from "../paths.ts";
+import type { Gap } from "./guards.ts";
 
 function pointer(file: string, prefix = ""): string | undefined {
   const text = readText(file);
@@ -55,4 +57,45 @@ export function isSubmodule(directory: string): boolean {
   return ancestorsOf(directory).some(
     (folder) => basename(folder) === "modules" && entryAt(join(dirname(folder), "HEAD")),
   );
+}
+
+/** They are large and seldom hold a repository, so they must not use up the time that the rest needs. */
+const SEARCHED_LAST = /^(node_modules|\.venv|venv|target|__pycache__)$/;
+
+function isWorthTelling(folder: string, { code }: NodeJS.ErrnoException): boolean {
+  // A name that is not UTF-8 comes back changed, and then seems to have gone.
+  if (code === "ENOENT" || code === "ENOTDIR") return folder.includes("\ufffd");
+  // What the sandbox cannot get into, such as a container's database, needs no guard.
+  return isEnterable(folder);
+}
+
+/**
+ * The working trees and bare git directories in and below `folders`, at any depth, nearest first.
+ * It blocks for as long as that takes, or until `deadline` on the clock of `performance.now`.
+ */
+export function findRepositories(folders: string[], deadline: number): { trees: string[]; gaps: Gap[] } {
+  const trees = new Set<string>();
+  const gaps: Gap[] = [];
+  const last: string[] = [];
+  for (const queue of [folders.filter((folder) => entryAt(folder)?.isDirectory()), last]) {
+    for (const folder of queue) {
+      if (performance.now() > deadline) {
+        gaps.push({ path: folder, cause: "unsearched" });
+        continue;
+      }
+      let entries: Dirent[] | undefined;
+      try {
+        entries = readdirSync(folder, { withFileTypes: true });
+      } catch (error) {
+        if (isWorthTelling(folder, error as NodeJS.ErrnoException)) gaps.push({ path: folder, cause: "unreadable" });
+      }
+      const isCandidate = entries?.some(({ name }) => name === ".git" || name === "HEAD") ?? true;
+      if (isCandidate && isRepository(folder)) trees.add(folder);
+      for (const entry of entries ?? []) {
+        if (entry.isDirectory() && entry.name !== ".git")
+          (SEARCHED_LAST.test(entry.name) ? last : queue).push(join(folder, entry.name));
+      }
+    }
+  }
+  return { trees: [...trees], gaps };
 }

@@ -1,20 +1,18 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Problem } from "../common/problem.ts";
-import { type Bubblewrap, baseArguments, ENTER_SCRIPT } from "./bubblewrap.ts";
-import type { Enclosure, Launch, Scratch } from "./enclosure.ts";
-import type { Gap } from "./gaps.ts";
-import type { Guarded } from "./guards.ts";
-import { BUBBLEWRAPS_SHARE_MOUNTS, mountLate, readMountTable, runInMountNamespace } from "./late-guards.ts";
-import { addGuard, MAX_REBUILT_ENTRIES, type Mount, mountArguments, planMounts } from "./mounts.ts";
-import { firstProcessInside, joinCommand, Namespaces } from "./namespaces.ts";
-import { revealNecessities } from "./necessities.ts";
-import { entryAt, isWithin, namesIn, readText } from "./paths.ts";
-import { holdPlaces, sweep } from "./placeholders.ts";
-import type { Policy } from "./policy.ts";
+import { Problem } from "../../common/problem.ts";
+import type { Gap, Guard } from "../git/guards.ts";
+import { entryAt, isWithin, namesIn, readText } from "../paths.ts";
+import type { Launch, PlatformSandbox, ScratchFolders } from "../platform.ts";
+import type { Policy } from "../policy/policy.ts";
+import { type Bubblewrap, ENTER_SCRIPT, sandboxArguments } from "./bubblewrap.ts";
+import { addGuard, holdPlaces, MAX_EARLY_GUARD_MOUNTS, mountLate, removeForbidden } from "./guard-mounts.ts";
+import { MAX_REBUILT_ENTRIES, type Mount, planMounts } from "./mounts.ts";
+import { firstProcessInside, joinCommand, Namespaces, readMountTable, runInMountNamespace } from "./namespaces.ts";
+import { revealRequiredFiles } from "./required-files.ts";
 
 /** They can make a program load other code, perhaps from the project. */
-const STEERING = /^(?:NODE_OPTIONS|LD_.*|GCONV_PATH)$/;
+const CODE_LOADING_VARIABLES = /^(?:NODE_OPTIONS|LD_.*|GCONV_PATH)$/;
 
 /** npm needs its settings, such as the registry, and must not get the tokens among them. */
 function standInsFor({ homes, hidden }: Policy, folder: string): Map<string, string> {
@@ -49,20 +47,20 @@ function caveatFor({ network, homes }: Policy, { scopesSockets, nodeFault }: Bub
 }
 
 /** One bubblewrap sandbox. */
-export class LinuxEnclosure implements Enclosure {
+export class LinuxSandbox implements PlatformSandbox {
   readonly temporaryFolder = "/tmp";
   readonly caveat: string | null;
   private readonly releasePlaces: () => void;
   private joined: Namespaces | undefined;
   private guardedMounts: string[] = [];
   /** The guards beyond bubblewrap's share, and the file that the shell waits for meanwhile. */
-  private late: { mounts: Mount[]; gate: string | undefined } | undefined;
+  private late: { mounts: Mount[]; readyFile: string | undefined } | undefined;
   private readonly ended = new AbortController();
 
   constructor(
     private readonly bubblewrap: Bubblewrap,
     private readonly policy: Policy,
-    private readonly scratch: Scratch,
+    private readonly scratch: ScratchFolders,
   ) {
     this.releasePlaces = holdPlaces(policy.guarded);
     this.caveat = caveatFor(policy, bubblewrap);
@@ -74,11 +72,11 @@ export class LinuxEnclosure implements Enclosure {
     writeFileSync(emptyFile, "");
     const standIns = standInsFor(policy, scratch.files);
     const plan = planMounts(policy, { temporary: scratch.temporary, emptyFile, standIns });
-    for (const sentence of revealNecessities(plan, launch, mailbox)) remark?.(sentence);
+    for (const sentence of revealRequiredFiles(plan, launch, mailbox)) remark?.(sentence);
     plan.add({ kind: "write", path: join(mailbox, "exports") });
 
-    const far: Guarded[] = [];
-    let share = BUBBLEWRAPS_SHARE_MOUNTS;
+    const far: Guard[] = [];
+    let share = MAX_EARLY_GUARD_MOUNTS;
     for (const guard of policy.guarded) {
       if (share > 0) share -= addGuard(plan, guard).length;
       else far.push(guard);
@@ -86,18 +84,18 @@ export class LinuxEnclosure implements Enclosure {
     const { mounts } = plan;
     const late = far.flatMap((guard) => addGuard(plan, guard));
     this.guardedMounts = policy.guarded.flatMap(({ path }) => (plan.at(path)?.kind === "read" ? path : []));
-    const gate = late.length > 0 && !bubblewrap.nodeFault ? join(mailbox, "guarded") : undefined;
-    this.late = { mounts: late, gate };
+    const readyFile = late.length > 0 && !bubblewrap.nodeFault ? join(mailbox, "guarded") : undefined;
+    this.late = { mounts: late, readyFile };
     this.clearMountPoints(mounts);
 
-    const { command, env } = this.entry(launch, gate ? [`--after=${gate}`, `--folder=${launch.cwd}`] : []);
-    const args = [...baseArguments(policy.network), ...mountArguments(mounts), ...(gate ? ["--chdir", "/"] : [])];
+    const { command, env } = this.entry(launch, readyFile ? [`--after=${readyFile}`, `--folder=${launch.cwd}`] : []);
+    const args = [...sandboxArguments(policy.network, mounts), ...(readyFile ? ["--chdir", "/"] : [])];
     return { ...launch, env, program: bubblewrap.program, args: [...args, "--", ...command] };
   }
 
   async finishGuards(pid: number, report: (gaps: Gap[]) => void): Promise<void> {
-    const { mounts = [], gate } = this.late ?? {};
-    const refused = gate ? await mountLate(pid, mounts, this.ended.signal) : mounts;
+    const { mounts = [], readyFile } = this.late ?? {};
+    const refused = readyFile ? await mountLate(pid, mounts, this.ended.signal) : mounts;
     if (this.ended.signal.aborted) return;
     const paths = new Set(refused.map(({ path }) => path));
     this.guardedMounts = this.guardedMounts.filter((path) => !paths.has(path));
@@ -105,11 +103,12 @@ export class LinuxEnclosure implements Enclosure {
     const guards = refused.filter(({ kind }) => kind === "read");
     report((guards.length > 0 ? guards : refused).map(({ path }) => ({ path, cause: "refused" })));
     this.late = undefined;
-    if (gate) writeFileSync(gate, "");
+    if (readyFile) writeFileSync(readyFile, "");
   }
 
   join(launch: Launch, _mailbox: string, pid: number): Launch {
-    if (this.late?.gate) throw new Problem("The sandbox is still setting its guards, so it cannot be entered yet.");
+    if (this.late?.readyFile)
+      throw new Problem("The sandbox is still setting its guards, so it cannot be entered yet.");
     this.joined ??= new Namespaces(firstProcessInside(pid));
     const { command, env } = this.entry(launch);
     const [program = "", ...args] = [...joinCommand(this.joined, this.policy.network), ...command];
@@ -125,7 +124,7 @@ export class LinuxEnclosure implements Enclosure {
 
   /** git outside replaces its config file whenever it changes it, and the mount goes with the old file. */
   async renewGuards(pid: number): Promise<boolean> {
-    sweep(this.policy.guarded);
+    removeForbidden(this.policy.guarded);
     const fallen = this.unguarded(pid);
     for (const path of fallen) {
       const mount = ["mount", "--no-mtab", "--bind", "-o", "ro", path, path];
@@ -143,12 +142,12 @@ export class LinuxEnclosure implements Enclosure {
   /** What starts a shell in there. The variables that would steer the programs before it are set only for the shell. */
   private entry(launch: Launch, waiting: string[] = []): { command: string[]; env: Launch["env"] } {
     const variables = Object.entries(launch.env);
-    const late = variables.filter(([name]) => STEERING.test(name)).map((pair) => pair.join("="));
+    const late = variables.filter(([name]) => CODE_LOADING_VARIABLES.test(name)).map((pair) => pair.join("="));
     const options = [...(this.bubblewrap.scopesSockets ? ["--scope"] : []), ...waiting];
     const enter = options.length > 0 ? [process.execPath, ENTER_SCRIPT, ...options, "--"] : [];
     return {
       command: [...enter, ...(late.length > 0 ? ["/usr/bin/env", ...late] : []), launch.program, ...launch.args],
-      env: Object.fromEntries(variables.filter(([name]) => !STEERING.test(name))),
+      env: Object.fromEntries(variables.filter(([name]) => !CODE_LOADING_VARIABLES.test(name))),
     };
   }
 

@@ -1,8 +1,7 @@
 import { readFileSync, readlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Guarded } from "./guards.ts";
-import { ancestorsOf, entryAt, isWithin, linksOnTheWayTo, namesIn, realPath } from "./paths.ts";
-import type { Bounds } from "./policy.ts";
+import { ancestorsOf, entryAt, isWithin, namesIn, realPath } from "../paths.ts";
+import type { BasePolicy } from "../policy/policy.ts";
 
 export type Mount =
   | { kind: "read" | "write"; path: string; source?: string }
@@ -10,7 +9,7 @@ export type Mount =
   | { kind: "cover"; path: string }
   | { kind: "link"; path: string; target: string };
 
-export interface Supplies {
+export interface MountSources {
   /** The sandbox's own /tmp. */
   temporary: string;
   emptyFile: string;
@@ -99,31 +98,15 @@ function listeningSockets(): string[] {
   return [...new Set(paths)].map(realPath).filter((path) => entryAt(path)?.isSocket());
 }
 
-/** Adds the mounts that make a guarded path read-only, and returns them, parents first. */
-export function addGuard(plan: MountPlan, { path, missing }: Guarded): Mount[] {
-  const entry = entryAt(path);
-  const present = entry ? path : missing && missing !== "swept" && dirname(path);
-  if (!present || (entry ?? entryAt(present))?.isSymbolicLink() || !plan.isWritable(present)) return [];
-  return plan.hold({ kind: "read", path: present });
-}
-
-/** Shows these files and folders and the symlinks that lead to them, and nothing that lies beside them. */
-export function reveal(plan: MountPlan, paths: string[]): void {
-  const present = paths.filter((path) => entryAt(realPath(path)));
-  for (const path of present.map(realPath)) if (!plan.showsHostFile(path)) plan.add({ kind: "read", path });
-  for (const link of present.flatMap(linksOnTheWayTo))
-    if (!plan.showsHostFile(link.path)) plan.add({ kind: "link", ...link });
-}
-
 /** Turns a policy into mounts, but for its guards. */
-export function planMounts(policy: Bounds, supplies: Supplies): MountPlan {
+export function planMounts(policy: BasePolicy, sources: MountSources): MountPlan {
   const { homes, writable, readable, hidden } = policy;
   const plan = new MountPlan();
   plan.add(
     ...COVERED.filter((path) => entryAt(path)?.isDirectory()).map((path): Mount => ({ kind: "cover", path })),
     ...["/tmp", "/var/tmp"]
       .filter((path) => entryAt(path)?.isDirectory())
-      .map((path): Mount => ({ kind: "write", path, source: supplies.temporary })),
+      .map((path): Mount => ({ kind: "write", path, source: sources.temporary })),
     ...[...homes.filter(entryAt), ...readable].map((path): Mount => ({ kind: "read", path })),
     ...writable.map((path): Mount => ({ kind: "write", path })),
   );
@@ -143,22 +126,12 @@ export function planMounts(policy: Bounds, supplies: Supplies): MountPlan {
   for (const path of [...hidden.toSorted((a, b) => depthOf(a) - depthOf(b)), ...sockets]) {
     const entry = entryAt(path);
     if (!entry || entry.isSymbolicLink() || !plan.showsHostFile(path)) continue;
-    plan.hold(entry.isDirectory() ? { kind: "cover", path } : { kind: "read", path, source: supplies.emptyFile });
+    plan.hold(entry.isDirectory() ? { kind: "cover", path } : { kind: "read", path, source: sources.emptyFile });
   }
   for (const path of writable) plan.pinAbove(path);
 
   // In a folder that was not rebuilt, a mount would follow a symlink.
-  for (const [path, source] of supplies.standIns)
+  for (const [path, source] of sources.standIns)
     if (!plan.showsHostFile(path) || !entryAt(path)?.isSymbolicLink()) plan.add({ kind: "read", path, source });
   return plan;
-}
-
-export function mountArguments(mounts: Mount[]): string[] {
-  const made = mounts.flatMap((mount) => {
-    if (mount.kind === "cover") return ["--tmpfs", mount.path];
-    if (mount.kind === "link") return ["--symlink", mount.target, mount.path];
-    return [mount.kind === "write" ? "--bind" : "--ro-bind-try", mount.source ?? mount.path, mount.path];
-  });
-  // Last, since the mount points below a cover are made in it.
-  return [...made, ...mounts.flatMap(({ kind, path }) => (kind === "cover" ? ["--remount-ro", path] : []))];
 }

@@ -1,12 +1,14 @@
+import { execFile } from "node:child_process";
 import { closeSync, fstatSync, openSync } from "node:fs";
+import { promisify } from "node:util";
 import koffi from "koffi";
 import which from "which";
-import { Problem } from "../common/problem.ts";
-import { entryAt, namesIn, readText } from "./paths.ts";
+import { Problem } from "../../common/problem.ts";
+import { SYSTEM_PATH } from "../host-path.ts";
+import { entryAt, namesIn, readText } from "../paths.ts";
 
-/** Never the person's PATH, which may lead into the project. */
-export const SYSTEM_PATH = "/usr/bin:/bin:/run/current-system/sw/bin";
 const NS_GET_USERNS = 0xb701;
+const MOUNT_TIMEOUT_MS = 15_000;
 const FILES = { mount: "mnt", pid: "pid", ipc: "ipc", net: "net" };
 
 type Kind = keyof typeof FILES;
@@ -80,4 +82,30 @@ export function joinCommand(namespaces: Namespaces, sharesNetwork: boolean): str
   // An ordinary user's rights go with the next exec. Root's would come back with it.
   const dropRoot = process.getuid?.() === 0 ? ["--bounding-set=-all", "--inh-caps=-all"] : [];
   return [...enter, ...enterInner, systemProgram("setpriv"), "--no-new-privs", ...dropRoot];
+}
+
+/** By mount point, whether the uppermost mount there is read-only. Empty if the process has gone. */
+export function readMountTable(pid: number): Map<string, boolean> {
+  const table = readText(`/proc/${pid}/mountinfo`);
+  const unescaped = (path: string): string =>
+    path.replace(/\\([0-7]{3})/g, (_all, octal: string) => String.fromCharCode(Number.parseInt(octal, 8)));
+  const rows = [...table.matchAll(/^(?:[^ ]+ ){4}([^ ]+) (r[ow])/gm)];
+  return new Map(rows.map(([, path = "", mode]) => [unescaped(path), mode === "ro"]));
+}
+
+/** Resolves to false if it could not be run to its end. `pid` is a process inside. */
+export async function runInMountNamespace(pid: number, command: string[], input = ""): Promise<boolean> {
+  let namespaces: Namespaces | undefined;
+  try {
+    namespaces = new Namespaces(pid);
+    const options = { env: { PATH: SYSTEM_PATH }, timeout: MOUNT_TIMEOUT_MS };
+    const running = promisify(execFile)("nsenter", [...namespaces.options("mount"), ...command], options);
+    running.child.stdin?.on("error", () => {}).end(input);
+    await running;
+    return true;
+  } catch {
+    return false;
+  } finally {
+    namespaces?.close();
+  }
 }

@@ -1,5 +1,5 @@
 import { basename, dirname, isAbsolute, join } from "node:path";
-import { entryAt, namesIn, realPath } from "./paths.ts";
+import { entryAt, namesIn, realPath } from "../paths.ts";
 
 const CREDENTIALS = `.ssh .gnupg .aws .azure .kube .docker .oci .gsutil .boto .s3cfg .netrc .git-credentials .git-credential-cache
   .npmrc .pypirc .pgpass .my.cnf .vault-token .password-store .1password .pki .Xauthority .ICEauthority .terraform.d .claude .claude.json .codex

@@ -1,9 +1,8 @@
 // The thread that `surveyRepositories` starts. It answers once.
 import { parentPort, workerData } from "node:worker_threads";
-import { GitConfigs } from "./git-config.ts";
+import { GitConfigs } from "./config.ts";
 import { guardRepository } from "./guards.ts";
-import { gitDirectoryOf, isGitDirectory, submodulesOf } from "./repositories.ts";
-import { findRepositories } from "./repository-search.ts";
+import { findRepositories, gitDirectoryOf, isGitDirectory, submodulesOf } from "./repositories.ts";
 import type { Survey, SurveyRequest } from "./survey.ts";
 
 const { folders, env, limits } = workerData as SurveyRequest;

@@ -2,10 +2,10 @@ import { execFile } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import which from "which";
-import { ENTER_PROGRAM } from "../common/own-files.ts";
-import { readText } from "./paths.ts";
+import { ENTER_PROGRAM } from "../../common/own-files.ts";
+import { readText } from "../paths.ts";
+import type { Mount } from "./mounts.ts";
 
-/** Under `dist/` also when the source is run directly, as in the tests. */
 export const ENTER_SCRIPT = fileURLToPath(ENTER_PROGRAM);
 const PROBE_TIMEOUT_MS = 10_000;
 /** That script's exit code, when it ran and the kernel said no. */
@@ -19,22 +19,21 @@ export interface Bubblewrap {
   nodeFault: string | undefined;
 }
 
+function mountArguments(mounts: Mount[]): string[] {
+  const made = mounts.flatMap((mount) => {
+    if (mount.kind === "cover") return ["--tmpfs", mount.path];
+    if (mount.kind === "link") return ["--symlink", mount.target, mount.path];
+    return [mount.kind === "write" ? "--bind" : "--ro-bind-try", mount.source ?? mount.path, mount.path];
+  });
+  // Last, since the mount points below a cover are made in it.
+  return [...made, ...mounts.flatMap(({ kind, path }) => (kind === "cover" ? ["--remount-ro", path] : []))];
+}
+
 /** There is no --new-session: Ctrl+C would then kill the shell, and the pty belongs to the sandbox alone. */
-export function baseArguments(network: boolean): string[] {
+export function sandboxArguments(network: boolean, mounts: Mount[] = []): string[] {
   const namespaces = ["--unshare-user", "--unshare-pid", "--unshare-ipc", ...(network ? [] : ["--unshare-net"])];
-  return [
-    ...namespaces,
-    "--cap-drop",
-    "ALL",
-    "--die-with-parent",
-    "--ro-bind",
-    "/",
-    "/",
-    "--dev",
-    "/dev",
-    "--proc",
-    "/proc",
-  ];
+  const root = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"];
+  return [...namespaces, "--cap-drop", "ALL", "--die-with-parent", ...root, ...mountArguments(mounts)];
 }
 
 function remedy(): string {
@@ -52,7 +51,7 @@ export async function findBubblewrap(env: Record<string, string>, network: boole
   if (!program)
     return "bubblewrap (bwrap) is not installed. Install it, for example with: sudo apt install bubblewrap.";
   const attempt = (...command: string[]): Promise<{ code?: unknown; cause: string } | undefined> =>
-    promisify(execFile)(program, [...baseArguments(network), "--", ...command], {
+    promisify(execFile)(program, [...sandboxArguments(network), "--", ...command], {
       env: {},
       cwd: "/",
       timeout: PROBE_TIMEOUT_MS,

@@ -2,13 +2,13 @@ import { spawnSync } from "node:child_process";
 import { createRequire } from "node:module";
 import { dirname, isAbsolute, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { SHELL_SCRIPTS } from "../common/own-files.ts";
+import { SHELL_SCRIPTS } from "../../common/own-files.ts";
+import { SYSTEM_PATH } from "../host-path.ts";
+import { entryAt, linksOnTheWayTo, namesIn, realPath } from "../paths.ts";
+import type { Launch } from "../platform.ts";
 import { ENTER_SCRIPT } from "./bubblewrap.ts";
-import type { Launch } from "./enclosure.ts";
-import { MOUNT_SCRIPT } from "./late-guards.ts";
-import { type MountPlan, reveal } from "./mounts.ts";
-import { SYSTEM_PATH } from "./namespaces.ts";
-import { entryAt, namesIn, realPath } from "./paths.ts";
+import { MOUNT_SCRIPT } from "./guard-mounts.ts";
+import type { MountPlan } from "./mounts.ts";
 
 const LDD_TIMEOUT_MS = 3000;
 
@@ -38,11 +38,19 @@ function librariesOf(program: string): string[] {
   return [...(stdout ?? "").matchAll(/^\t(?:\S+ => )?(\/.*) \(0x\w+\)$/gm)].map(([, path = ""]) => path);
 }
 
+/** Shows these files and folders and the symlinks that lead to them, and nothing that lies beside them. */
+function reveal(plan: MountPlan, paths: string[]): void {
+  const present = paths.filter((path) => entryAt(realPath(path)));
+  for (const path of present.map(realPath)) if (!plan.showsHostFile(path)) plan.add({ kind: "read", path });
+  for (const link of present.flatMap(linksOnTheWayTo))
+    if (!plan.showsHostFile(link.path)) plan.add({ kind: "link", ...link });
+}
+
 /**
  * Tandem, its Node and the shell may be installed in a place that the sandbox hides. This shows what they need to
  * start, and returns a sentence for each thing that will still be missed.
  */
-export function revealNecessities(plan: MountPlan, { program, env }: Launch, mailbox: string): string[] {
+export function revealRequiredFiles(plan: MountPlan, { program, env }: Launch, mailbox: string): string[] {
   const isHidden = (path: string): boolean => !plan.showsHostFile(realPath(path));
   const [node, shell] = [realPath(process.execPath), realPath(program)];
   const path = (env.PATH ?? "").split(":").filter((folder) => isAbsolute(folder));

@@ -1,9 +1,9 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import type { Enclosure, Launch, Scratch } from "./enclosure.ts";
-import { ancestorsOf, isWithin } from "./paths.ts";
-import type { Policy } from "./policy.ts";
+import { ancestorsOf, isWithin } from "../paths.ts";
+import type { Launch, PlatformSandbox, ScratchFolders } from "../platform.ts";
+import type { Policy } from "../policy/policy.ts";
 
 const SANDBOX_EXEC = "/usr/bin/sandbox-exec";
 const PROBE_TIMEOUT_MS = 10_000;
@@ -79,7 +79,7 @@ export function probeSeatbelt(): Promise<string | undefined> {
   );
 }
 
-export function macEnclosure(policy: Policy, { temporary }: Scratch): Enclosure {
+export function macSandbox(policy: Policy, { temporary }: ScratchFolders): PlatformSandbox {
   const wrap = (launch: Launch, mailbox: string): Launch => {
     const profile = seatbeltProfile(policy, temporary, mailbox);
     // The terminal has no name until the process is on it.

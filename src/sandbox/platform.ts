@@ -1,4 +1,4 @@
-import type { Gap } from "./gaps.ts";
+import type { Gap } from "./git/guards.ts";
 
 export interface Launch {
   program: string;
@@ -8,7 +8,7 @@ export interface Launch {
 }
 
 /** A conversation's private folders on the host. */
-export interface Scratch {
+export interface ScratchFolders {
   /** Written by the sandbox. */
   temporary: string;
   /** Written by the host alone. */
@@ -16,7 +16,7 @@ export interface Scratch {
 }
 
 /** One platform's way to hold a shell to a policy. */
-export interface Enclosure {
+export interface PlatformSandbox {
   /** As seen from inside. */
   readonly temporaryFolder: string;
   /** What this system cannot enforce. */
