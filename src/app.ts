@@ -5,7 +5,7 @@ import { claimOrHandOver } from "./running-app.ts";
 import { Listener } from "./server/listener.ts";
 import type { InstanceLock } from "./store/instance.ts";
 import type { Paths } from "./store/paths.ts";
-import { makeRunFolder } from "./store/run-folder.ts";
+import { makeRunFolder } from "./store/paths.ts";
 import { AppWindow } from "./window/app-window.ts";
 import { hasDisplay } from "./window/browsers.ts";
 

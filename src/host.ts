@@ -9,11 +9,10 @@ import { Dock } from "./dock/dock.ts";
 import type { Listener } from "./server/listener.ts";
 import { type AppServer, startServer } from "./server/server.ts";
 import { ConversationStore } from "./store/conversation-store.ts";
-import { openDatabase } from "./store/database.ts";
+import { openDatabase, Statements } from "./store/database.ts";
 import { Keys } from "./store/keys.ts";
 import type { Paths } from "./store/paths.ts";
 import { SettingsFile } from "./store/settings-file.ts";
-import { Statements } from "./store/statements.ts";
 
 export interface Host {
   server: AppServer;

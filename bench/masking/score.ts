@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { kindOfFile, type TextKind } from "../../src/access/masking/file-kinds.ts";
-import { findSecrets } from "../../src/access/masking/secrets.ts";
+import { findSecrets } from "../../src/access/masking/masker.ts";
 import type { Range } from "../../src/access/masking/shapes.ts";
+import { kindOfFile, type TextKind } from "../../src/access/masking/text-kinds.ts";
 import { MAX_FILE_BYTES } from "../../src/protocol/limits.ts";
 import { Samples } from "./samples.ts";
 

@@ -6,7 +6,7 @@ import { messageOf } from "../common/problem.ts";
 import { passesIntegrityCheck, schemaVersion } from "../store/database.ts";
 import { DAMAGE_REMEDY, describeStrayLog, STRAY_LOG_REMEDY } from "../store/faults.ts";
 import { MIGRATIONS } from "../store/migrations.ts";
-import { type Finding, fault, ok, type Patient } from "./finding.ts";
+import { type CheckDeps, type Finding, fault, ok } from "./finding.ts";
 
 const LEAST_FREE_BYTES = 10_000_000;
 const BUSY_TIMEOUT_MS = 5000;
@@ -50,6 +50,6 @@ function checkContents(path: string): Finding {
   }
 }
 
-export function checkDatabase({ paths }: Patient): Finding[] {
+export function checkDatabase({ paths }: CheckDeps): Finding[] {
   return [...checkPlace(paths.database), checkContents(paths.database)];
 }

@@ -1,11 +1,43 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
 import { messageOf, Problem } from "../common/problem.ts";
 import type { Paths } from "../store/paths.ts";
 import { SettingsFile } from "../store/settings-file.ts";
-import { type Check, type Finding, fault, ok, type Patient } from "./finding.ts";
+import { findAppBrowser, hasDisplay } from "../window/browsers.ts";
+import { type Check, type CheckDeps, type Finding, fault, note, ok } from "./finding.ts";
+
+const VERSION_TIMEOUT_MS = 15_000;
+
+async function checkBrowser({ env, signal }: CheckDeps): Promise<Finding> {
+  const program = findAppBrowser(env);
+  if (!program) {
+    return note(
+      "There is no Chromium-family browser, so Tandem opens in a tab of your default browser.",
+      "For a window of its own, install Chrome, Chromium, Edge or Brave.",
+    );
+  }
+  // On Windows, --version opens a window.
+  if (process.platform === "win32") return ok(`The window is ${program}.`);
+  return promisify(execFile)(program, ["--version"], { timeout: VERSION_TIMEOUT_MS, signal }).then(
+    ({ stdout }) => ok(`The window is ${program} (${stdout.trim()}).`),
+    (error: { stderr?: string; message: string }) =>
+      fault(
+        `${program} does not run: ${(error.stderr?.trim() || error.message).split("\n")[0]}`,
+        'Install that browser again, or open the link from "tandem --no-open" in another.',
+      ),
+  );
+}
+
+async function checkWindow(deps: CheckDeps): Promise<Finding[]> {
+  const display = hasDisplay(deps.env)
+    ? []
+    : [note("There is no display, so Tandem prints a link.", "Open it in a browser; from elsewhere, through ssh -L.")];
+  return [...display, await checkBrowser(deps)];
+}
 
 const MARKS = { ok: "ok   ", note: "note ", fault: "FAULT" };
 
-function checkSettings({ settings }: Patient): Finding[] {
+function checkSettings({ settings }: CheckDeps): Finding[] {
   const { path, problems } = settings.state;
   return problems.length > 0
     ? problems.map((problem) => fault(problem, `Edit ${path}.`))
@@ -16,15 +48,15 @@ function checkSettings({ settings }: Patient): Finding[] {
 const SECTIONS: Record<string, () => Promise<Check>> = {
   Settings: async () => checkSettings,
   Database: async () => (await import("./database.ts")).checkDatabase,
-  Window: async () => (await import("./window.ts")).checkWindow,
+  Window: async () => checkWindow,
   "Shells and integration": async () => (await import("./shells.ts")).checkShells,
   Sandbox: async () => (await import("./sandbox.ts")).checkSandbox,
   Providers: async () => (await import("./providers.ts")).checkProviders,
 };
 
-async function examine(load: () => Promise<Check>, patient: Patient): Promise<Finding[]> {
+async function runCheck(load: () => Promise<Check>, deps: CheckDeps): Promise<Finding[]> {
   try {
-    return await (await load())(patient);
+    return await (await load())(deps);
   } catch (error) {
     const remedy =
       error instanceof Problem
@@ -50,7 +82,7 @@ export async function runDoctor(paths: Paths, version: string, quit: Promise<unk
   let faults = 0;
   for (const [title, load] of Object.entries(SECTIONS)) {
     console.log(`\n${title}`);
-    const findings = await examine(load, { paths, settings, env: process.env, signal });
+    const findings = await runCheck(load, { paths, settings, env: process.env, signal });
     if (signal.aborted) return false;
     for (const finding of findings) console.log(format(finding));
     faults += findings.filter(({ level }) => level === "fault").length;

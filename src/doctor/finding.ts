@@ -4,7 +4,7 @@ import type { SettingsFile } from "../store/settings-file.ts";
 /** A note is something that Tandem works without. A fault is something that is meant to work and does not. */
 export type Finding = { level: "ok"; text: string } | { level: "note" | "fault"; text: string; remedy: string };
 
-export interface Patient {
+export interface CheckDeps {
   paths: Paths;
   settings: SettingsFile;
   env: NodeJS.ProcessEnv;
@@ -12,7 +12,7 @@ export interface Patient {
   signal: AbortSignal;
 }
 
-export type Check = (patient: Patient) => Finding[] | Promise<Finding[]>;
+export type Check = (deps: CheckDeps) => Finding[] | Promise<Finding[]>;
 
 export function ok(text: string): Finding {
   return { level: "ok", text };

@@ -3,7 +3,7 @@ import { checkServer } from "../agent/builtin/providers/list-models.ts";
 import { Models } from "../chat/models.ts";
 import { type ModelOffer, type ModelStatus, OLLAMA_ADVICE, PROVIDERS } from "../protocol/providers.ts";
 import { Keys } from "../store/keys.ts";
-import { type Finding, fault, note, ok, type Patient } from "./finding.ts";
+import { type CheckDeps, type Finding, fault, note, ok } from "./finding.ts";
 
 const IN_SETTINGS = "in Settings, under Models";
 
@@ -39,7 +39,7 @@ function judgeChoice(status: ModelStatus, offers: ModelOffer[]): Finding {
 }
 
 /** Asks each provider that is set up for its list of models, which costs nothing. No other is contacted. */
-export async function checkProviders({ settings, paths, env }: Patient): Promise<Finding[]> {
+export async function checkProviders({ settings, paths, env }: CheckDeps): Promise<Finding[]> {
   const models = new Models(settings, new Keys(paths.keys), env);
   const offers = await models.offers(checkServer);
   const { status } = models;

@@ -1,8 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Finding, fault, note, ok, type Patient } from "./finding.ts";
-import { shellFault } from "./shells.ts";
-import { type Trial, tryCommand, withTrial } from "./trial.ts";
+import { type CheckDeps, type Finding, fault, note, ok } from "./finding.ts";
+import { shellFault, type TrialDock, tryCommand, withTrialDock } from "./shells.ts";
 
 const UNCONFINED = "The agent's shell is not sandboxed.";
 
@@ -11,7 +10,7 @@ function quote(text: string): string {
   return `'${text.replaceAll("'", `'"'"'`)}'`;
 }
 
-async function trySandbox({ dock, workplace, runFolder }: Trial, signal: AbortSignal): Promise<Finding[]> {
+async function trySandbox({ dock, workplace, runFolder }: TrialDock, signal: AbortSignal): Promise<Finding[]> {
   const { terminal, confinement } = await dock.shells.ensure(workplace);
   if (!confinement.sandboxed) return [(process.platform === "win32" ? note : fault)(UNCONFINED, confinement.reason)];
 
@@ -43,8 +42,8 @@ async function trySandbox({ dock, workplace, runFolder }: Trial, signal: AbortSi
   ];
 }
 
-export async function checkSandbox(patient: Patient): Promise<Finding[]> {
-  if (!patient.settings.values["codeExecution.sandbox"])
+export async function checkSandbox(deps: CheckDeps): Promise<Finding[]> {
+  if (!deps.settings.values["codeExecution.sandbox"])
     return [note(`${UNCONFINED} The sandbox is turned off.`, "Set codeExecution.sandbox to true.")];
-  return withTrial(patient, {}, (trial) => trySandbox(trial, patient.signal));
+  return withTrialDock(deps, {}, (trial) => trySandbox(trial, deps.signal));
 }

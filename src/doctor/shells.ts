@@ -1,8 +1,58 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { cut } from "../common/cut.ts";
 import { Problem } from "../common/problem.ts";
+import { waitFor } from "../common/waiting.ts";
+import { Dock } from "../dock/dock.ts";
+import type { Settings } from "../protocol/settings.ts";
+import { makeRunFolder } from "../store/paths.ts";
 import { dialectOf, type Obstacle, type Terminal } from "../terminal/terminal.ts";
-import { type Finding, fault, note, ok, type Patient } from "./finding.ts";
-import { type Trial, tryCommand, withTrial } from "./trial.ts";
+import { type CheckDeps, type Finding, fault, note, ok } from "./finding.ts";
+
+const COMMAND_TIMEOUT_MS = 15_000;
+
+export interface TrialDock {
+  dock: Dock;
+  /** A conversation in an empty project folder. */
+  workplace: { id: string; folder: string };
+  /** One of Tandem's own folders. */
+  runFolder: string;
+}
+
+/** Lends a real dock with the person's settings and start-up files, and removes all that it made. */
+export async function withTrialDock<T>(
+  { paths, settings, env }: CheckDeps,
+  overrides: Partial<Settings>,
+  work: (trial: TrialDock) => Promise<T>,
+): Promise<T> {
+  const runFolder = makeRunFolder(paths.run);
+  const root = realpathSync(mkdtempSync(join(tmpdir(), "tandem-doctor-")));
+  const folder = join(root, "project");
+  mkdirSync(folder);
+  const dock = new Dock({
+    settings: { values: { ...settings.values, ...overrides } },
+    env,
+    places: { runFolder, ownFolders: paths.ownFolders, cachesFolder: join(runFolder, "caches") },
+  });
+  try {
+    return await work({ dock, workplace: { id: "doctor", folder }, runFolder });
+  } finally {
+    await dock.close();
+    for (const made of [root, runFolder]) rmSync(made, { recursive: true, force: true });
+  }
+}
+
+/** Runs a command as the agent's are run. Resolves to its exit code, or to what was in the way. */
+export async function tryCommand(terminal: Terminal, text: string, signal: AbortSignal): Promise<number | Obstacle> {
+  const command = await terminal.run(text, { signal });
+  if ("kind" in command) return command;
+  const exitCode = await waitFor(terminal, () => command.exitCode ?? undefined, {
+    timeoutMs: COMMAND_TIMEOUT_MS,
+    signal,
+  });
+  return exitCode ?? { kind: "agent-command", command: text };
+}
 
 const SUPPORTED = "bash 5.1 or newer, zsh or fish";
 /** Neither success nor a shell's own failure, so it can only have come from the command. */
@@ -36,7 +86,7 @@ export function shellFault(subject: string, terminal: Terminal, obstacle: Obstac
   return fault(`${subject}, ${terminal.spec.program}, ${cause}.${shown}`, remedy);
 }
 
-async function checkPersonShell({ dock, workplace }: Trial, signal: AbortSignal): Promise<Finding> {
+async function checkPersonShell({ dock, workplace }: TrialDock, signal: AbortSignal): Promise<Finding> {
   dock.tabs.open(workplace.folder);
   const [terminal] = dock.tabs.all as [Terminal];
   const problem = dock.tabs.problemOf(terminal);
@@ -55,7 +105,7 @@ async function checkPersonShell({ dock, workplace }: Trial, signal: AbortSignal)
     : ok(`Your shell, ${program}, starts, and its integration answers.`);
 }
 
-async function checkAgentShell({ dock, workplace }: Trial, signal: AbortSignal): Promise<Finding> {
+async function checkAgentShell({ dock, workplace }: TrialDock, signal: AbortSignal): Promise<Finding> {
   const { terminal } = await dock.shells.ensure(workplace);
   const outcome = await tryCommand(terminal, `sh -c 'exit ${TRIAL_EXIT_CODE}'`, signal);
   const subject = `The agent's shell, ${terminal.spec.program},`;
@@ -75,11 +125,11 @@ function unstarted(key: string): (error: unknown) => Finding {
   };
 }
 
-export function checkShells(patient: Patient): Promise<Finding[]> {
-  const { signal, settings } = patient;
+export function checkShells(deps: CheckDeps): Promise<Finding[]> {
+  const { signal, settings } = deps;
   const disabled = note("Code execution is off, so the agent runs nothing.", "Set codeExecution.enabled to true.");
   // Without the sandbox, so that a fault of that is not taken for one of the shell.
-  return withTrial(patient, { "codeExecution.sandbox": false }, (trial) =>
+  return withTrialDock(deps, { "codeExecution.sandbox": false }, (trial) =>
     Promise.all([
       checkPersonShell(trial, signal).catch(unstarted("terminal.shell")),
       settings.values["codeExecution.enabled"]

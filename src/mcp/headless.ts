@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { Access } from "../access/access.ts";
 import { Dock } from "../dock/dock.ts";
 import type { Paths } from "../store/paths.ts";
-import { makeRunFolder } from "../store/run-folder.ts";
+import { makeRunFolder } from "../store/paths.ts";
 import { SettingsFile } from "../store/settings-file.ts";
 import { callTool } from "../tools/toolbox.ts";
 import { serveMcp } from "./mcp-server.ts";

@@ -1,14 +1,8 @@
+// Looks at files that may be missing, or were written inside a sandbox. None of them throws.
+
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
-
-/** Much of what is looked at here may be missing, or was written inside a sandbox. */
-function attempt<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
-}
+import { attempt } from "../common/attempt.ts";
 
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);

@@ -1,5 +1,5 @@
 import type { Conversation, Item, SearchHit } from "../protocol/conversations.ts";
-import type { Statements } from "./statements.ts";
+import type { Statements } from "./database.ts";
 
 // Only while the conversation exists: an outside agent's call may end after its conversation was deleted.
 const SAVE_ITEM = `INSERT INTO items (id, conversation_id, body) SELECT ?, id, ? FROM conversations WHERE id = ?

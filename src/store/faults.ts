@@ -1,5 +1,6 @@
 import { existsSync, statfsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
+import { attempt } from "../common/attempt.ts";
 import { messageOf, Problem } from "../common/problem.ts";
 
 /** SQLite reports some writes to a full disk as plain I/O errors, so the disk itself is asked too. */
@@ -26,12 +27,8 @@ export function describeStrayLog(path: string): string | undefined {
 
 function isDiskFull(code: string, path: string): boolean {
   if (["ENOSPC", "EDQUOT", "SQLITE_FULL"].includes(code)) return true;
-  try {
-    const { bavail, bsize } = statfsSync(dirname(path));
-    return /^SQLITE_(IOERR|CANTOPEN)|^$/.test(code) && bavail * bsize < NEARLY_FULL_BYTES;
-  } catch {
-    return false;
-  }
+  const disk = /^SQLITE_(IOERR|CANTOPEN)|^$/.test(code) ? attempt(() => statfsSync(dirname(path))) : undefined;
+  return disk !== undefined && disk.bavail * disk.bsize < NEARLY_FULL_BYTES;
 }
 
 /** Whether SQLite refused the values of one write, as opposed to failing to write at all. */

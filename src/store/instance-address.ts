@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
+import { attempt } from "../common/attempt.ts";
 import type { Paths } from "./paths.ts";
 
 const ADDRESS = z.object({ port: z.int(), controlSecret: z.string(), agentSecret: z.string() });
@@ -7,9 +8,5 @@ const ADDRESS = z.object({ port: z.int(), controlSecret: z.string(), agentSecret
 export type InstanceAddress = z.infer<typeof ADDRESS>;
 
 export function readInstanceAddress(paths: Paths): InstanceAddress | undefined {
-  try {
-    return ADDRESS.parse(JSON.parse(readFileSync(paths.instance, "utf8")));
-  } catch {
-    return undefined;
-  }
+  return attempt(() => ADDRESS.parse(JSON.parse(readFileSync(paths.instance, "utf8"))));
 }

@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import { readFileSync, statSync } from "node:fs";
 import writeFileAtomic from "write-file-atomic";
+import { attempt } from "../common/attempt.ts";
 import { messageOf, Problem } from "../common/problem.ts";
 import { SETTING_FIELDS, type SettingKey, type Settings, type SettingsState } from "../protocol/settings.ts";
 import {
@@ -76,12 +77,8 @@ export class SettingsFile extends EventEmitter<{ change: [] }> {
   }
 
   private stamp(): string {
-    try {
-      const { ino, size, ctimeNs } = statSync(this.path, { bigint: true });
-      return `${ino} ${size} ${ctimeNs}`;
-    } catch {
-      return "missing";
-    }
+    const stats = attempt(() => statSync(this.path, { bigint: true }));
+    return stats ? `${stats.ino} ${stats.size} ${stats.ctimeNs}` : "missing";
   }
 
   private reload(): void {

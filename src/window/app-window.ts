@@ -4,8 +4,7 @@ import { EventEmitter, once } from "node:events";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { findAppBrowser, hasDisplay } from "./browsers.ts";
-import { endStrayBrowser } from "./stray-browser.ts";
+import { endStrayBrowser, findAppBrowser, hasDisplay } from "./browsers.ts";
 
 interface WindowEvents {
   /** The app's browser process has ended. */

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { describeChange } from "../../src/access/files/file-change.ts";
+import { describeChange } from "../../src/access/files/diff.ts";
 
 const lines = (maxLength: number) => fc.array(fc.constantFrom("a", "b", "c", ""), { maxLength });
 const textOf = (all: string[]) => all.map((line) => `${line}\n`).join("");

@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from "node:crypto";
 import { expect, test } from "vitest";
-import { kindOfFile } from "../../src/access/masking/file-kinds.ts";
 import { MASK, Masker } from "../../src/access/masking/masker.ts";
+import { kindOfFile } from "../../src/access/masking/text-kinds.ts";
 import { finished, matching, openDock } from "../support/dock.ts";
 
 // Made up here, in each service's format.

@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
 import { scoreGenerated, scoreSource, sourceFiles } from "../../bench/masking/score.ts";
-import { findSecrets } from "../../src/access/masking/secrets.ts";
+import { findSecrets } from "../../src/access/masking/masker.ts";
 
 const installed = (name: string) => sourceFiles(fileURLToPath(new URL(`../../node_modules/${name}`, import.meta.url)));
 

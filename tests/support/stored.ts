@@ -2,8 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Item } from "../../src/protocol/conversations.ts";
 import { ConversationStore } from "../../src/store/conversation-store.ts";
-import { openDatabase } from "../../src/store/database.ts";
-import { Statements } from "../../src/store/statements.ts";
+import { openDatabase, Statements } from "../../src/store/database.ts";
 
 export function openStore(path: string, migrations?: readonly string[]) {
   const database = openDatabase(path, migrations);

@@ -3,32 +3,52 @@ import { Problem } from "../../common/problem.ts";
 import { Queues } from "../../common/queues.ts";
 import type { Workplace } from "../../dock/agent-shells/agent-shells.ts";
 import { expandHome } from "../../dock/folders.ts";
-import { codecNamed, decodeText, describeEncoding, UTF8 } from "../../encodings/text-encoding.ts";
+import { type Codec, codecNamed, decodeText, describeEncoding, UTF8 } from "../../encodings/text-encoding.ts";
 import type { FileChange, FileResult } from "../../protocol/files.ts";
 import { MAX_FILE_BYTES } from "../../protocol/limits.ts";
 import type { Verdict } from "../approvals.ts";
 import type { Caller } from "../caller.ts";
 import { decide } from "../decide.ts";
 import { type AccessDeps, newMasker } from "../deps.ts";
-import { kindOfFile } from "../masking/file-kinds.ts";
 import { MASK } from "../masking/masker.ts";
-import { describeChange, maskChange, shortenChange } from "./file-change.ts";
-import { type LineRange, pageOfFile } from "./file-page.ts";
-import { refuseFile, refuseForFault } from "./file-refusals.ts";
-import { type Rewritten, type TextFile, withContent, withReplacement } from "./file-rewrite.ts";
+import { kindOfFile } from "../masking/text-kinds.ts";
+import { describeChange, maskChange, shortenChange } from "./diff.ts";
 import type { FileRules } from "./file-rules.ts";
+import { refuseFile, refuseForFault } from "./file-rules.ts";
+import { type LineRange, pageOfFile } from "./page.ts";
+import type { TemporaryFiles } from "./pinned-file.ts";
 import { readPinned, type StoredFile, writePinned } from "./pinned-file.ts";
 import type { SeenFiles } from "./seen-files.ts";
-import type { TemporaryFiles } from "./temporary-files.ts";
-import { type Replacement, withLineFeeds } from "./text-edit.ts";
+import {
+  type Replacement,
+  type Rewritten,
+  type TextFile,
+  withContent,
+  withLineFeeds,
+  withReplacement,
+} from "./text-edit.ts";
 
 /** A file's whole new text, or a change to part of it. */
 type Request = ({ content: string } | Replacement) & { encoding: string | undefined };
 
+function codecIfNamed(label: string | undefined): Codec | undefined {
+  return label ? codecNamed(label) : undefined;
+}
+
 /** Undefined for an edit of a file that does not exist. */
 function rewrite(old: TextFile | undefined, request: Request): Rewritten | undefined {
   if (!("content" in request)) return old && withReplacement(old, request);
-  return withContent(old, request.content, request.encoding ? codecNamed(request.encoding) : undefined);
+  return withContent(old, request.content, codecIfNamed(request.encoding));
+}
+
+/** An edit's encoding is the one that the file is in. A write's is the one that it is to have, which may be another. */
+async function decodeOld({ bytes }: StoredFile, request: Request, readAs?: string): Promise<TextFile | undefined> {
+  const decodeAs = (label?: string): ReturnType<typeof decodeText> => decodeText(bytes, codecIfNamed(label));
+  const decoded =
+    "content" in request
+      ? ((await decodeAs(readAs)) ?? (await decodeAs(request.encoding)))
+      : await decodeAs(request.encoding || readAs);
+  return decoded && { ...decoded, bytes };
 }
 
 /** The part of the door through which an agent reads and writes files. */
@@ -49,7 +69,7 @@ export class Files {
   async read(conversation: Workplace, named: string, range: LineRange, encoding?: string): Promise<FileResult> {
     const absolute = this.locate(conversation, named);
     try {
-      const codec = encoding ? codecNamed(encoding) : undefined;
+      const codec = codecIfNamed(encoding);
       const verdict = await this.rules.judge(conversation, absolute, "read");
       if ("barred" in verdict) return refuseFile(verdict, absolute);
       const { path } = verdict;
@@ -103,7 +123,7 @@ export class Files {
     const { id } = caller.conversation;
     const old = await readPinned(path);
     const readAs = old && this.seen.namedEncoding(id, path, old.bytes);
-    const before = old && (await this.decodeOld(old, request, readAs));
+    const before = old && (await decodeOld(old, request, readAs));
     if (old && !before) return refuseFile({ barred: "binary" }, path);
     if (old && (old.mode & 0o200) === 0) return refuseFile({ barred: "read-only" }, path);
     const rewritten = rewrite(before, request);
@@ -140,17 +160,6 @@ export class Files {
     const done = `${change.created ? "Created" : "Changed"} the file: +${change.added} -${change.removed} lines.`;
     const guessed = before?.isGuess && !request.encoding ? ` Its encoding was taken to be ${before.codec.name}.` : "";
     return { status: "ok", path, text: "", message: done + guessed, change: shown };
-  }
-
-  /** An edit's encoding is the one that the file is in. A write's is the one that it is to have, which may be another. */
-  private async decodeOld({ bytes }: StoredFile, request: Request, readAs?: string): Promise<TextFile | undefined> {
-    const decodeAs = (label?: string): ReturnType<typeof decodeText> =>
-      decodeText(bytes, label ? codecNamed(label) : undefined);
-    const decoded =
-      "content" in request
-        ? ((await decodeAs(readAs)) ?? (await decodeAs(request.encoding)))
-        : await decodeAs(request.encoding || readAs);
-    return decoded && { ...decoded, bytes };
   }
 
   /**

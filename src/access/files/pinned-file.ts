@@ -1,9 +1,23 @@
+import { randomUUID } from "node:crypto";
 import { constants, lstatSync, type Stats } from "node:fs";
-import { type FileHandle, lstat, mkdir, open, realpath, rename, rm } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import {
+  type FileHandle,
+  lstat,
+  mkdir,
+  open,
+  readdir,
+  readFile,
+  realpath,
+  rename,
+  rm,
+  stat,
+  writeFile,
+} from "node:fs/promises";
+import { basename, dirname, isAbsolute, join } from "node:path";
+import { attempt } from "../../common/attempt.ts";
+import { isAlive } from "../../common/is-alive.ts";
 import { Problem } from "../../common/problem.ts";
 import { MAX_FILE_BYTES } from "../../protocol/limits.ts";
-import type { TemporaryFiles } from "./temporary-files.ts";
 
 const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = constants;
 const IS_LINUX = process.platform === "linux";
@@ -46,11 +60,7 @@ function stampOf({ ino, size, mtimeMs }: Stats): string {
 
 /** Empty if there is no such file. */
 export function currentStamp(path: string): string {
-  try {
-    return stampOf(lstatSync(path));
-  } catch {
-    return "";
-  }
+  return attempt(() => stampOf(lstatSync(path))) ?? "";
 }
 
 async function readWhole(file: FileHandle, path: string): Promise<StoredFile> {
@@ -110,4 +120,50 @@ export function writePinned(
     }
   };
   return inFolder(dirname(path), true, (folder) => temporaries.using(dirname(path), (name) => write(folder, name)));
+}
+
+/** No write takes this long. After a restart of the machine, the writer's process id may be another program's. */
+const STALE_MS = 10 * 60_000;
+const NOTE_NAME = /^(\d+)-([\da-f-]{36})$/;
+
+function temporaryName(id: string): string {
+  return `.tandem-${id}.tmp`;
+}
+
+/**
+ * A write goes through a temporary file beside its target, which a kill would leave in the person's project.
+ * So each is noted first in a folder of Tandem's own, and the next start removes those whose writer has died.
+ */
+export class TemporaryFiles {
+  constructor(private readonly notes: string) {}
+
+  /** Gives `use` the name for a temporary file in `folder`, which it has to rename or remove. */
+  async using<T>(folder: string, use: (name: string) => Promise<T>): Promise<T> {
+    const id = randomUUID();
+    const note = join(this.notes, `${process.pid}-${id}`);
+    // The project may be on another disk, and can be written even if Tandem's is full.
+    await mkdir(this.notes, { recursive: true, mode: 0o700 })
+      .then(() => writeFile(note, folder))
+      .catch(() => undefined);
+    try {
+      return await use(temporaryName(id));
+    } finally {
+      await rm(note, { force: true }).catch(() => undefined);
+    }
+  }
+
+  /** What cannot be removed now keeps its note, for the next start. */
+  async removeAbandoned(): Promise<void> {
+    const names = await readdir(this.notes).catch(() => []);
+    await Promise.allSettled(names.map((name) => this.removeIfAbandoned(name)));
+  }
+
+  private async removeIfAbandoned(noteName: string): Promise<void> {
+    const [, pid, id] = NOTE_NAME.exec(noteName) ?? [];
+    const note = join(this.notes, noteName);
+    if (!id || (isAlive(Number(pid)) && Date.now() - (await stat(note)).mtimeMs < STALE_MS)) return;
+    const folder = await readFile(note, "utf8");
+    if (isAbsolute(folder)) await rm(join(folder, temporaryName(id)), { force: true });
+    await rm(note);
+  }
 }

@@ -1,11 +1,58 @@
 import { createHash } from "node:crypto";
-import { basename } from "node:path";
+import { appendFileSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { z } from "zod";
+import { attempt } from "../../common/attempt.ts";
 import type { Approval } from "../../protocol/conversations.ts";
 import type { Command } from "../../terminal/terminal.ts";
 import type { Caller } from "../caller.ts";
 import type { AccessDeps } from "../deps.ts";
 import { currentStamp, type StoredFile } from "./pinned-file.ts";
-import type { SeenLog, Sighting } from "./seen-log.ts";
+
+const seenFile = z.object({
+  path: z.string(),
+  /** Of the bytes that the agent last read or wrote. */
+  digest: z.string(),
+  /** The encoding that the agent named for those bytes. */
+  encoding: z.string().optional(),
+  /** Of the file when it was last looked at. */
+  stamp: z.string(),
+  /** Who has changed it since the agent saw it. "other" stands until the agent has read it again. */
+  changedBy: z.enum(["agent", "other"]).optional(),
+  /** After a change of somebody else's, how many lines from the top the agent has read again. */
+  linesReadAgain: z.number().optional(),
+});
+
+/** What one conversation knows of one file. */
+type SeenFile = z.infer<typeof seenFile>;
+
+/** Keeps each conversation's seen files across a restart, since its model still remembers the files then. */
+export class SeenLog {
+  constructor(private readonly folder: string) {}
+
+  /** Oldest first. A line that a kill cut short is passed over. */
+  load(conversationId: string): SeenFile[] {
+    const lines = attempt(() => readFileSync(this.pathOf(conversationId), "utf8").split("\n")) ?? [];
+    return lines.flatMap((line) => attempt(() => seenFile.parse(JSON.parse(line))) ?? []);
+  }
+
+  add(conversationId: string, entry: SeenFile): void {
+    try {
+      mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+      appendFileSync(this.pathOf(conversationId), `\n${JSON.stringify(entry)}`);
+    } catch {
+      // A full disk must not stop a read. The entry holds until Tandem quits.
+    }
+  }
+
+  delete(conversationId: string): void {
+    rmSync(this.pathOf(conversationId), { force: true });
+  }
+
+  private pathOf(conversationId: string): string {
+    return join(this.folder, `${encodeURIComponent(conversationId)}.jsonl`);
+  }
+}
 
 /**
  * The system does not say who wrote a file, so a change is the agent's if it falls within a command of the agent's.
@@ -13,21 +60,22 @@ import type { SeenLog, Sighting } from "./seen-log.ts";
  */
 export const OWN_CHANGE_MS = 20_000;
 /** Each is looked at before and after every command of its conversation. */
-export const MAX_SEEN_FILES = 1000;
+const MAX_SEEN_FILES = 1000;
 const MAX_LOADED_CONVERSATIONS = 50;
 
 type Version = Pick<StoredFile, "bytes" | "stamp">;
 
 /** Which lines of a file a read has shown. */
-export interface LinesShown {
+interface LinesShown {
   first: number;
   last: number;
   total: number;
 }
 
+/** What one conversation has seen. */
 interface Memory {
   /** By path, the longest unused first. */
-  files: Map<string, Sighting>;
+  files: Map<string, SeenFile>;
   /** When they were last looked at before something was typed. */
   lookedAt: number;
 }
@@ -45,7 +93,7 @@ function putLast<T>(map: Map<string, T>, key: string, value: T, limit: number): 
 /** The files that each conversation's agent has read or written, and whose work any later change to them is. */
 export class SeenFiles {
   private readonly memories = new Map<string, Memory>();
-  private readonly typists = new WeakSet<Caller>();
+  private readonly typingCalls = new WeakSet<Caller>();
 
   constructor(
     private log: SeenLog | undefined,
@@ -103,13 +151,13 @@ export class SeenFiles {
 
   /** For each call that may type a command, or input for one. */
   beforeTyping(caller: Caller): void {
-    this.typists.add(caller);
+    this.typingCalls.add(caller);
     this.lookBeforeTyping(caller.conversation.id);
   }
 
   /** For each call that has followed a command, as it returns. */
   afterFollowing(caller: Caller, command: Command): void {
-    if (!this.typists.delete(caller)) return;
+    if (!this.typingCalls.delete(caller)) return;
     const { id } = caller.conversation;
     const credit = (): void => {
       if (performance.now() - this.memoryOf(id).lookedAt <= OWN_CHANGE_MS) this.attributeChanges(id, "agent");
@@ -151,7 +199,7 @@ export class SeenFiles {
     );
   }
 
-  private keep(conversationId: string, seen: Sighting): void {
+  private keep(conversationId: string, seen: SeenFile): void {
     const { files } = this.memoryOf(conversationId);
     if (JSON.stringify(files.get(seen.path)) !== JSON.stringify(seen)) this.log?.add(conversationId, seen);
     putLast(files, seen.path, seen, MAX_SEEN_FILES);

@@ -1,5 +1,6 @@
 import { Problem } from "../../common/problem.ts";
-import type { Splice } from "../../encodings/byte-splice.ts";
+import { type Splice, spliceBytes, spliceText } from "../../encodings/byte-splice.ts";
+import { BOM, Codec, type DecodedText, UTF8 } from "../../encodings/text-encoding.ts";
 
 export interface Replacement {
   oldText: string;
@@ -13,7 +14,7 @@ export function withLineFeeds(text: string): string {
 }
 
 /** `text` with the line ending that most of `original` has. */
-export function withEndingsOf(original: string, text: string): string {
+function withEndingsOf(original: string, text: string): string {
   const breaks = original.split("\n").length - 1;
   if (breaks === 0) return text;
   const isCrlf = original.split("\r\n").length - 1 > breaks / 2;
@@ -47,7 +48,7 @@ function explainMiss(text: string, sought: string): string {
 }
 
 /** Where exact text is replaced. Everything outside the matches stays as it was, mixed line endings too. */
-export function findReplacements(original: string, { oldText, newText, all }: Replacement): Splice[] {
+function findReplacements(original: string, { oldText, newText, all }: Replacement): Splice[] {
   const sought = withLineFeeds(oldText);
   const plain = withLineFeeds(original);
   const kept = plain.split(sought);
@@ -65,4 +66,31 @@ export function findReplacements(original: string, { oldText, newText, all }: Re
     return position;
   };
   return kept.slice(0, -1).map((piece) => ({ from: pass(piece), to: pass(sought), text }));
+}
+
+/** A text file as it is on the disk. */
+export interface TextFile extends DecodedText {
+  bytes: Buffer;
+}
+
+export interface Rewritten {
+  text: string;
+  bytes: Buffer;
+}
+
+export function withReplacement(old: TextFile, replacement: Replacement): Rewritten {
+  const splices = findReplacements(old.text, replacement);
+  return { text: spliceText(old.text, splices), bytes: spliceBytes(old.bytes, old, splices) };
+}
+
+/** The file keeps its line endings, and its encoding unless another is `named`. */
+export function withContent(old: TextFile | undefined, content: string, named: Codec | undefined): Rewritten {
+  const text = withEndingsOf(old?.text ?? "", content);
+  const codec = named ?? old?.codec ?? new Codec(UTF8);
+  if (old?.codec.id === codec.id) {
+    const settled = named ? { ...old, rival: undefined } : old;
+    return { text, bytes: spliceBytes(old.bytes, settled, [{ from: 0, to: old.text.length, text }]) };
+  }
+  // Without a mark, other programs take UTF-16 for binary.
+  return { text, bytes: Buffer.from(codec.encode(codec.id.startsWith("utf-16") ? BOM + text : text)) };
 }

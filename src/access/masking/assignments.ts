@@ -1,5 +1,4 @@
-import { isCode, type TextKind } from "./file-kinds.ts";
-import { judgeName, type NameVerdict, TELLING_PARTS } from "./secret-names.ts";
+import { judgeName, type NameVerdict, TELLING_STEMS } from "./secret-names.ts";
 import {
   isAboutPasswords,
   isAddress,
@@ -11,6 +10,7 @@ import {
   isSurelyAboutPasswords,
 } from "./secret-values.ts";
 import type { Range } from "./shapes.ts";
+import { isCode, type TextKind } from "./text-kinds.ts";
 
 const MIN_VALUE_CHARS = 6;
 /** Alone, a hint in the name needs a value as long as a real key. */
@@ -20,7 +20,7 @@ const LEAD_CHARS = 200;
 /** A harmless value up to this long is searched in turn. Searching longer ones again and again would be quadratic. */
 const SEARCHED_AGAIN_CHARS = 300;
 
-const SIGNS = [
+const SEPARATORS = [
   // With a type between, as in `key: str = "…"`; plain; an XML element; define("NAME", "…"); a Kubernetes variable.
   String.raw`: ?&?\w{1,20} = (?=["'])`,
   String.raw`[ \t]{0,40}(?:(?<!\w)=>|:=|[:=])[ \t]{0,40}`,
@@ -29,8 +29,8 @@ const SIGNS = [
   String.raw`\r?\n {1,40}value: `,
 ];
 /** From a telling word to the start of its value. Repeats are bounded, to keep a search linear. */
-const NAME_AND_SIGN = new RegExp(
-  String.raw`((?:${TELLING_PARTS})[\w.-]{0,60})(?:\\?["']\]?)?(${SIGNS.join("|")})`,
+const NAME_AND_SEPARATOR = new RegExp(
+  String.raw`((?:${TELLING_STEMS})[\w.-]{0,60})(?:\\?["']\]?)?(${SEPARATORS.join("|")})`,
   "gi",
 );
 const QUOTED =
@@ -128,31 +128,31 @@ function readAssignment(text: string, match: RegExpExecArray, kind: TextKind): A
 }
 
 /** An environment variable holds text, so under a secret's name nearly any value is the secret. */
-function isSecretVariable({ sign, isQualified, value }: Assignment): boolean {
+function isSecretVariable({ meaning, isQualified, value }: Assignment): boolean {
   const isKeyLike = value.length >= MIN_HINTED_CHARS && !isAddress(value) && (isRandom(value) || isJumbled(value));
-  if (sign === "hint" || (sign === "secret" && isQualified)) return isKeyLike;
+  if (meaning === "hint" || (meaning === "secret" && isQualified)) return isKeyLike;
   if (isQualified) return !/^(?:[a-z]{1,9}\d{0,3}[a-z]{0,2}|\d+[a-z]{0,7})$/.test(value) && !isAddress(value);
-  return sign === "password" || !/^\d{1,15}$/.test(value);
+  return meaning === "password" || !/^\d{1,15}$/.test(value);
 }
 
 /** Elsewhere the value may be code, a label or the name of a secret. */
 function isSecretLiteral(assignment: Assignment, kind: TextKind): boolean {
-  const { name, sign, isQualified, value, isQuoted, isWholeLine, isInStatement, isInList } = assignment;
+  const { name, meaning, isQualified, value, isQuoted, isWholeLine, isInStatement, isInList } = assignment;
   if (isAddress(value)) return false;
   const hasDigit = /\d/.test(value);
   const isLong = value.length >= MIN_HINTED_CHARS;
   const mayBeName = !isQuoted && (isCode(kind) || isInStatement);
   // A plain "key" is nearly always that of a map or a cache.
-  if (sign === "hint" || isQualified)
+  if (meaning === "hint" || isQualified)
     return !/(^|\.)keys?$/i.test(name) && isLong && (isQuoted || hasDigit) && isRandom(value);
   // A terminal may be showing a settings file, though there only quotes tell a value from a name.
   const isSetting = kind === "settings" ? isQuoted || isWholeLine || isInList : kind === "unknown" && isQuoted;
-  if (sign === "password" && isSetting && !isSurelyAboutPasswords(value)) return true;
+  if (meaning === "password" && isSetting && !isSurelyAboutPasswords(value)) return true;
   if (isRandom(value)) return !mayBeName || (isLong && hasDigit);
   if (mayBeName || kind === "tests" || isAboutPasswords(value)) return false;
   const isLiteral = kind !== "wording" && (isQuoted || (kind === "settings" && isWholeLine));
   const isInCapitals = isWholeLine && name === name.toUpperCase();
-  if (sign === "secret")
+  if (meaning === "secret")
     return isJumbled(value) || (hasDigit && (isInCapitals || (/key$/i.test(name) && /^[a-z\d]+$/i.test(value))));
   return kind === "code" ? !/\s/.test(value) : isLiteral || hasDigit || isInCapitals;
 }
@@ -168,7 +168,7 @@ function isSecret(assignment: Assignment, kind: TextKind): boolean {
 export function findAssigned(text: string, kind: TextKind): Range[] {
   const ranges: Range[] = [];
   for (let position = 0; ; ) {
-    const match = matchAt(NAME_AND_SIGN, text, position);
+    const match = matchAt(NAME_AND_SEPARATOR, text, position);
     if (!match) return ranges;
     position = match.index + match[0].length;
     const assignment = readAssignment(text, match, kind);

@@ -2,10 +2,10 @@
  * What a name says of its value. A "password" may be any word that a person chose. A "secret" was usually made by
  * a machine. A "hint" is a name that many harmless values have too, so the value has to speak for itself.
  */
-export type NameSign = "password" | "secret" | "hint";
+type NameMeaning = "password" | "secret" | "hint";
 
 /** Every telling word holds one of these, so a search need look at no other name. */
-export const TELLING_PARTS = "secret|token|pass|pw|key|salt|pepper|cred|auth|pat";
+export const TELLING_STEMS = "secret|token|pass|pw|key|salt|pepper|cred|auth|pat";
 
 const anyOf = (words: string): RegExp => new RegExp(`^(?:${words.trim().replace(/\s+/g, "|")})$`);
 
@@ -39,7 +39,7 @@ function wordsOf(name: string): string[] {
   return (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? []).map((word) => word.toLowerCase());
 }
 
-function signOfWord(word: string, earlier: string[]): NameSign | undefined {
+function meaningOfWord(word: string, earlier: string[]): NameMeaning | undefined {
   const previous = earlier.at(-1);
   if (PASSWORD.test(word)) return earlier.some((one) => ACTIONS.test(one)) ? "hint" : "password";
   if (SHORT_PASSWORD.test(word)) return previous && !/^(old|first|second|proxy)$/.test(previous) ? "password" : "hint";
@@ -50,7 +50,7 @@ function signOfWord(word: string, earlier: string[]): NameSign | undefined {
 }
 
 export interface NameVerdict {
-  sign: NameSign;
+  meaning: NameMeaning;
   /** Unknown words follow the telling one. PASSWORD_EU is a password, and PASSWORD_HASHER is not. */
   isQualified: boolean;
 }
@@ -60,8 +60,8 @@ export function judgeName(name: string): NameVerdict | undefined {
   const words = wordsOf(name);
   if (ATTRIBUTES.test(words.at(-1) ?? "")) return undefined;
   for (let index = words.length - 1; index >= 0; index--) {
-    const sign = signOfWord(words[index] as string, words.slice(0, index));
-    if (sign) return { sign, isQualified: !words.slice(index + 1).every((word) => VARIANTS.test(word)) };
+    const meaning = meaningOfWord(words[index] as string, words.slice(0, index));
+    if (meaning) return { meaning, isQualified: !words.slice(index + 1).every((word) => VARIANTS.test(word)) };
   }
   return undefined;
 }

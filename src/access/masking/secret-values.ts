@@ -1,6 +1,6 @@
 // What a value looks like, whatever its name.
 
-const PARTS = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
+const PIECES = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
 const PRONOUNCEABLE = /^(?=.*[aeiouy])(?!.*[^aeiouy]{5})(?!.*(?:q[^ul]|[jvx][^aeiouypct]|[^aeiounbdrs][jz]))/i;
 /** Of a longer value, the start is enough to judge by. */
 const JUDGED_CHARS = 200;
@@ -47,16 +47,16 @@ const WORD_FOR_PASSWORD = new RegExp(
 /** Made by a machine: less than half of it is words, or letters and digits keep taking turns. */
 export function isRandom(whole: string): boolean {
   const value = whole.slice(0, JUDGED_CHARS);
-  const deps = value.match(PARTS) ?? [];
-  const size = deps.join("").length;
+  const pieces = value.match(PIECES) ?? [];
+  const size = pieces.join("").length;
   if (size < MIN_RANDOM_CHARS || /[^!-~]/.test(value) || !/[a-z]/i.test(value)) return false;
   if (/^[\da-f]{16,}$/i.test(value.replaceAll("-", ""))) return true;
   const turns = value.match(/[a-z](?=\d)|\d(?=[a-z])/gi)?.length ?? 0;
   if (turns >= 4 && turns * 10 >= size) return true;
   // Short words are as common in names as they are by chance, so they count for neither side.
-  const telling = deps.filter((part) => !/^(?:\d+|[a-z]?[aeiouy][a-z]?)$/i.test(part) || part.length === 1);
-  const words = telling.filter((part) => part.length >= 3 && PRONOUNCEABLE.test(part));
-  const isBroken = deps.length > value.split(/[^A-Za-z\d]+/).length + 1 || deps.some((part) => part.length >= 16);
+  const telling = pieces.filter((piece) => !/^(?:\d+|[a-z]?[aeiouy][a-z]?)$/i.test(piece) || piece.length === 1);
+  const words = telling.filter((piece) => piece.length >= 3 && PRONOUNCEABLE.test(piece));
+  const isBroken = pieces.length > value.split(/[^A-Za-z\d]+/).length + 1 || pieces.some((piece) => piece.length >= 16);
   return isBroken && words.join("").length * 2 < telling.join("").length;
 }
 

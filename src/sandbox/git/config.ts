@@ -9,7 +9,7 @@ const MAX_INCLUDE_DEPTH = 10;
 const NOTHING_FOUND = 1;
 
 /** What a config file points to, with the files that it includes. */
-export interface ConfigTargets {
+interface ConfigTargets {
   includes: string[];
   /** As written: a relative one starts from the working tree. */
   hooksPaths: string[];

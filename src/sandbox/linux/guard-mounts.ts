@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import koffi from "koffi";
+import { attempt } from "../../common/attempt.ts";
 import { MOUNT_PROGRAM } from "../../common/own-files.ts";
 import type { Guard } from "../git/guards.ts";
 import { entryAt } from "../paths.ts";
@@ -21,13 +22,8 @@ function lock(fd: number, operation: number): boolean {
 
 /** Removes what must not exist and could not be given a placeholder. */
 export function removeForbidden(guarded: Guard[]): void {
-  for (const { path, missing } of guarded) {
-    try {
-      if (missing === "forbidden") rmSync(path, { force: true });
-    } catch {
-      // It is a folder, which git does not follow.
-    }
-  }
+  // This fails for a folder, which git does not follow.
+  for (const { path, missing } of guarded) if (missing === "forbidden") attempt(() => rmSync(path, { force: true }));
 }
 
 /**
@@ -53,11 +49,8 @@ export function holdPlaces(guarded: Guard[]): () => void {
     for (const [fd, path] of held) {
       const { ino, size } = fstatSync(fd);
       const isOurs = size === SELF.length && entryAt(path)?.ino === ino && readFileSync(fd, "utf8") === SELF;
-      try {
-        if (isOurs && lock(fd, LOCK_EXCLUSIVE)) rmSync(path);
-      } catch {
-        // It is harmless where it is.
-      }
+      // One that cannot be removed is harmless where it is.
+      attempt(() => isOurs && lock(fd, LOCK_EXCLUSIVE) && rmSync(path));
       closeSync(fd);
     }
     held.clear();

@@ -9,7 +9,7 @@ export type Mount =
   | { kind: "cover"; path: string }
   | { kind: "link"; path: string; target: string };
 
-export interface MountSources {
+interface MountSources {
   /** The sandbox's own /tmp. */
   temporary: string;
   emptyFile: string;

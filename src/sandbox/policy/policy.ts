@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { userInfo } from "node:os";
 import { join } from "node:path";
+import { attempt } from "../../common/attempt.ts";
 import type { Gap, Guard } from "../git/guards.ts";
 import { gitDirectoryOf, isGitDirectory } from "../git/repositories.ts";
 import { type SurveyLimits, surveyRepositories } from "../git/survey.ts";
@@ -49,19 +50,12 @@ export interface Policy extends BasePolicy {
 const SHARED_PLACES = ["/tmp", "/var/tmp", "/run", "/etc", "/usr"].map(realPath);
 export const KERNEL_PLACES = ["/proc", "/sys", "/dev"];
 
-function accountHome(): string[] {
-  try {
-    return [userInfo().homedir];
-  } catch {
-    // A container's user may have no account.
-    return [];
-  }
-}
-
 /** All of a policy that does not depend on what the project holds. It costs the same in any. */
 export function planBasePolicy(request: SandboxRequest): BasePolicy {
   const { env, network } = request;
-  const homes = [...new Set([env.HOME ?? [], accountHome()].flat().map(realPath))].filter((home) => home !== "/");
+  // A container's user may have no account.
+  const accountHome = attempt(() => userInfo().homedir);
+  const homes = [...new Set([env.HOME ?? [], accountHome ?? []].flat().map(realPath))].filter((home) => home !== "/");
   const own = bothPlaces(request.ownFolders);
   const isGrantable = (path: string): boolean =>
     entryAt(path) !== undefined &&

@@ -1,9 +1,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { type StructuredPatch, structuredPatch } from "diff";
 import type { FileChange, Hunk } from "../../protocol/files.ts";
-import { kindOfFile, type TextKind } from "../masking/file-kinds.ts";
-import { MARGIN_CHARS, MASK } from "../masking/masker.ts";
-import { findSecrets } from "../masking/secrets.ts";
+import { findSecrets, MARGIN_CHARS, MASK } from "../masking/masker.ts";
+import { kindOfFile, type TextKind } from "../masking/text-kinds.ts";
 import { withLineFeeds } from "./text-edit.ts";
 
 const CONTEXT_LINES = 3;

@@ -1,8 +1,8 @@
 import { cut } from "../../common/cut.ts";
 import { Problem } from "../../common/problem.ts";
 import type { FileResult } from "../../protocol/files.ts";
-import type { TextKind } from "../masking/file-kinds.ts";
 import type { Masker } from "../masking/masker.ts";
+import type { TextKind } from "../masking/text-kinds.ts";
 import { RESULT_CHARS } from "../results/excerpts.ts";
 
 export interface LineRange {
