@@ -8,6 +8,7 @@ const IS_DEBIAN = existsSync("/etc/debian_version");
 const PACKAGES = {
   bubblewrap: "bwrap",
   chromium: "chromium",
+  "chromium-headless-shell": "chromium-headless-shell",
   curl: "curl",
   dbus: "dbus-daemon",
   "desktop-file-utils": "desktop-file-validate",

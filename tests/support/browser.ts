@@ -11,7 +11,8 @@ afterAll(async () => (await browser)?.close());
 /** A page in a fresh profile. An exception or a broken content security policy in it fails the test. */
 export async function openPage(link: string, options = {}) {
   browser ??= chromium.launch({
-    executablePath: which.sync("chromium"),
+    // The same engine without the browser around it, whose toolbar takes as long to start as the page.
+    executablePath: which.sync("chromium-headless-shell"),
     // Nothing but loopback resolves, so the browser cannot call out.
     args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
     ignoreDefaultArgs: ["--hide-scrollbars"],

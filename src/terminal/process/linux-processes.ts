@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
-import { attempt, type ProcessLink, type ProcessStatus, type ProcessTable } from "./process-table.ts";
+import { attempt } from "../../common/attempt.ts";
+import type { ProcessLink, ProcessStatus, ProcessTable } from "./process-table.ts";
 
 /** Where a sleeping process waits for a child, a pipe, a lock or the clock, and so not for a key. */
 const OTHER_WAITS = /do_wait|wait4|pipe_|futex|sigsuspend|sigtimedwait|nanosleep|pause/;

@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import koffi from "koffi";
+import { attempt } from "../../common/attempt.ts";
 import {
   DESCRIPTOR_BYTES,
   FOLDER,
@@ -15,7 +16,7 @@ import {
   ptyPath,
   TASK,
 } from "./macos-records.ts";
-import { attempt, type ProcessLink, type ProcessStatus, type ProcessTable } from "./process-table.ts";
+import type { ProcessLink, ProcessStatus, ProcessTable } from "./process-table.ts";
 
 const [CTL_KERN, KERN_PROC, KERN_PROCARGS2] = [1, 14, 49];
 const [KERN_PROC_ALL, KERN_PROC_PID] = [0, 1];

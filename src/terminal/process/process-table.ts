@@ -33,12 +33,3 @@ export interface ProcessTable {
   /** True only if the process is known to be blocked reading a terminal. */
   isReadingTerminal(pid: number): boolean;
 }
-
-/** A process can end between any two looks at it. */
-export function attempt<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
-}

@@ -1,7 +1,8 @@
 import { basename } from "node:path";
+import { attempt } from "../../common/attempt.ts";
 import { linuxProcesses } from "./linux-processes.ts";
 import { macosProcesses } from "./macos-processes.ts";
-import { attempt, type ProcessStatus } from "./process-table.ts";
+import type { ProcessStatus } from "./process-table.ts";
 
 export interface ProcessInfo extends ProcessStatus {
   argv: string[];
