@@ -10,7 +10,7 @@ import { OwnShells } from "./commands/own-shells.ts";
 import { type Input, sendToOwnCommand } from "./commands/sending.ts";
 import { sendToSharedTab, startInSharedTab } from "./commands/shared-tabs.ts";
 import { objectionTo } from "./decide.ts";
-import { type AccessDeps, newMasker } from "./deps.ts";
+import { type AccessDeps, type Call, newMasker } from "./deps.ts";
 import { FileRules } from "./files/file-rules.ts";
 import { Files } from "./files/files.ts";
 import { TemporaryFiles } from "./files/pinned-file.ts";
@@ -105,32 +105,31 @@ export class Access {
 
   async run(caller: Caller, terminalId: string, text: string, waitSeconds: number): Promise<CommandResult> {
     if (terminalId === AGENT_TERMINAL) return this.ownShells.execute(caller, text, waitSeconds);
-    const { deps } = this;
-    const target = reach(deps, caller.conversation.id, terminalId);
+    const call = { ...this.deps, ...caller };
+    const target = reach(call, call.conversation.id, terminalId);
     if (!("grant" in target))
-      return refuseCommand(deps, caller, "kind" in target ? target : { kind: "background-run" }, terminalId);
-    deps.seenFiles.beforeTyping(caller);
-    return this.followTyped(caller, await startInSharedTab(deps, caller, target, text), { target, waitSeconds });
+      return refuseCommand(call, "kind" in target ? target : { kind: "background-run" }, terminalId);
+    call.seenFiles.beforeTyping(call);
+    return this.followTyped(call, await startInSharedTab(call, target, text), { target, waitSeconds });
   }
 
   async send(caller: Caller, terminalId: string, input: Input, waitSeconds: number): Promise<CommandResult> {
-    const { deps } = this;
-    const target = reach(deps, caller.conversation.id, terminalId);
-    if ("kind" in target) return refuseCommand(deps, caller, target, terminalId);
-    deps.seenFiles.beforeTyping(caller);
-    const sent =
-      "grant" in target ? sendToSharedTab(deps, caller, target, input) : sendToOwnCommand(deps, caller, target, input);
-    return this.followTyped(caller, await sent, { target, waitSeconds, awaitsNextPrompt: "grant" in target });
+    const call = { ...this.deps, ...caller };
+    const target = reach(call, call.conversation.id, terminalId);
+    if ("kind" in target) return refuseCommand(call, target, terminalId);
+    call.seenFiles.beforeTyping(call);
+    const sent = "grant" in target ? sendToSharedTab(call, target, input) : sendToOwnCommand(call, target, input);
+    return this.followTyped(call, await sent, { target, waitSeconds, awaitsNextPrompt: "grant" in target });
   }
 
   async wait(caller: Caller, terminalId: string, waitSeconds: number, until?: string): Promise<CommandResult> {
-    const { deps } = this;
-    const target = reach(deps, caller.conversation.id, terminalId);
-    if ("kind" in target) return refuseCommand(deps, caller, target, terminalId);
+    const call = { ...this.deps, ...caller };
+    const target = reach(call, call.conversation.id, terminalId);
+    if ("kind" in target) return refuseCommand(call, target, terminalId);
     const command = target.terminal.lastFollowed;
-    if (!command || ("grant" in target && deps.told.of(command).conversationId !== caller.conversation.id))
-      return refuseCommand(deps, caller, { kind: "no-command" }, terminalId);
-    return followCommand(deps, caller, { target, command, waitSeconds, until });
+    if (!command || ("grant" in target && call.told.of(command).conversationId !== call.conversation.id))
+      return refuseCommand(call, { kind: "no-command" }, terminalId);
+    return followCommand(call, { target, command, waitSeconds, until });
   }
 
   /** Call before the dock is closed, so that the end of its commands is no news. */
@@ -139,14 +138,13 @@ export class Access {
   }
 
   private async followTyped(
-    caller: Caller,
+    call: Call,
     typed: Command | Refusal,
     how: Omit<Following, "command">,
   ): Promise<CommandResult> {
-    const { deps } = this;
-    if (!(typed instanceof Command)) return refuseCommand(deps, caller, typed, how.target.id, how.target.name);
-    deps.told.of(typed).conversationId = caller.conversation.id;
-    return followCommand(deps, caller, { ...how, command: typed });
+    if (!(typed instanceof Command)) return refuseCommand(call, typed, how.target.id, how.target.name);
+    call.told.of(typed).conversationId = call.conversation.id;
+    return followCommand(call, { ...how, command: typed });
   }
 
   /** Asked again after each wait, since the setting may have changed meanwhile. */

@@ -1,5 +1,6 @@
 import type { Dock } from "../dock/dock.ts";
 import type { Approvals } from "./approvals.ts";
+import type { Caller } from "./caller.ts";
 import type { SeenFiles } from "./files/seen-files.ts";
 import { Masker } from "./masking/masker.ts";
 import type { Told } from "./results/told.ts";
@@ -12,6 +13,9 @@ export interface AccessDeps extends Pick<Dock, "settings" | "shells" | "tabs" | 
   unattended: Unattended;
   seenFiles: SeenFiles;
 }
+
+/** One tool call inside the door. */
+export type Call = Caller & AccessDeps;
 
 /** One for each result, since it counts what it masks. */
 export function newMasker({ settings }: Pick<AccessDeps, "settings">): Masker {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Access } from "../access/access.ts";
 import { AGENT_TERMINAL } from "../access/caller.ts";
-import { untrusted } from "../common/untrusted.ts";
+import { untrusted } from "../common/text.ts";
 import type { Dock } from "../dock/dock.ts";
 import type { Briefing, CommandNews, Conversation, Item, NoteItem } from "../protocol/conversations.ts";
 import type { Conversations } from "./conversations.ts";

@@ -5,7 +5,7 @@ import type { Turns } from "./turns.ts";
 /** Of those that run only a command whose caller has gone. */
 export const MAX_LEFT_COMMANDS = 8;
 /** With those that have a background tab, which was meant to run on. */
-export const MAX_LEFT_SHELLS = 32;
+const MAX_LEFT_SHELLS = 32;
 /** A job's end is not announced. */
 const POLL_MS = 500;
 

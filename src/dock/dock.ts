@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import { cut } from "../common/cut.ts";
+import { cut } from "../common/text.ts";
 import type { DockState, TerminalInfo } from "../protocol/terminals.ts";
 import { withHostPath } from "../sandbox/sandbox.ts";
 import type { Terminal } from "../terminal/terminal.ts";

@@ -1,8 +1,8 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { cut } from "../common/cut.ts";
 import { Problem } from "../common/problem.ts";
+import { cut } from "../common/text.ts";
 import { waitFor } from "../common/waiting.ts";
 import { Dock } from "../dock/dock.ts";
 import type { Settings } from "../protocol/settings.ts";

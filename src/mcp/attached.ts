@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { WebSocket } from "ws";
-import { cut } from "../common/cut.ts";
 import { Problem } from "../common/problem.ts";
+import { cut } from "../common/text.ts";
 import { AGENT_SOCKET_PATH, type AgentReply, type AgentRequest, objectionToDepth } from "../protocol/agent-calls.ts";
 import { MAX_SOCKET_MESSAGE_BYTES } from "../protocol/limits.ts";
 import type { ToolOutcome } from "../protocol/results.ts";

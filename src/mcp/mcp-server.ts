@@ -3,7 +3,7 @@ import { Readable } from "node:stream";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { cut } from "../common/cut.ts";
+import { cut } from "../common/text.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
 import { TOOLS } from "../tools/toolbox.ts";
 import { messageLines } from "./message-lines.ts";

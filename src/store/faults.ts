@@ -1,7 +1,6 @@
 import { existsSync, statfsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { attempt } from "../common/attempt.ts";
-import { messageOf, Problem } from "../common/problem.ts";
+import { attempt, messageOf, Problem } from "../common/problem.ts";
 
 /** SQLite reports some writes to a full disk as plain I/O errors, so the disk itself is asked too. */
 const NEARLY_FULL_BYTES = 64 * 1024;

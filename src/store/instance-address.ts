@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
-import { attempt } from "../common/attempt.ts";
+import { attempt } from "../common/problem.ts";
 import type { Paths } from "./paths.ts";
 
 const ADDRESS = z.object({ port: z.int(), controlSecret: z.string(), agentSecret: z.string() });

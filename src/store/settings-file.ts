@@ -1,8 +1,7 @@
 import { EventEmitter } from "node:events";
 import { readFileSync, statSync } from "node:fs";
 import writeFileAtomic from "write-file-atomic";
-import { attempt } from "../common/attempt.ts";
-import { messageOf, Problem } from "../common/problem.ts";
+import { attempt, messageOf, Problem } from "../common/problem.ts";
 import { SETTING_FIELDS, type SettingKey, type Settings, type SettingsState } from "../protocol/settings.ts";
 import {
   decodeSettings,

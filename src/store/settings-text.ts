@@ -9,7 +9,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { cut } from "../common/cut.ts";
+import { cut } from "../common/text.ts";
 import { SETTING_FIELDS, SETTING_KEYS, type SettingKey, type Settings } from "../protocol/settings.ts";
 
 /** What is wrong with each setting that has fallen back on another value. */

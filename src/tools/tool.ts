@@ -1,8 +1,7 @@
 import { z } from "zod";
 import type { Access } from "../access/access.ts";
 import type { Caller } from "../access/caller.ts";
-import { cut } from "../common/cut.ts";
-import { untrusted } from "../common/untrusted.ts";
+import { cut, untrusted } from "../common/text.ts";
 import type { ToolOutcome, ToolResult } from "../protocol/results.ts";
 
 /** The text comes after the fields, and a diff is for the person. */

@@ -1,6 +1,6 @@
 import type { Access } from "../access/access.ts";
 import type { Caller } from "../access/caller.ts";
-import { cut } from "../common/cut.ts";
+import { cut } from "../common/text.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
 import { fileEdit, fileRead, fileWrite } from "./file-tools.ts";
 import { shellExecute } from "./shell-execute.ts";

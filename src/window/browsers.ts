@@ -1,7 +1,7 @@
 import { readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import which from "which";
-import { attempt } from "../common/attempt.ts";
+import { attempt } from "../common/problem.ts";
 import { poll } from "../common/waiting.ts";
 
 const LINUX = [

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { fitHistory, historyTokens } from "../../src/agent/builtin/context.ts";
 import { toModelMessages } from "../../src/agent/builtin/history.ts";
 import { buildRequest } from "../../src/agent/builtin/request.ts";
-import { untrusted } from "../../src/common/untrusted.ts";
+import { untrusted } from "../../src/common/text.ts";
 import type { Item } from "../../src/protocol/conversations.ts";
 
 /** Each turn is a message, then replies of two calls whose outputs have these sizes. */

@@ -2,9 +2,8 @@ import { labelOf } from "../../dock/tabs.ts";
 import type { Approval } from "../../protocol/conversations.ts";
 import { Command, type Terminal } from "../../terminal/terminal.ts";
 import type { Approvals } from "../approvals.ts";
-import type { Caller } from "../caller.ts";
 import { decide, objectionTo } from "../decide.ts";
-import type { AccessDeps } from "../deps.ts";
+import type { Call } from "../deps.ts";
 import type { Refusal } from "../results/refusals.ts";
 import type { OwnShell } from "../targets.ts";
 
@@ -12,13 +11,8 @@ type Card = Omit<Approval, "id">;
 type Request = Pick<Approval, "action" | "text" | "keys" | "program" | "terminalId">;
 
 /** The card for typing in a shell of the agent's own, if that needs one. */
-export function ownShellCard(
-  deps: AccessDeps,
-  caller: Caller,
-  { shell, name, terminal }: OwnShell,
-  request: Request,
-): Card | undefined {
-  const decision = decide(deps.settings, {
+export function ownShellCard(call: Call, { shell, name, terminal }: OwnShell, request: Request): Card | undefined {
+  const decision = decide(call.settings, {
     kind: "type-own",
     text: request.text,
     isSandboxed: shell.confinement.sandboxed,
@@ -27,8 +21,8 @@ export function ownShellCard(
   const warning = decision.reason === "approval-mode" ? null : "This shell is not sandboxed.";
   return {
     ...request,
-    conversationId: caller.conversation.id,
-    itemId: caller.itemId,
+    conversationId: call.conversation.id,
+    itemId: call.itemId,
     terminalName: name,
     cwd: terminal.cwd,
     warning,
@@ -37,22 +31,21 @@ export function ownShellCard(
 
 /** Shows that card, and waits for the answer. */
 export async function seekApproval(
-  deps: AccessDeps,
-  caller: Caller,
+  call: Call,
   target: OwnShell,
   request: Request,
   isHeld?: () => boolean,
 ): Promise<Refusal | undefined> {
-  const card = ownShellCard(deps, caller, target, request);
-  const verdict = card ? await deps.approvals.ask(card, caller.signal, isHeld) : "approved";
+  const card = ownShellCard(call, target, request);
+  const verdict = card ? await call.approvals.ask(card, call.signal, isHeld) : "approved";
   return verdict === "approved"
-    ? objectionTo(deps.settings, { kind: "type-own", text: request.text })
+    ? objectionTo(call.settings, { kind: "type-own", text: request.text })
     : { kind: verdict };
 }
 
 /** What a card says of the person's tab to which it applies. */
 export function describeTab(
-  { conversation, itemId }: Caller,
+  { conversation, itemId }: Call,
   terminal: Terminal,
   host = terminal.host,
 ): Omit<Card, keyof Request | "warning"> {

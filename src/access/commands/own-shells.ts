@@ -7,7 +7,7 @@ import type { CommandResult } from "../../protocol/results.ts";
 import { Command, type Terminal } from "../../terminal/terminal.ts";
 import type { Caller } from "../caller.ts";
 import { decide, objectionTo } from "../decide.ts";
-import type { AccessDeps } from "../deps.ts";
+import type { AccessDeps, Call } from "../deps.ts";
 import { MARGIN_CHARS } from "../masking/masker.ts";
 import { type Following, followCommand } from "../results/follow.ts";
 import { type Refusal, refuseCommand } from "../results/refusals.ts";
@@ -46,102 +46,84 @@ export class OwnShells {
     start: typeof startInShell,
     patience: Pick<Following, "waitSeconds" | "leavesOutput">,
   ): Promise<CommandResult> {
-    const { deps } = this;
+    const call = { ...this.deps, ...caller };
     const { id } = caller.conversation;
     const withNotices = (result: CommandResult, shell: AgentShell | undefined): CommandResult => {
-      const message = [...(shell ? deps.told.takeNotices(shell) : []), result.message ?? ""].join(" ").trim();
+      const message = [...(shell ? call.told.takeNotices(shell) : []), result.message ?? ""].join(" ").trim();
       return message ? { ...result, message } : result;
     };
     const run = async (): Promise<CommandResult> => {
-      deps.seenFiles.beforeTyping(caller);
-      const own = await reachShell(deps, caller, text);
-      const started = "kind" in own ? own : await start(deps, caller, own, text);
+      call.seenFiles.beforeTyping(call);
+      const own = await reachShell(call, text);
+      const started = "kind" in own ? own : await start(call, own, text);
       if (!("kind" in started))
-        return withNotices(await followCommand(deps, caller, { ...started, ...patience }), started.target.shell);
-      const shell = START_FAULTS.has(started.kind) ? deps.shells.all.get(id) : undefined;
-      return withNotices(refuseCommand(deps, caller, started), shell);
+        return withNotices(await followCommand(call, { ...started, ...patience }), started.target.shell);
+      const shell = START_FAULTS.has(started.kind) ? call.shells.all.get(id) : undefined;
+      return withNotices(refuseCommand(call, started), shell);
     };
-    return this.queues.add(id, () => deps.shells.idle.holding(id, run));
+    return this.queues.add(id, () => call.shells.idle.holding(id, run));
   }
 }
 
 /** The agent's shell, started first if need be. After Stop the start goes on, for the next command. */
-async function reachShell(
-  deps: AccessDeps,
-  { signal, conversation }: Caller,
-  text: string,
-): Promise<OwnShell | Refusal> {
-  const refusal = objectionTo(deps.settings, { kind: "type-own", text });
+async function reachShell(call: Call, text: string): Promise<OwnShell | Refusal> {
+  const { signal, conversation } = call;
+  const refusal = objectionTo(call.settings, { kind: "type-own", text });
   if (refusal) return refusal;
   try {
-    const shell = await unlessAborted(signal, () => deps.shells.ensure(conversation));
-    return objectToStrayShell(deps, shell, text) ?? agentTarget(shell);
+    const shell = await unlessAborted(signal, () => call.shells.ensure(conversation));
+    return objectToStrayShell(call, shell, text) ?? agentTarget(shell);
   } catch (error) {
     return signal.aborted ? { kind: "withdrawn" } : refuseProblem(error);
   }
 }
 
-async function startInShell(
-  deps: AccessDeps,
-  caller: Caller,
-  target: OwnShell,
-  text: string,
-): Promise<Started | Refusal> {
+async function startInShell(call: Call, target: OwnShell, text: string): Promise<Started | Refusal> {
   const { shell, terminal } = target;
-  const card = ownShellCard(deps, caller, target, { action: "run", text, keys: [] });
+  const card = ownShellCard(call, target, { action: "run", text, keys: [] });
   const previous = terminal.lastFollowed;
-  const objection = (): Refusal | undefined => objectToShell(deps, shell, text, card?.cwd);
-  const onWaiting = (): void => deps.indicators.showWaiting(terminal, text);
+  const objection = (): Refusal | undefined => objectToShell(call, shell, text, card?.cwd);
+  const onWaiting = (): void => call.indicators.showWaiting(terminal, text);
   const start = async (signal: AbortSignal): Promise<Command | Refusal> => {
     const started =
-      objectionTo(deps.settings, { kind: "type-own", text }) ??
+      objectionTo(call.settings, { kind: "type-own", text }) ??
       (await terminal.run(text, { signal, stillWanted: () => !objection(), onWaiting }));
-    deps.indicators.showWaiting(terminal, null);
+    call.indicators.showWaiting(terminal, null);
     return started instanceof Command || started.kind !== "withdrawn" ? started : (objection() ?? started);
   };
-  const { signal } = caller;
-  const command = await (card ? startOnceApproved(deps.approvals, { terminal, card, signal }, start) : start(signal));
+  const { signal } = call;
+  const command = await (card ? startOnceApproved(call.approvals, { terminal, card, signal }, start) : start(signal));
   if (!(command instanceof Command)) return command.kind === "exited" ? describeEnded(terminal) : command;
-  if (previous) deps.told.noteOvertaken(shell, previous);
+  if (previous) call.told.noteOvertaken(shell, previous);
   return { target, command };
 }
 
-async function startInBackground(
-  deps: AccessDeps,
-  caller: Caller,
-  own: OwnShell,
-  text: string,
-): Promise<Started | Refusal> {
-  const tab = await openBackgroundTab(deps, caller, own, text);
+async function startInBackground(call: Call, own: OwnShell, text: string): Promise<Started | Refusal> {
+  const tab = await openBackgroundTab(call, own, text);
   if ("kind" in tab) return tab;
   const { terminal, shell } = tab;
   const { cwd } = terminal.spec;
   const objection = (): Refusal | undefined =>
-    objectToShell(deps, shell, text) ?? (terminal.cwd === cwd ? undefined : { kind: "folder-gone", cwd });
-  const command = await terminal.run(text, { signal: caller.signal, stillWanted: () => !objection() });
-  if (command instanceof Command) return { target: backgroundTarget(deps, tab), command };
+    objectToShell(call, shell, text) ?? (terminal.cwd === cwd ? undefined : { kind: "folder-gone", cwd });
+  const command = await terminal.run(text, { signal: call.signal, stillWanted: () => !objection() });
+  if (command instanceof Command) return { target: backgroundTarget(call, tab), command };
   const refusal = (command.kind === "withdrawn" && objection()) || command;
   const said = terminal.lines().at(-1) ?? "";
-  deps.shells.background.close(terminal.id, true);
+  call.shells.background.close(terminal.id, true);
   return refusal.kind === "exited" ? { kind: "no-background", cwd, command: said } : refusal;
 }
 
-async function openBackgroundTab(
-  deps: AccessDeps,
-  caller: Caller,
-  own: OwnShell,
-  text: string,
-): Promise<BackgroundTab | Refusal> {
-  const { background } = deps.shells;
+async function openBackgroundTab(call: Call, own: OwnShell, text: string): Promise<BackgroundTab | Refusal> {
+  const { background } = call.shells;
   // At its prompt the shell has saved the variables that the tab starts with, and its sandbox is up.
-  await own.terminal.awaitStartUp(caller.signal);
+  await own.terminal.awaitStartUp(call.signal);
   const { cwd } = own.terminal;
   const objection = (): Refusal | undefined =>
-    objectToShell(deps, own.shell, text, cwd) ??
+    objectToShell(call, own.shell, text, cwd) ??
     (own.terminal.hasExited ? describeEnded(own.terminal) : undefined) ??
-    (background.hasRoom(caller.conversation.id) ? undefined : { kind: "too-many-tabs" });
+    (background.hasRoom(call.conversation.id) ? undefined : { kind: "too-many-tabs" });
   const request = { action: "run" as const, text, keys: [] };
-  const refusal = objection() ?? (await seekApproval(deps, caller, { ...own, name: "New background tab" }, request));
+  const refusal = objection() ?? (await seekApproval(call, { ...own, name: "New background tab" }, request));
   try {
     return refusal ?? objection() ?? background.open(own.shell, text);
   } catch (error) {
@@ -150,7 +132,7 @@ async function openBackgroundTab(
 }
 
 /** A command meant for a folder that has gone must not change another one unasked. The agent is told once. */
-function objectToStrayShell({ settings, told }: AccessDeps, shell: AgentShell, text: string): Refusal | undefined {
+function objectToStrayShell({ settings, told }: Call, shell: AgentShell, text: string): Refusal | undefined {
   const { confinement, terminal } = shell;
   const folder = told.takeLostFolder(shell);
   const couldWrite = !confinement.sandboxed || confinement.project !== null;
@@ -162,7 +144,7 @@ function objectToStrayShell({ settings, told }: AccessDeps, shell: AgentShell, t
 
 /** Why a command may not start after all. `askedFolder` is the shell's folder as a card would have shown it. */
 function objectToShell(
-  { settings, shells }: AccessDeps,
+  { settings, shells }: Call,
   shell: AgentShell,
   text: string,
   askedFolder?: string,

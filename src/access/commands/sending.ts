@@ -1,9 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { waitFor } from "../../common/waiting.ts";
 import { BUSY_WAIT_MS, type Command, type Terminal } from "../../terminal/terminal.ts";
-import type { Caller } from "../caller.ts";
 import { objectionTo } from "../decide.ts";
-import type { AccessDeps } from "../deps.ts";
+import type { Call } from "../deps.ts";
 import type { Refusal } from "../results/refusals.ts";
 import type { OwnShell } from "../targets.ts";
 import { seekApproval } from "./cards.ts";
@@ -49,29 +48,24 @@ export async function sendStrokes(terminal: Terminal, { text, keys }: Input, may
 }
 
 /** Input could have a shell from before the rules changed, with a REPL in it, do what the sandbox now forbids. */
-function escapesRules({ shells, settings }: AccessDeps, { shell }: OwnShell): boolean {
+function escapesRules({ shells, settings }: Call, { shell }: OwnShell): boolean {
   return settings.values["codeExecution.sandbox"] && shells.isOutOfDate(shell);
 }
 
 /** Sends input to the agent's running command in a tab of its own, and returns that command. */
-export async function sendToOwnCommand(
-  deps: AccessDeps,
-  caller: Caller,
-  target: OwnShell,
-  input: Input,
-): Promise<Command | Refusal> {
+export async function sendToOwnCommand(call: Call, target: OwnShell, input: Input): Promise<Command | Refusal> {
   const { terminal } = target;
   const command = terminal.agentCommand;
-  const forbidden = objectionTo(deps.settings, { kind: "type-own", text: input.text });
+  const forbidden = objectionTo(call.settings, { kind: "type-own", text: input.text });
   if (forbidden) return forbidden;
   if (!command) return { kind: "not-own-command" };
   const objection = (): Refusal | undefined => {
-    if (caller.signal.aborted) return { kind: "withdrawn" };
+    if (call.signal.aborted) return { kind: "withdrawn" };
     if (command.hasEnded) return { kind: "not-own-command" };
     // Cancelling enters nothing, and is the agent's only way out of a password prompt.
     if (isCancel(input)) return undefined;
     if (terminal.lookForHiddenInput()) return { kind: "password-prompt" };
-    return escapesRules(deps, target) ? { kind: "earlier-rules" } : undefined;
+    return escapesRules(call, target) ? { kind: "earlier-rules" } : undefined;
   };
   const request = {
     action: "send",
@@ -82,8 +76,8 @@ export async function sendToOwnCommand(
   } as const;
   const refusal =
     objection() ??
-    (await seekApproval(deps, caller, target, request, () => wouldJoinLine(terminal, input))) ??
-    (await awaitClearLine(terminal, input, caller.signal)) ??
+    (await seekApproval(call, target, request, () => wouldJoinLine(terminal, input))) ??
+    (await awaitClearLine(terminal, input, call.signal)) ??
     objection();
   if (refusal) return refusal;
   await sendStrokes(terminal, input, () => !objection());

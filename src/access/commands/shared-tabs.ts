@@ -1,9 +1,7 @@
-import { cut } from "../../common/cut.ts";
-import { firstUnseen } from "../../common/verbatim.ts";
+import { cut, firstUnseen } from "../../common/text.ts";
 import { Command, type Terminal } from "../../terminal/terminal.ts";
-import type { Caller } from "../caller.ts";
 import { objectionTo } from "../decide.ts";
-import type { AccessDeps } from "../deps.ts";
+import type { Call } from "../deps.ts";
 import type { Refusal } from "../results/refusals.ts";
 import type { SharedTab } from "../targets.ts";
 import { describeTab, startOnceApproved } from "./cards.ts";
@@ -17,33 +15,22 @@ const PROGRAM_CHARS = 200;
 const pending = new WeakSet<Terminal>();
 
 /** Starts a command in a tab of the person's. It needs its own card, whatever the approval mode. */
-export function startInSharedTab(
-  deps: AccessDeps,
-  caller: Caller,
-  tab: SharedTab,
-  text: string,
-): Promise<Command | Refusal> {
-  return oneAtATime(deps, tab, text, async () => {
+export function startInSharedTab(call: Call, tab: SharedTab, text: string): Promise<Command | Refusal> {
+  return oneAtATime(call, tab, text, async () => {
     // A card has to show all that will happen, at a glance.
     if (/[\n\r]/.test(text)) return { kind: "several-lines" };
     return (
-      objectToUnseen(text) ??
-      (tab.terminal.agentCommand ? { kind: "already-pending" } : askAndStart(deps, caller, tab, text))
+      objectToUnseen(text) ?? (tab.terminal.agentCommand ? { kind: "already-pending" } : askAndStart(call, tab, text))
     );
   });
 }
 
 /** Sends input to the program that runs in a tab of the person's. Each send needs its own card, whoever started it. */
-export function sendToSharedTab(
-  deps: AccessDeps,
-  caller: Caller,
-  tab: SharedTab,
-  input: Input,
-): Promise<Command | Refusal> {
+export function sendToSharedTab(call: Call, tab: SharedTab, input: Input): Promise<Command | Refusal> {
   // The card shows a line break as a sign. Any other key has to be named.
   const attempt = async (): Promise<Command | Refusal> =>
-    objectToUnseen(input.text.replace(/\r?\n/g, "")) ?? askAndSend(deps, caller, tab, input);
-  return oneAtATime(deps, tab, input.text, attempt);
+    objectToUnseen(input.text.replace(/\r?\n/g, "")) ?? askAndSend(call, tab, input);
+  return oneAtATime(call, tab, input.text, attempt);
 }
 
 function objectToUnseen(text: string): Refusal | undefined {
@@ -51,19 +38,19 @@ function objectToUnseen(text: string): Refusal | undefined {
   return character ? { kind: "unseen-character", character } : undefined;
 }
 
-function objectToTyping({ settings }: AccessDeps, { grant }: SharedTab, text: string): Refusal | undefined {
+function objectToTyping({ settings }: Call, { grant }: SharedTab, text: string): Refusal | undefined {
   return objectionTo(settings, { kind: "type-shared", text, level: grant.level });
 }
 
 /** The rules for anything that an agent asks to have typed in a tab of the person's. */
 async function oneAtATime(
-  deps: AccessDeps,
+  call: Call,
   tab: SharedTab,
   text: string,
   attempt: () => Promise<Command | Refusal>,
 ): Promise<Command | Refusal> {
   const { terminal, grant } = tab;
-  const refusal = objectToTyping(deps, tab, text);
+  const refusal = objectToTyping(call, tab, text);
   if (refusal) return refusal;
   if (pending.has(terminal)) return { kind: "already-pending" };
   pending.add(terminal);
@@ -72,14 +59,14 @@ async function oneAtATime(
     return outcome instanceof Command || !grant.revoked.aborted ? outcome : { kind: "sharing-ended", typed: false };
   } finally {
     pending.delete(terminal);
-    deps.indicators.showWaiting(terminal, null);
+    call.indicators.showWaiting(terminal, null);
   }
 }
 
-async function askAndStart(deps: AccessDeps, caller: Caller, tab: SharedTab, text: string): Promise<Command | Refusal> {
+async function askAndStart(call: Call, tab: SharedTab, text: string): Promise<Command | Refusal> {
   const { terminal, grant } = tab;
-  const signal = AbortSignal.any([caller.signal, grant.revoked]);
-  const onWaiting = (): void => deps.indicators.showWaiting(terminal, text);
+  const signal = AbortSignal.any([call.signal, grant.revoked]);
+  const onWaiting = (): void => call.indicators.showWaiting(terminal, text);
   const obstacle = await terminal.awaitFreePrompt({ signal, onWaiting });
   if (obstacle) {
     const program = obstacle.kind !== "withdrawn" && obstacle.kind !== "hidden-input" && terminal.innerShell;
@@ -90,20 +77,20 @@ async function askAndStart(deps: AccessDeps, caller: Caller, tab: SharedTab, tex
 
   const { shellId, placeKey } = terminal;
   const warning = "Runs in your shell, not the sandbox.";
-  const card = { action: "run" as const, text, keys: [], ...describeTab(caller, terminal), warning };
+  const card = { action: "run" as const, text, keys: [], ...describeTab(call, terminal), warning };
   // Asked last of all, while the shell itself waits with an empty line and has just named its folder.
   const objection = (): Refusal | undefined =>
-    objectToTyping(deps, tab, text) ?? (terminal.placeKey === placeKey ? undefined : { kind: "moved-on" });
-  return startOnceApproved(deps.approvals, { terminal, card, signal }, async (whileApproved) => {
+    objectToTyping(call, tab, text) ?? (terminal.placeKey === placeKey ? undefined : { kind: "moved-on" });
+  return startOnceApproved(call.approvals, { terminal, card, signal }, async (whileApproved) => {
     if (!shellId || terminal.shellId !== shellId) return { kind: "moved-on" };
     const started = await terminal.run(text, { signal: whileApproved, stillWanted: () => !objection() });
     return started instanceof Command || started.kind !== "withdrawn" ? started : (objection() ?? started);
   });
 }
 
-async function askAndSend(deps: AccessDeps, caller: Caller, tab: SharedTab, input: Input): Promise<Command | Refusal> {
+async function askAndSend(call: Call, tab: SharedTab, input: Input): Promise<Command | Refusal> {
   const { terminal, grant } = tab;
-  const signal = AbortSignal.any([caller.signal, grant.revoked]);
+  const signal = AbortSignal.any([call.signal, grant.revoked]);
   const obstacle =
     objectToReceiver(terminal) ?? (await awaitClearLine(terminal, input, signal)) ?? objectToReceiver(terminal);
   if (obstacle) return obstacle;
@@ -113,22 +100,22 @@ async function askAndSend(deps: AccessDeps, caller: Caller, tab: SharedTab, inpu
   const asked = { receiver: receiverKey(), remote: remoteKey(terminal, input) };
   const hasSameReceiver = (): boolean =>
     terminal.activity.kind === "running" && terminal.shellId !== undefined && receiverKey() === asked.receiver;
-  deps.indicators.showWaiting(terminal, [input.text, ...input.keys].join(" ").trim());
+  call.indicators.showWaiting(terminal, [input.text, ...input.keys].join(" ").trim());
   const card = {
     action: "send" as const,
     text: input.text,
     keys: input.keys,
-    ...describeTab(caller, terminal, hostOf(terminal)),
+    ...describeTab(call, terminal, hostOf(terminal)),
     program: describeProgram(terminal),
     warning: warningFor(terminal, input),
   };
-  const verdict = await deps.approvals.ask(card, signal, () => wouldJoinLine(terminal, input));
+  const verdict = await call.approvals.ask(card, signal, () => wouldJoinLine(terminal, input));
   if (verdict !== "approved") return { kind: verdict };
 
   const objection = (): Refusal | undefined => {
     if (signal.aborted) return { kind: "withdrawn" };
     return (
-      objectToTyping(deps, tab, input.text) ?? (hasSameReceiver() ? objectToReceiver(terminal) : { kind: "moved-on" })
+      objectToTyping(call, tab, input.text) ?? (hasSameReceiver() ? objectToReceiver(terminal) : { kind: "moved-on" })
     );
   };
   const refusal = objection();

@@ -1,5 +1,5 @@
-import { cut } from "../../common/cut.ts";
 import { Problem } from "../../common/problem.ts";
+import { cut } from "../../common/text.ts";
 import type { FileResult } from "../../protocol/files.ts";
 import type { Masker } from "../masking/masker.ts";
 import type { TextKind } from "../masking/text-kinds.ts";

@@ -14,9 +14,8 @@ import {
   writeFile,
 } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join } from "node:path";
-import { attempt } from "../../common/attempt.ts";
 import { isAlive } from "../../common/is-alive.ts";
-import { Problem } from "../../common/problem.ts";
+import { attempt, Problem } from "../../common/problem.ts";
 import { MAX_FILE_BYTES } from "../../protocol/limits.ts";
 
 const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = constants;

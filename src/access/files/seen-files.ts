@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { appendFileSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { z } from "zod";
-import { attempt } from "../../common/attempt.ts";
+import { attempt } from "../../common/problem.ts";
 import type { Approval } from "../../protocol/conversations.ts";
 import type { Command } from "../../terminal/terminal.ts";
 import type { Caller } from "../caller.ts";

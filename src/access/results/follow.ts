@@ -2,8 +2,8 @@ import { createContext, Script } from "node:vm";
 import { sustained, waitFor } from "../../common/waiting.ts";
 import type { CommandResult } from "../../protocol/results.ts";
 import type { Command } from "../../terminal/terminal.ts";
-import { AGENT_TERMINAL, type Caller } from "../caller.ts";
-import { type AccessDeps, newMasker } from "../deps.ts";
+import { AGENT_TERMINAL } from "../caller.ts";
+import { type Call, newMasker } from "../deps.ts";
 import type { Target } from "../targets.ts";
 import { takeNews } from "./excerpts.ts";
 import { HIDDEN_INPUT, refuseCommand, wordReplacedShell } from "./refusals.ts";
@@ -39,29 +39,28 @@ type Reason = "ended" | "blocked" | "found" | "too-slow" | undefined;
 const interruptedBy = new WeakMap<Command, AbortSignal>();
 
 /** Waits for a command to end, to print a pattern or to need the person, and reports what is new. */
-export async function followCommand(deps: AccessDeps, caller: Caller, following: Following): Promise<CommandResult> {
+export async function followCommand(call: Call, following: Following): Promise<CommandResult> {
   const { target, command, waitSeconds } = following;
   const revoked = "grant" in target ? target.grant.revoked : undefined;
-  const signal = revoked ? AbortSignal.any([caller.signal, revoked]) : caller.signal;
-  const check = makeCheck(deps, caller, following);
+  const signal = revoked ? AbortSignal.any([call.signal, revoked]) : call.signal;
+  const check = makeCheck(call, following);
   // Elsewhere Stop only ends the wait: a background tab is meant to run on, and no key goes to the person's without a card.
   const interrupts = target.id === AGENT_TERMINAL;
-  if (caller.stop && interrupts) interruptOnStop(following, caller.stop);
+  if (call.stop && interrupts) interruptOnStop(following, call.stop);
   try {
     const reason = await waitFor(target.terminal, check, { timeoutMs: waitSeconds * 1000, signal, pollMs: POLL_MS });
-    if (revoked?.aborted)
-      return refuseCommand(deps, caller, { kind: "sharing-ended", typed: true }, target.id, target.name);
+    if (revoked?.aborted) return refuseCommand(call, { kind: "sharing-ended", typed: true }, target.id, target.name);
     // A caller that only gave up waiting never sees this answer, so the output stays unreported.
-    if (!caller.stop?.aborted) caller.signal.throwIfAborted();
+    if (!call.stop?.aborted) call.signal.throwIfAborted();
     else if (interrupts) {
       const deadline = { timeoutMs: INTERRUPT_GRACE_MS, signal: AbortSignal.timeout(INTERRUPT_GRACE_MS) };
       await waitFor(target.terminal, () => command.hasEnded || undefined, deadline);
     }
     if (following.leavesOutput && (waitSeconds === 0 || !reason)) return reportBackgroundStart(target, command);
-    return report(deps, following, reason);
+    return report(call, following, reason);
   } finally {
-    deps.unattended.watch(caller.conversation.id, target, command);
-    deps.seenFiles.afterFollowing(caller, command);
+    call.unattended.watch(call.conversation.id, target, command);
+    call.seenFiles.afterFollowing(call, command);
   }
 }
 
@@ -76,10 +75,10 @@ function interruptOnStop({ target, command }: Following, stop: AbortSignal): voi
 }
 
 /** Makes the test for whether the wait is over. It also passes the latest output on to the window. */
-function makeCheck(deps: AccessDeps, caller: Caller, following: Following): (polled: boolean) => Reason {
+function makeCheck(call: Call, following: Following): (polled: boolean) => Reason {
   const { target, command, until, awaitsNextPrompt } = following;
   const { terminal } = target;
-  const told = deps.told.of(command);
+  const told = call.told.of(command);
   let hidden = terminal.lookForHiddenInput();
   const isInInnerShell = (): boolean =>
     terminal.followed !== command || ("grant" in target && terminal.showsQuestion && terminal.innerShell !== undefined);
@@ -99,12 +98,12 @@ function makeCheck(deps: AccessDeps, caller: Caller, following: Following): (pol
   const showProgress = (): void => {
     const { output, id, text, hasStarted } = command;
     const tail =
-      hasStarted && !hidden && caller.onProgress ? output.slice(output.length - PROGRESS_CHARS, output.length) : "";
+      hasStarted && !hidden && call.onProgress ? output.slice(output.length - PROGRESS_CHARS, output.length) : "";
     if (tail === shownTail) return;
     shownTail = tail;
     // Masked like a result, since it is stored too.
-    const masked = newMasker(deps).slice(output, output.length - tail.length, output.length);
-    caller.onProgress?.({ terminalId: terminal.id, commandId: id, command: text, tabName, tail: masked });
+    const masked = newMasker(call).slice(output, output.length - tail.length, output.length);
+    call.onProgress?.({ terminalId: terminal.id, commandId: id, command: text, tabName, tail: masked });
   };
   showProgress();
   return (polled) => {
@@ -140,10 +139,10 @@ function watchForPattern(source: string, command: Command, from: number): () => 
 }
 
 /** A command's state, and the output that the agent has not had yet. */
-function report(deps: AccessDeps, { target, command }: Following, reason: Reason): CommandResult {
+function report(call: Call, { target, command }: Following, reason: Reason): CommandResult {
   const { terminal } = target;
   const where = { terminal: target.id, cwd: terminal.cwd, command_id: command.id };
-  const told = deps.told.of(command);
+  const told = call.told.of(command);
   told.hadResult = true;
   const isHidden = terminal.lookForHiddenInput();
   if (isHidden && !command.hasEnded) {
@@ -151,10 +150,10 @@ function report(deps: AccessDeps, { target, command }: Following, reason: Reason
     const message = `The ${HIDDEN_INPUT}. You cannot read it or type there. Ask the person to answer it in that tab and use terminal_wait${cancel}.`;
     return { status: "hidden_input", exit_code: null, output: "", truncated: false, ...where, message };
   }
-  const masker = newMasker(deps);
+  const masker = newMasker(call);
   // That prompt is another command's, yet no text of the terminal is given during it.
   const news = isHidden ? { output: "", truncated: false } : takeNews(command, told.output, masker);
-  if ("grant" in target && news.output) deps.indicators.showRead(terminal);
+  if ("grant" in target && news.output) call.indicators.showRead(terminal);
   const result = { exit_code: command.exitCode ?? null, ...news, ...where, ...masker.tally };
   if (!command.hasEnded) return { status: "running", ...result, message: describeRunning(target, command, reason) };
   const end = told.end === "result" ? ENDED_BEFORE : describeEnd(target, command);

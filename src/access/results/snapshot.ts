@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { untrusted } from "../../common/untrusted.ts";
+import { untrusted } from "../../common/text.ts";
 import type { Snapshot } from "../../protocol/conversations.ts";
 import type { Command, Tail, Terminal } from "../../terminal/terminal.ts";
 import { MARGIN_CHARS, type Masker } from "../masking/masker.ts";

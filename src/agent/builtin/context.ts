@@ -1,4 +1,4 @@
-import { OPENING_TAG } from "../../common/untrusted.ts";
+import { OPENING_TAG } from "../../common/text.ts";
 import type { Item } from "../../protocol/conversations.ts";
 import { messageParts } from "../message-parts.ts";
 

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { cut } from "../../common/cut.ts";
+import { cut } from "../../common/text.ts";
 import {
   entryAt,
   isEnterable,

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { userInfo } from "node:os";
 import { join } from "node:path";
-import { attempt } from "../../common/attempt.ts";
+import { attempt } from "../../common/problem.ts";
 import type { Gap, Guard } from "../git/guards.ts";
 import { gitDirectoryOf, isGitDirectory } from "../git/repositories.ts";
 import { type SurveyLimits, surveyRepositories } from "../git/survey.ts";

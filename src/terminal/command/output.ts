@@ -1,4 +1,4 @@
-import { splitsCharacter } from "../../common/cut.ts";
+import { splitsCharacter } from "../../common/text.ts";
 import { OutputParser } from "./output-parser.ts";
 import { OutputRows } from "./output-rows.ts";
 

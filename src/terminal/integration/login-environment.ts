@@ -80,7 +80,7 @@ function activatedEntries(env: Environment): string[] {
  * The login run's environment, with what Tandem was started in put back. Some systems' profiles set PATH anew, and
  * the person's files put their defaults in front of a virtualenv or a chosen Node.
  */
-export function keepStartedEnvironment(started: Environment, login: Environment): Environment {
+function keepStartedEnvironment(started: Environment, login: Environment): Environment {
   const activated = activatedEntries(started);
   const [startedLeading, startedRest] = splitPath(started.PATH);
   const [loginLeading, loginRest] = splitPath(login.PATH);

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
-import { attempt } from "../../common/attempt.ts";
+import { attempt } from "../../common/problem.ts";
 import type { ProcessLink, ProcessStatus, ProcessTable } from "./process-table.ts";
 
 /** Where a sleeping process waits for a child, a pipe, a lock or the clock, and so not for a key. */

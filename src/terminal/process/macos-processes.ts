@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import koffi from "koffi";
-import { attempt } from "../../common/attempt.ts";
+import { attempt } from "../../common/problem.ts";
 import {
   DESCRIPTOR_BYTES,
   FOLDER,

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { attempt } from "../../common/attempt.ts";
+import { attempt } from "../../common/problem.ts";
 import { linuxProcesses } from "./linux-processes.ts";
 import { macosProcesses } from "./macos-processes.ts";
 import type { ProcessStatus } from "./process-table.ts";

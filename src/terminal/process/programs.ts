@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { cut } from "../../common/cut.ts";
+import { cut } from "../../common/text.ts";
 import { shellName } from "../integration/dialects.ts";
 import { findInnerShell, type InnerShell } from "../nested/inner-shell.ts";
 import type { ShellStack } from "../nested/shell-stack.ts";

@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import { createRequire } from "node:module";
 import type { Terminal as Emulator, IBuffer, IMarker } from "@xterm/headless";
-import { cut } from "../../common/cut.ts";
+import { cut } from "../../common/text.ts";
 import type { TerminalColours, TerminalSize } from "../../protocol/terminals.ts";
 import { Palette } from "./palette.ts";
 import { takePicture } from "./picture.ts";

@@ -1,6 +1,6 @@
 import { common, createLowlight } from "lowlight";
 import { type CSSProperties, type ReactNode, useEffect } from "react";
-import { spellOut } from "../../common/verbatim.ts";
+import { spellOut } from "../../common/text.ts";
 import { useVirtualRows } from "../kit/virtual-rows.ts";
 import { lastSegment } from "../paths.ts";
 

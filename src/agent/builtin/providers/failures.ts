@@ -1,5 +1,5 @@
-import { cut } from "../../../common/cut.ts";
 import { Problem } from "../../../common/problem.ts";
+import { cut } from "../../../common/text.ts";
 import type { FailureCause } from "../../../protocol/conversations.ts";
 import { PROVIDERS } from "../../../protocol/providers.ts";
 import type { Endpoint } from "./model-choice.ts";

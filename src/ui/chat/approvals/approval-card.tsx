@@ -1,6 +1,6 @@
 import { ArrowUp, Pause, ShieldQuestion, TriangleAlert } from "lucide-react";
 import { type ReactNode, type RefObject, useEffect, useRef, useState } from "react";
-import { spellOut } from "../../../common/verbatim.ts";
+import { spellOut } from "../../../common/text.ts";
 import type { Approval } from "../../../protocol/conversations.ts";
 import type { FileChange } from "../../../protocol/files.ts";
 import { DiffCount } from "../../artifacts/diff-count.tsx";

@@ -1,6 +1,6 @@
 import { useEffect } from "react";
 import { create } from "zustand";
-import { cut } from "../../../common/cut.ts";
+import { cut } from "../../../common/text.ts";
 import { MAX_MESSAGE_CHARS } from "../../../protocol/limits.ts";
 import { askingForPassword } from "../../dock/password-prompts.ts";
 import { call } from "../../host/connection.ts";

@@ -1,4 +1,4 @@
-import { spellOut } from "../../../common/verbatim.ts";
+import { spellOut } from "../../../common/text.ts";
 import type { ToolItem } from "../../../protocol/conversations.ts";
 import type { ListResult, ToolOutcome } from "../../../protocol/results.ts";
 

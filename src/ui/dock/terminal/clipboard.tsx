@@ -1,6 +1,6 @@
 import type { Terminal } from "@xterm/xterm";
 import { type ReactNode, useState } from "react";
-import { cut } from "../../../common/cut.ts";
+import { cut } from "../../../common/text.ts";
 import { Button } from "../../kit/buttons.tsx";
 import { Modal } from "../../kit/modal.tsx";
 
