@@ -1,7 +1,6 @@
 import { EventEmitter } from "node:events";
 import type { Agent } from "../agent/agent.ts";
 import { ContextSizes } from "../agent/builtin/providers/context-size.ts";
-import type { Dialect } from "../agent/builtin/providers/dialect.ts";
 import { checkServer, listModels } from "../agent/builtin/providers/list-models.ts";
 import {
   chooseModel,
@@ -12,6 +11,7 @@ import {
   type ModelSources,
   requireKey,
 } from "../agent/builtin/providers/model-choice.ts";
+import type { Quirks } from "../agent/builtin/providers/quirks.ts";
 import { Problem } from "../common/problem.ts";
 import type { CallInput } from "../protocol/calls.ts";
 import { type ModelOffer, type ModelStatus, PROVIDER_IDS, PROVIDERS, type ProviderId } from "../protocol/providers.ts";
@@ -25,7 +25,7 @@ const UNREAD_KEY = "unread";
 export class Models extends EventEmitter<{ change: [] }> {
   private readonly contextSizes = new ContextSizes(() => this.settings.values["models.contextTokens"]);
   /** What has worked with each model, by its origin. */
-  private readonly dialects = new Map<string, Dialect>();
+  private readonly learntQuirks = new Map<string, Quirks>();
 
   constructor(
     private readonly settings: SettingsFile,
@@ -52,7 +52,7 @@ export class Models extends EventEmitter<{ change: [] }> {
   async agent(): Promise<Agent> {
     // The SDK is large, so start-up does without it.
     const [{ BuiltinAgent }, choice] = await Promise.all([import("../agent/builtin/builtin-agent.ts"), this.choose()]);
-    return new BuiltinAgent({ choice, contextSizes: this.contextSizes, dialects: this.dialects });
+    return new BuiltinAgent({ choice, contextSizes: this.contextSizes, learntQuirks: this.learntQuirks });
   }
 
   private async choose(): Promise<ModelChoice> {

@@ -5,9 +5,9 @@ import type { Agent, AgentEvent, Task } from "../agent.ts";
 import { estimateTokens, fitHistory, historyTokens } from "./context.ts";
 import { readingAfresh, readingAppended } from "./instructions.ts";
 import { type ContextSizes, smallContextWarning } from "./providers/context-size.ts";
-import { amendDialect, type Dialect, usualDialect } from "./providers/dialect.ts";
 import { languageModel } from "./providers/language-model.ts";
 import { type ModelChoice, needsSameInstructions, originOf, usesResponses } from "./providers/model-choice.ts";
+import { amendQuirks, type Quirks, usualQuirks } from "./providers/quirks.ts";
 import { type ModelClient, type Reply, streamReply } from "./reply.ts";
 import { buildRequest } from "./request.ts";
 
@@ -37,7 +37,7 @@ export class BuiltinAgent implements Agent {
   readonly keepsFirstBriefing: boolean;
 
   constructor(
-    private readonly deps: { choice: ModelChoice; contextSizes: ContextSizes; dialects: Map<string, Dialect> },
+    private readonly deps: { choice: ModelChoice; contextSizes: ContextSizes; learntQuirks: Map<string, Quirks> },
   ) {
     this.keepsFirstBriefing = needsSameInstructions(deps.choice);
   }
@@ -67,9 +67,9 @@ export class BuiltinAgent implements Agent {
       yield { type: "warning", notice: { cause: "small-context", text } };
   }
 
-  /** Asks for one reply. A refusal that names a remedy gets it: another dialect, no old reasoning, or less history. */
+  /** Asks for one reply. A refusal that names a remedy gets it: other quirks, no old reasoning, or less history. */
   private async *takeStep(task: Task, client: ModelClient): Reply {
-    const { choice, contextSizes, dialects } = this.deps;
+    const { choice, contextSizes, learntQuirks } = this.deps;
     const reading = this.keepsFirstBriefing ? readingAppended(task) : readingAfresh(task);
     const toolText = JSON.stringify(task.tools);
     const fixed = Math.max(
@@ -79,22 +79,22 @@ export class BuiltinAgent implements Agent {
       fitHistory(reading.history(), Math.max(MIN_HISTORY_TOKENS, Math.floor(context * REQUEST_SHARE - fixed)));
     const context = await contextSizes.of(choice);
     let history = fit(context);
-    let dialect = dialects.get(originOf(choice)) ?? usualDialect(choice);
-    let lasting = dialect;
+    let quirks = learntQuirks.get(originOf(choice)) ?? usualQuirks(choice);
+    let lasting = quirks;
     for (let smaller: number | undefined; ; ) {
       const instructions = reading.instructionsFor(history);
-      const request = buildRequest(choice, instructions, history, task.conversationId, dialect, toolText);
+      const request = buildRequest(choice, instructions, history, task.conversationId, quirks, toolText);
       const reply = yield* streamReply(client, request);
       if (Array.isArray(reply)) {
         // Only what has worked is kept: one oversized message says little about the model.
         if (smaller) contextSizes.learn(choice, smaller);
-        dialects.set(originOf(choice), lasting);
+        learntQuirks.set(originOf(choice), lasting);
         return reply;
       }
       const { refusal = "", ...notice } = reply;
-      const amended = amendDialect(dialect, choice, refusal);
+      const amended = amendQuirks(quirks, choice, refusal);
       if (amended) {
-        dialect = amended;
+        quirks = amended;
         // A long request leaves less room for the reply, which says nothing of the next request.
         if (notice.cause !== "context") lasting = amended;
       } else if (notice.cause === "context") {

@@ -4,9 +4,9 @@ import { type FinishReason, type LanguageModel, streamText, type TextStreamPart,
 import type { ProviderData, TextItem, ToolItem } from "../../protocol/conversations.ts";
 import type { AgentEvent, Notice } from "../agent.ts";
 import { isReasoning } from "./history.ts";
-import { reasoningFieldIn } from "./providers/dialect.ts";
 import { cutOff, describeFailure, type Failure, serverName } from "./providers/failures.ts";
 import { type ModelChoice, usesPlainChat } from "./providers/model-choice.ts";
+import { reasoningFieldIn } from "./providers/quirks.ts";
 import type { ModelRequest } from "./request.ts";
 
 export interface ModelClient {

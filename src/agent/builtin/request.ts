@@ -2,7 +2,6 @@ import { createHash } from "node:crypto";
 import type { ModelMessage, SystemModelMessage } from "ai";
 import type { Item, ProviderData, ReplySource } from "../../protocol/conversations.ts";
 import { toModelMessages } from "./history.ts";
-import { type Dialect, forPlainChat, usualDialect } from "./providers/dialect.ts";
 import {
   bindsReasoning,
   type ModelChoice,
@@ -11,6 +10,7 @@ import {
   usesResponses,
   writesUpdates,
 } from "./providers/model-choice.ts";
+import { forPlainChat, type Quirks, usualQuirks } from "./providers/quirks.ts";
 
 interface Replay {
   messages: ModelMessage[];
@@ -24,7 +24,7 @@ const PLAIN_ID = /^[\w-]{1,40}$/;
 const MISTRAL_ID = /^[a-zA-Z0-9]{9}$/;
 
 /** A model gets its own ids back, if they are unique. Those of another may not fit its provider's format. */
-function withFitCallIds(items: readonly Item[], origin: string, { mistralRules }: Dialect): Item[] {
+function withFitCallIds(items: readonly Item[], origin: string, { mistralRules }: Quirks): Item[] {
   const seen = new Set([""]);
   return items.map((item) => {
     if (item.kind !== "tool") return item;
@@ -50,13 +50,13 @@ function digester(start: string): (messages: readonly ModelMessage[]) => string 
  * The history with only the reasoning that this model will take: its own, not yet refused and, if it binds
  * reasoning, still after the same request. `preamble` is all that the request holds before its messages.
  */
-function replay(items: readonly Item[], choice: ModelChoice, dialect: Dialect, preamble: string): Replay {
+function replay(items: readonly Item[], choice: ModelChoice, quirks: Quirks, preamble: string): Replay {
   const origin = originOf(choice);
   const prefixOf = bindsReasoning(choice) ? digester(preamble) : () => undefined;
   const refusedUpTo = items.findLastIndex((item) => item.kind === "note" && item.forgetsReasoning);
   const refused = new Set(items.slice(0, refusedUpTo + 1).map(({ id }) => id));
   let hasReasoning = false;
-  const messages = toModelMessages(withFitCallIds(items, origin, dialect), ({ id, source }, before) => {
+  const messages = toModelMessages(withFitCallIds(items, origin, quirks), ({ id, source }, before) => {
     const keeps = source?.origin === origin && !refused.has(id) && source.prefix === prefixOf(before);
     hasReasoning ||= keeps;
     return keeps;
@@ -85,7 +85,7 @@ function markedForCache(messages: ModelMessage[]): ModelMessage[] {
 function forAnthropic(
   request: ModelRequest,
   choice: ModelChoice,
-  { thinkingOptions, maxOutputTokens }: Dialect,
+  { thinkingOptions, maxOutputTokens }: Quirks,
 ): ModelRequest {
   const asksForUpdates = thinkingOptions && writesUpdates(choice);
   const binds = thinkingOptions && bindsReasoning(choice);
@@ -113,14 +113,14 @@ export function buildRequest(
   instructions: string,
   items: readonly Item[],
   conversationId: string,
-  dialect: Dialect = usualDialect(choice),
+  quirks: Quirks = usualQuirks(choice),
   tools = "",
 ): ModelRequest {
   const { provider, model } = choice;
   const system: SystemModelMessage = { role: "system", content: instructions.toWellFormed() };
-  const request: ModelRequest = { system, ...replay(items, choice, dialect, instructions + tools) };
-  if (provider === "anthropic") return forAnthropic(request, choice, dialect);
-  if (usesPlainChat(choice)) return { ...request, messages: forPlainChat(request.messages, provider, dialect) };
+  const request: ModelRequest = { system, ...replay(items, choice, quirks, instructions + tools) };
+  if (provider === "anthropic") return forAnthropic(request, choice, quirks);
+  if (usesPlainChat(choice)) return { ...request, messages: forPlainChat(request.messages, provider, quirks) };
   if (provider === "openrouter" && /^~?anthropic\//.test(model))
     return { ...request, providerOptions: { openrouter: { cache_control: { type: "ephemeral" } } } };
   // Conversations are kept here, not at OpenAI.

@@ -4,7 +4,7 @@ import type { ProviderData } from "../../../protocol/conversations.ts";
 import { type ModelChoice, usesPlainChat } from "./model-choice.ts";
 
 /** Where servers that share an API differ in what they take. */
-export interface Dialect {
+export interface Quirks {
   /** When earlier reasoning goes back. DeepSeek and Kimi want some with every reply, whoever wrote it. */
   reasoning: "as-it-came" | "always" | "never";
   /** Gemini 3 wants a signature on the first call of each reply. */
@@ -19,7 +19,7 @@ export interface Dialect {
 /** Anthropic's API needs a limit. Its client knows Claude's, and gives any other model only the last of these. */
 const OUTPUT_TOKENS = [32_000, 16_384, 8192, 4096];
 
-export function usualDialect(choice: ModelChoice): Dialect {
+export function usualQuirks(choice: ModelChoice): Quirks {
   const { provider, model } = choice;
   const isHosted = usesPlainChat(choice) && provider !== "ollama";
   return {
@@ -31,7 +31,7 @@ export function usualDialect(choice: ModelChoice): Dialect {
   };
 }
 
-function chatAmendment({ reasoning, signedCalls, mistralRules }: Dialect, said: string): Partial<Dialect> | undefined {
+function chatAmendment({ reasoning, signedCalls, mistralRules }: Quirks, said: string): Partial<Quirks> | undefined {
   const isUnwanted = /unsupported|unknown|unrecognized|not (permitted|allowed|supported)/i.test(said);
   if (reasoning !== "never" && isUnwanted && /reasoning(_content)?\b/.test(said)) return { reasoning: "never" };
   if (reasoning === "as-it-came" && /reasoning_content/.test(said) && /must|missing|required/i.test(said))
@@ -42,9 +42,9 @@ function chatAmendment({ reasoning, signedCalls, mistralRules }: Dialect, said: 
 }
 
 function anthropicAmendment(
-  { thinkingOptions, maxOutputTokens = 0 }: Dialect,
+  { thinkingOptions, maxOutputTokens = 0 }: Quirks,
   said: string,
-): Partial<Dialect> | undefined {
+): Partial<Quirks> | undefined {
   const fewer = OUTPUT_TOKENS.find((tokens) => tokens < maxOutputTokens);
   if (fewer && /max_(completion_|output_)?tokens/.test(said)) return { maxOutputTokens: fewer };
   // The refusal of a bound block names the option too, as its remedy.
@@ -52,11 +52,11 @@ function anthropicAmendment(
   return thinkingOptions && namesOption ? { thinkingOptions: false } : undefined;
 }
 
-/** The dialect that a refusal asks for, if it asks for another. No change is ever undone, so the tries come to an end. */
-export function amendDialect(dialect: Dialect, choice: ModelChoice, refusal: string): Dialect | undefined {
+/** The quirks that a refusal asks for, if it asks for another. No change is ever undone, so the tries come to an end. */
+export function amendQuirks(quirks: Quirks, choice: ModelChoice, refusal: string): Quirks | undefined {
   const amend = choice.provider === "anthropic" ? anthropicAmendment : usesPlainChat(choice) && chatAmendment;
-  const amendment = amend ? amend(dialect, refusal) : undefined;
-  return amendment && { ...dialect, ...amendment };
+  const amendment = amend ? amend(quirks, refusal) : undefined;
+  return amendment && { ...quirks, ...amendment };
 }
 
 /** Google's stand-in for the signature of a call that another model made. */
@@ -70,7 +70,7 @@ export function reasoningFieldIn(chunk: unknown): ProviderData | undefined {
   return field ? { chat: { field } } : undefined;
 }
 
-function inDialect(reply: AssistantModelMessage, name: string, dialect: Dialect): AssistantModelMessage {
+function withQuirks(reply: AssistantModelMessage, name: string, quirks: Quirks): AssistantModelMessage {
   if (typeof reply.content === "string") return reply;
   const thoughts = reply.content.filter((part) => part.type === "reasoning");
   const thought = thoughts.map(({ text }) => text).join("");
@@ -80,7 +80,7 @@ function inDialect(reply: AssistantModelMessage, name: string, dialect: Dialect)
     always: { reasoning_content: thought || " " },
     "as-it-came": thought && typeof field === "string" ? { [field]: thought } : {},
     never: {},
-  }[dialect.reasoning];
+  }[quirks.reasoning];
   const firstCall = reply.content.find(({ type }) => type === "tool-call");
   const content = reply.content
     .filter(({ type }) => type !== "reasoning")
@@ -88,17 +88,17 @@ function inDialect(reply: AssistantModelMessage, name: string, dialect: Dialect)
       if (part.type !== "tool-call") return part;
       // The client files a signature under the provider's name, and then looks for it under Google's.
       const signed = part.providerOptions?.[name]?.thoughtSignature;
-      const thoughtSignature = signed ?? (dialect.signedCalls && part === firstCall ? NO_SIGNATURE : undefined);
+      const thoughtSignature = signed ?? (quirks.signedCalls && part === firstCall ? NO_SIGNATURE : undefined);
       return { ...part, providerOptions: { google: { thoughtSignature } } };
     });
   return { role: "assistant", content, providerOptions: { openaiCompatible: reasoning } };
 }
 
 /** The messages as this Chat Completions server takes them. `name` is the provider's. */
-export function forPlainChat(messages: ModelMessage[], name: string, dialect: Dialect): ModelMessage[] {
+export function forPlainChat(messages: ModelMessage[], name: string, quirks: Quirks): ModelMessage[] {
   return messages.flatMap((message, index): ModelMessage[] => {
-    if (message.role === "assistant") return [inDialect(message, name, dialect)];
-    const needsReply = dialect.mistralRules && message.role === "user" && messages[index - 1]?.role === "tool";
+    if (message.role === "assistant") return [withQuirks(message, name, quirks)];
+    const needsReply = quirks.mistralRules && message.role === "user" && messages[index - 1]?.role === "tool";
     return needsReply ? [{ role: "assistant", content: "[No reply.]" }, message] : [message];
   });
 }
