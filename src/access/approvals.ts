@@ -2,20 +2,20 @@ import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
 import type { Approval } from "../protocol/conversations.ts";
 
-export type Verdict = "approved" | "denied" | "withdrawn" | "nobody-to-ask";
+export type Answer = "approved" | "denied" | "withdrawn" | "nobody-to-ask";
 
 /** Not every change of a line is announced: in a program, a key counts as typing until its echo is due. */
 const HOLD_POLL_MS = 100;
 
-interface Card {
+interface PendingCard {
   approval: Approval;
   isHeld(): boolean;
-  settle(verdict: Verdict): void;
+  settle(answer: Answer): void;
 }
 
 /** The cards that wait for the person. Each is answered once. */
 export class Approvals extends EventEmitter<{ change: [] }> {
-  private readonly pending = new Map<string, Card>();
+  private readonly pending = new Map<string, PendingCard>();
 
   constructor(private readonly hasWindow: boolean) {
     super();
@@ -26,17 +26,17 @@ export class Approvals extends EventEmitter<{ change: [] }> {
   }
 
   /** While `isHeld`, the card says that a line is half typed, and cannot be approved. */
-  ask(request: Omit<Approval, "id">, signal: AbortSignal, isHeld = (): boolean => false): Promise<Verdict> {
+  ask(request: Omit<Approval, "id">, signal: AbortSignal, isHeld = (): boolean => false): Promise<Answer> {
     if (!this.hasWindow) return Promise.resolve("nobody-to-ask");
     if (signal.aborted) return Promise.resolve("withdrawn");
     const id = randomUUID();
     return new Promise((resolve) => {
       const withdraw = (): void => settle("withdrawn");
-      const settle = (verdict: Verdict): void => {
+      const settle = (answer: Answer): void => {
         signal.removeEventListener("abort", withdraw);
         clearInterval(poll);
         this.pending.delete(id);
-        resolve(verdict);
+        resolve(answer);
         this.emit("change");
       };
       const card = { approval: { ...request, id, isHeld: isHeld() }, isHeld, settle };
@@ -52,7 +52,7 @@ export class Approvals extends EventEmitter<{ change: [] }> {
     if (card && !(approved && this.refreshHold(card))) card.settle(approved ? "approved" : "denied");
   }
 
-  private refreshHold(card: Card): boolean {
+  private refreshHold(card: PendingCard): boolean {
     const isHeld = card.isHeld();
     if (isHeld !== card.approval.isHeld) {
       card.approval = { ...card.approval, isHeld };

@@ -51,7 +51,7 @@ export async function tryCommand(terminal: Terminal, text: string, signal: Abort
     timeoutMs: COMMAND_TIMEOUT_MS,
     signal,
   });
-  return exitCode ?? { kind: "agent-command", command: text };
+  return exitCode ?? { kind: "agent-command", text };
 }
 
 const SUPPORTED = "bash 5.1 or newer, zsh or fish";

@@ -57,7 +57,7 @@ export const CALL_INPUTS = {
   openTab: conversation.extend({ size: size.optional() }),
   closeTab: terminal.extend({ confirmed: z.boolean() }),
   shareTab: terminal.extend({ level: z.enum(["none", "read", "read-run"]) }),
-  /** Types the set-up into the ssh session or nested shell in one of the person's tabs. */
+  /** Types the set-up into the inner shell in one of the person's tabs. */
   integrateTab: terminal,
   moveTab: terminal.extend({ index: z.int().min(0) }),
   /** An empty name brings back the program's. */

@@ -68,7 +68,7 @@ export interface UserItem {
   snapshot?: Snapshot;
   /** The conversation's folder when it was sent. */
   folder?: string;
-  /** The first that a model got which needs its instructions kept. */
+  /** For an agent that keeps its first briefing: that briefing, on the message that it came with. */
   briefing?: Briefing;
 }
 

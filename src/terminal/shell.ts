@@ -32,7 +32,7 @@ export class Shell {
   /** For a nested shell, the process here without which it is gone: itself, or the ssh that leads to it. */
   carrierPid: number | undefined;
   /** It saved its folder and variables on its way out, and not only at its last prompt. */
-  leftInOrder = false;
+  savedOnExit = false;
   /** The latest command that started, and the rows of its output. */
   lastStarted: Command | undefined;
   outputRows: LineSpan | undefined;
@@ -47,9 +47,10 @@ export class Shell {
     /** Undefined for a shell without integration. */
     public dialect: ShellDialect | undefined,
     public cwd: string,
+    outer?: Shell,
   ) {
     this.scanner = new MarkScanner(channel.secret);
-    this.prompt = new Prompt(deps.pty, deps.screen, channel, dialect !== undefined);
+    this.prompt = new Prompt(deps.pty, deps.screen, channel, dialect !== undefined, outer?.prompt);
   }
 
   /** The current command, if the agent is following it. */
@@ -151,7 +152,7 @@ export class Shell {
         prompt.escapeStandsAlone = true;
         return;
       case "leave":
-        this.leftInOrder = true;
+        this.savedOnExit = true;
     }
   }
 
@@ -172,7 +173,7 @@ export class Shell {
     const command = isPersons ? this.begin("person", text || prompt.typing.submitted()) : this.current;
     if (command && !command.hasStarted) this.setLastStarted(command);
     command?.start(this.cwd, this.deps.screen.size.cols);
-    prompt.typing.noteHandover();
+    prompt.typing.noteNewProgram();
     prompt.noteStart();
   }
 

@@ -54,11 +54,11 @@ export interface Attempt {
   onWaiting?: () => void;
 }
 
-/** Why nothing was typed. */
+/** Why nothing was typed. `text` is the command that is in the way. */
 export type Obstacle =
   | { kind: "typing" | "no-integration" | "no-editor" | "exited" | "withdrawn" | "hidden-input" }
-  | { kind: "agent-command"; command: string }
-  | { kind: "person-program"; command: string; program: string | undefined }
+  | { kind: "agent-command"; text: string }
+  | { kind: "person-program"; text: string; program: string | undefined }
   | { kind: "replaced"; program: string }
   | { kind: "starting"; program: string | undefined; asking: boolean };
 
@@ -69,7 +69,7 @@ export interface ShellState {
   /** Its exported variables, as a script in that dialect. */
   exports: string;
   /** They were saved on its way out, and not only at its last prompt. */
-  leftInOrder: boolean;
+  savedOnExit: boolean;
 }
 
 /** Keeps a copy of the screen. Output comes just before the terminal applies it. */
@@ -246,8 +246,8 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
 
   /** As of its last prompt, or its end. */
   saveShellState(): ShellState {
-    const { cwd, dialect, leftInOrder } = this.shell;
-    return { cwd, dialect, leftInOrder, exports: this.finalExports ?? this.mailbox.readExports() };
+    const { cwd, dialect, savedOnExit } = this.shell;
+    return { cwd, dialect, savedOnExit, exports: this.finalExports ?? this.mailbox.readExports() };
   }
 
   // What runs in it. Each answer is read afresh from the system.
@@ -375,7 +375,7 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
 
   /** `text` brings a fresh emulator to this screen's state, but for an escape sequence whose end has yet to come. */
   takePicture(withScrollback: boolean): { text: string; openSequence: string } {
-    return { text: this.screen.serialise(withScrollback), openSequence: this.screen.openSequence };
+    return { text: this.screen.takePicture(withScrollback), openSequence: this.screen.openSequence };
   }
 
   /** Returns the function that ends the mirroring. */
@@ -468,8 +468,8 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
       case "running": {
         const { usurper } = this;
         if (usurper) return { kind: "replaced", program: usurper };
-        if (activity.owner === "agent") return { kind: "agent-command", command: activity.command };
-        return { kind: "person-program", command: activity.command, program: foreground.process?.name };
+        if (activity.owner === "agent") return { kind: "agent-command", text: activity.command };
+        return { kind: "person-program", text: activity.command, program: foreground.process?.name };
       }
     }
   }
@@ -506,7 +506,7 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
     const { own } = this.shells;
     this.shells.noteSpeaker(mark);
     if (mark.kind === "start") this.waits.noteCommandStart();
-    if (mark.kind === "prompt" && this.spec.role === "agent") this.foreground.noteFixtures();
+    if (mark.kind === "prompt" && this.spec.role === "agent") this.foreground.noteBaseline();
     if (mark.kind === "hello") {
       this.mailbox.forgetSecret();
       this.foreground.noteShell(this.spec.program);

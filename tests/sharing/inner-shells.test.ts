@@ -40,6 +40,20 @@ async function followed(options?: SshOptions) {
   return opened;
 }
 
+test("a line begun while a set-up goes unanswered is still the person's when that is given up", async () => {
+  const { tab, click, call } = await connected();
+  tab.type("python3\r");
+  await tab.sees(/>>>$/);
+  const clicked = click();
+  await tab.status().toEqual({ kind: "starting" });
+  tab.type("half");
+  await expect(clicked).rejects.toThrow(/No shell answered/);
+  expect(await call("terminal_send", { terminal: tab.id, text: "ls\n" })).toMatchObject({
+    status: "busy",
+    message: matching(/typing/),
+  });
+});
+
 describe.each(["bash", "zsh"] as const)("%s over ssh", (shell) => {
   test("commands run there, with their output and exit code", async () => {
     const { tab, ssh, approved, request, card, call } = await followed({ shell, rc: "alias local=false" });

@@ -16,7 +16,7 @@ import { ownShellCard, seekApproval, startOnceApproved } from "./cards.ts";
 
 /** Long enough to see a typo or a port in use. A server never ends, so the usual wait would be spent in full. */
 const FAILED_START_SECONDS = 2;
-/** A shell's notices may hold the cause of these. */
+/** A shell's remarks may hold the cause of these. */
 const START_FAULTS = new Set<Refusal["kind"]>(["exited", "shell-ended", "no-integration", "no-editor", "starting"]);
 
 interface Started {
@@ -48,8 +48,8 @@ export class OwnShells {
   ): Promise<CommandResult> {
     const call = { ...this.deps, ...caller };
     const { id } = caller.conversation;
-    const withNotices = (result: CommandResult, shell: AgentShell | undefined): CommandResult => {
-      const message = [...(shell ? call.told.takeNotices(shell) : []), result.message ?? ""].join(" ").trim();
+    const withRemarks = (result: CommandResult, shell: AgentShell | undefined): CommandResult => {
+      const message = [...(shell ? call.told.takeRemarks(shell) : []), result.message ?? ""].join(" ").trim();
       return message ? { ...result, message } : result;
     };
     const run = async (): Promise<CommandResult> => {
@@ -57,9 +57,9 @@ export class OwnShells {
       const own = await reachShell(call, text);
       const started = "kind" in own ? own : await start(call, own, text);
       if (!("kind" in started))
-        return withNotices(await followCommand(call, { ...started, ...patience }), started.target.shell);
+        return withRemarks(await followCommand(call, { ...started, ...patience }), started.target.shell);
       const shell = START_FAULTS.has(started.kind) ? call.shells.all.get(id) : undefined;
-      return withNotices(refuseCommand(call, started), shell);
+      return withRemarks(refuseCommand(call, started), shell);
     };
     return this.queues.add(id, () => call.shells.idle.holding(id, run));
   }
@@ -72,7 +72,7 @@ async function reachShell(call: Call, text: string): Promise<OwnShell | Refusal>
   if (refusal) return refusal;
   try {
     const shell = await unlessAborted(signal, () => call.shells.ensure(conversation));
-    return objectToStrayShell(call, shell, text) ?? agentTarget(shell);
+    return objectToLostFolder(call, shell, text) ?? agentTarget(shell);
   } catch (error) {
     return signal.aborted ? { kind: "withdrawn" } : refuseProblem(error);
   }
@@ -110,7 +110,7 @@ async function startInBackground(call: Call, own: OwnShell, text: string): Promi
   const refusal = (command.kind === "withdrawn" && objection()) || command;
   const said = terminal.lines().at(-1) ?? "";
   call.shells.background.close(terminal.id, true);
-  return refusal.kind === "exited" ? { kind: "no-background", cwd, command: said } : refusal;
+  return refusal.kind === "exited" ? { kind: "no-background", cwd, text: said } : refusal;
 }
 
 async function openBackgroundTab(call: Call, own: OwnShell, text: string): Promise<BackgroundTab | Refusal> {
@@ -132,7 +132,7 @@ async function openBackgroundTab(call: Call, own: OwnShell, text: string): Promi
 }
 
 /** A command meant for a folder that has gone must not change another one unasked. The agent is told once. */
-function objectToStrayShell({ settings, told }: Call, shell: AgentShell, text: string): Refusal | undefined {
+function objectToLostFolder({ settings, told }: Call, shell: AgentShell, text: string): Refusal | undefined {
   const { confinement, terminal } = shell;
   const folder = told.takeLostFolder(shell);
   const couldWrite = !confinement.sandboxed || confinement.project !== null;
@@ -161,7 +161,7 @@ function objectToShell(
 /** Its screen is where the sandbox, the loader or a start-up file says why. */
 function describeEnded(terminal: Terminal): Refusal {
   const said = terminal.lines().join("\n").trim();
-  return said ? { kind: "shell-ended", command: said.slice(-MARGIN_CHARS) } : { kind: "exited" };
+  return said ? { kind: "shell-ended", text: said.slice(-MARGIN_CHARS) } : { kind: "exited" };
 }
 
 function refuseProblem(error: unknown): Refusal {

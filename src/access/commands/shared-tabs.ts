@@ -38,6 +38,7 @@ function objectToUnseen(text: string): Refusal | undefined {
   return character ? { kind: "unseen-character", character } : undefined;
 }
 
+/** Here the decision is never to allow, so whatever it does not refuse gets a card. */
 function objectToTyping({ settings }: Call, { grant }: SharedTab, text: string): Refusal | undefined {
   return objectionTo(settings, { kind: "type-shared", text, level: grant.level });
 }

@@ -3,11 +3,11 @@ import type { AgentShells, Workplace } from "../../dock/agent-shells/agent-shell
 import type { Places } from "../../dock/agent-shells/shell-sandboxing.ts";
 import type { FileResult } from "../../protocol/files.ts";
 import { GuardedFiles, isWithin, KERNEL_PLACES, planBasePolicy, realPath } from "../../sandbox/sandbox.ts";
-import type { Verdict } from "../approvals.ts";
+import type { Answer } from "../approvals.ts";
 import { MASK } from "../masking/masker.ts";
 import { codeOf } from "./pinned-file.ts";
 
-type PathVerdict = { path: string } | { barred: "outside" | "private" | "git" | "no-project"; folder: string };
+type PathCheck = { path: string } | { barred: "outside" | "private" | "git" | "no-project"; folder: string };
 
 const GIT_DIRECTORY = /(^|[/\\])\.git([/\\]|$)/i;
 
@@ -21,7 +21,7 @@ export class FileRules {
   ) {}
 
   /** The real path of `absolute`, if the agent may use it so. */
-  async judge(workplace: Workplace, absolute: string, use: "read" | "write"): Promise<PathVerdict> {
+  async judge(workplace: Workplace, absolute: string, use: "read" | "write"): Promise<PathCheck> {
     const missing = this.shells.missingFolder(workplace);
     if (missing)
       throw new Problem(
@@ -55,9 +55,9 @@ export class FileRules {
 }
 
 type FileRefusal =
-  | Exclude<PathVerdict, { path: string }>
+  | Exclude<PathCheck, { path: string }>
   | {
-      barred: Exclude<Verdict, "approved"> | "missing" | "binary" | "read-only" | "contains-mask" | "changed" | "newer";
+      barred: Exclude<Answer, "approved"> | "missing" | "binary" | "read-only" | "contains-mask" | "changed" | "newer";
     };
 
 const SYSTEM_FAULTS: Record<string, string> = {

@@ -6,7 +6,7 @@ import { expandHome } from "../../dock/folders.ts";
 import { type Codec, codecNamed, decodeText, describeEncoding, UTF8 } from "../../encodings/text-encoding.ts";
 import type { FileChange, FileResult } from "../../protocol/files.ts";
 import { MAX_FILE_BYTES } from "../../protocol/limits.ts";
-import type { Verdict } from "../approvals.ts";
+import type { Answer } from "../approvals.ts";
 import type { Caller } from "../caller.ts";
 import { decide } from "../decide.ts";
 import { type AccessDeps, newMasker } from "../deps.ts";
@@ -180,7 +180,7 @@ export class Files {
     });
   }
 
-  private ask({ conversation, itemId, signal }: Caller, change: FileChange): Promise<Verdict> {
+  private ask({ conversation, itemId, signal }: Caller, change: FileChange): Promise<Answer> {
     const where = { conversationId: conversation.id, itemId, cwd: this.deps.shells.folderFor(conversation) };
     return this.deps.approvals.ask(
       { ...where, action: "write", text: change.path, change, keys: [], terminalName: "Agent", warning: null },

@@ -23,7 +23,7 @@ function page(text: string, masker: Masker): ReadResult {
 }
 
 /** What a command has printed beyond the cursor, which moves on: all of it, or its start and end. */
-export function takeNews(
+export function takeUnread(
   { id, output }: Command,
   cursor: OutputCursor,
   masker: Masker,

@@ -5,7 +5,7 @@ import type { Command } from "../../terminal/terminal.ts";
 import { AGENT_TERMINAL } from "../caller.ts";
 import { type Call, newMasker } from "../deps.ts";
 import type { Target } from "../targets.ts";
-import { takeNews } from "./excerpts.ts";
+import { takeUnread } from "./excerpts.ts";
 import { HIDDEN_INPUT, refuseCommand, wordReplacedShell } from "./refusals.ts";
 import { explainBlock } from "./sandbox-hints.ts";
 
@@ -40,10 +40,12 @@ const interruptedBy = new WeakMap<Command, AbortSignal>();
 
 /** Waits for a command to end, to print a pattern or to need the person, and reports what is new. */
 export async function followCommand(call: Call, following: Following): Promise<CommandResult> {
-  const { target, command, waitSeconds } = following;
+  const { target, command, waitSeconds, until } = following;
   const revoked = "grant" in target ? target.grant.revoked : undefined;
   const signal = revoked ? AbortSignal.any([call.signal, revoked]) : call.signal;
-  const check = makeCheck(call, following);
+  const pattern =
+    until === undefined ? undefined : watchForPattern(until, command, call.told.of(command).output.offset);
+  const check = makeCheck(call, following, pattern?.find);
   // Elsewhere Stop only ends the wait: a background tab is meant to run on, and no key goes to the person's without a card.
   const interrupts = target.id === AGENT_TERMINAL;
   if (call.stop && interrupts) interruptOnStop(following, call.stop);
@@ -59,6 +61,7 @@ export async function followCommand(call: Call, following: Following): Promise<C
     if (following.leavesOutput && (waitSeconds === 0 || !reason)) return reportBackgroundStart(target, command);
     return report(call, following, reason);
   } finally {
+    pattern?.stop();
     call.unattended.watch(call.conversation.id, target, command);
     call.seenFiles.afterFollowing(call, command);
   }
@@ -75,8 +78,8 @@ function interruptOnStop({ target, command }: Following, stop: AbortSignal): voi
 }
 
 /** Makes the test for whether the wait is over. It also passes the latest output on to the window. */
-function makeCheck(call: Call, following: Following): (polled: boolean) => Reason {
-  const { target, command, until, awaitsNextPrompt } = following;
+function makeCheck(call: Call, following: Following, findPattern?: () => Reason): (polled: boolean) => Reason {
+  const { target, command, awaitsNextPrompt } = following;
   const { terminal } = target;
   const told = call.told.of(command);
   let hidden = terminal.lookForHiddenInput();
@@ -91,7 +94,6 @@ function makeCheck(call: Call, following: Following): (polled: boolean) => Reaso
     known &&= blocked;
     return blocked && !known;
   });
-  const findPattern = until === undefined ? undefined : watchForPattern(until, command, told.output.offset);
 
   const tabName = target.id === AGENT_TERMINAL ? undefined : target.name;
   let shownTail: string | undefined;
@@ -116,17 +118,16 @@ function makeCheck(call: Call, following: Following): (polled: boolean) => Reaso
 }
 
 /** Watches for a pattern in the output after `from`. It runs under a time limit: an agent's pattern can take for ever. */
-function watchForPattern(source: string, command: Command, from: number): () => Reason {
+function watchForPattern(source: string, command: Command, from: number): { find(): Reason; stop(): void } {
   const context = createContext({ pattern: new RegExp(source, "m"), text: "" });
   let searchedTo = from;
-  let isSearched = false;
-  return () => {
-    if (isSearched) return undefined;
-    isSearched = true;
-    const searchAgain = (): void => {
-      isSearched = false;
-    };
-    command.once("output", searchAgain);
+  let isStale = true;
+  const noteOutput = (): void => {
+    isStale = true;
+  };
+  const find = (): Reason => {
+    if (!isStale) return undefined;
+    isStale = false;
     const { output } = command;
     context.text = output.slice(Math.max(from, searchedTo - OVERLAP_CHARS), output.length);
     searchedTo = output.length;
@@ -136,6 +137,8 @@ function watchForPattern(source: string, command: Command, from: number): () => 
       return "too-slow";
     }
   };
+  command.on("output", noteOutput);
+  return { find, stop: () => command.off("output", noteOutput) };
 }
 
 /** A command's state, and the output that the agent has not had yet. */
@@ -152,7 +155,7 @@ function report(call: Call, { target, command }: Following, reason: Reason): Com
   }
   const masker = newMasker(call);
   // That prompt is another command's, yet no text of the terminal is given during it.
-  const news = isHidden ? { output: "", truncated: false } : takeNews(command, told.output, masker);
+  const news = isHidden ? { output: "", truncated: false } : takeUnread(command, told.output, masker);
   if ("grant" in target && news.output) call.indicators.showRead(terminal);
   const result = { exit_code: command.exitCode ?? null, ...news, ...where, ...masker.tally };
   if (!command.hasEnded) return { status: "running", ...result, message: describeRunning(target, command, reason) };

@@ -17,11 +17,11 @@ export type Refusal =
   | { kind: "unknown-terminal" | "unknown-command"; id: string }
   | { kind: "inner-shell" | "relay"; program: string }
   | { kind: "folder-gone"; cwd: string }
-  /** `command` is the end of what the shell left on its screen. */
-  | { kind: "shell-ended"; command: string }
+  /** `text` is the end of what the shell left on its screen. */
+  | { kind: "shell-ended"; text: string }
   | { kind: "folder-lost"; folder: string; cwd: string }
-  /** `command` is the last line that the failed start printed. */
-  | { kind: "no-background"; cwd: string; command: string }
+  /** `text` is the last line that the failed start printed. */
+  | { kind: "no-background"; cwd: string; text: string }
   | { kind: "problem"; message: string };
 
 export const HIDDEN_INPUT = "terminal is at a hidden-input prompt";
@@ -78,11 +78,11 @@ const WORDS = {
 function word(refusal: Refusal): string {
   switch (refusal.kind) {
     case "person-program": {
-      const what = refusal.command ? quote(refusal.command) : (refusal.program ?? "a program");
+      const what = refusal.text ? quote(refusal.text) : (refusal.program ?? "a program");
       return `The terminal is busy: the person is running ${what}. ${RETRY}`;
     }
     case "agent-command":
-      return `The terminal is busy: your command ${quote(refusal.command)} is still running. Nothing was typed. Use terminal_wait, or stop it by sending Ctrl+C with terminal_send.`;
+      return `The terminal is busy: your command ${quote(refusal.text)} is still running. Nothing was typed. Use terminal_wait, or stop it by sending Ctrl+C with terminal_send.`;
     case "replaced":
       return `${wordReplacedShell(refusal.program)} Nothing was typed. It has to exit first.`;
     case "starting": {
@@ -91,7 +91,7 @@ function word(refusal: Refusal): string {
       return `The shell has not reached its prompt: a start-up file ${state}. terminal_read shows the screen; the person can answer in that tab. ${RETRY}`;
     }
     case "shell-ended":
-      return `The shell ended before anything was typed. Its screen ends with:\n${untrusted(refusal.command.slice(-LAST_WORDS_CHARS).toWellFormed(), "terminal")}`;
+      return `The shell ended before anything was typed. Its screen ends with:\n${untrusted(refusal.text.slice(-LAST_WORDS_CHARS).toWellFormed(), "terminal")}`;
     case "sharing-ended": {
       const what = refusal.typed ? "Your command had been typed, but you cannot see its result." : "Nothing was typed.";
       return `That tab is no longer shared with you, or has been closed. ${what}`;
@@ -107,7 +107,7 @@ function word(refusal: Refusal): string {
     case "folder-lost":
       return `The conversation's folder ${refusal.folder} no longer exists, and your shell is now in ${refusal.cwd}. Nothing was typed. Repeat the command only if it is right there; otherwise ask the person to choose a folder.`;
     case "no-background":
-      return `The background tab's shell did not start in ${refusal.cwd}: ${quote(refusal.command)}. Nothing was typed.`;
+      return `The background tab's shell did not start in ${refusal.cwd}: ${quote(refusal.text)}. Nothing was typed.`;
     case "unknown-terminal":
       return `There is no terminal ${quote(refusal.id)}. terminal_list gives the ids.`;
     case "unknown-command":
@@ -162,7 +162,7 @@ export function refuseCommand(
   earlierName?: string,
 ): CommandResult {
   const { cwd = "", name = earlierName } = listTabs(call, call.conversation).find(({ id }) => id === terminal) ?? {};
-  const masked = "command" in refusal ? { ...refusal, command: newMasker(call).text(refusal.command) } : refusal;
+  const masked = "text" in refusal ? { ...refusal, text: newMasker(call).text(refusal.text) } : refusal;
   const [status, message] = [statusOf(refusal), word(blameSettings(call, masked))];
   const result = { status, exit_code: null, output: "", truncated: false, terminal, cwd, message };
   return name === undefined || terminal === AGENT_TERMINAL ? result : { ...result, name };

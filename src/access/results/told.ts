@@ -9,13 +9,14 @@ export interface ToldOfCommand {
   hadResult: boolean;
   /** How the agent learnt of its end. A result may still follow the news, and then has the rest of the output. */
   end?: "news" | "result";
-  /** Since the last call stopped following it: whether that call found it waiting, and the questions announced. */
-  ofWaiting: boolean;
+  /** Its last result found it waiting for input, and it has not gone on since. */
+  knowsItWaits: boolean;
+  /** Those that have been announced as news since that result. */
   questions: Set<string>;
 }
 
 interface ToldOfShell {
-  noticesTold: number;
+  remarksTold: number;
   /** Commands that ended unnoticed before the next one was typed. */
   overtaken: Command[];
   ofLostFolder: boolean;
@@ -36,7 +37,7 @@ export class Told {
     return entryFor(this.commands, command, () => ({
       output: command.newCursor(),
       hadResult: false,
-      ofWaiting: false,
+      knowsItWaits: false,
       questions: new Set(),
     }));
   }
@@ -47,15 +48,15 @@ export class Told {
   }
 
   /** What the agent has yet to hear about this shell. Each thing is given once. */
-  takeNotices(shell: AgentShell): string[] {
+  takeRemarks(shell: AgentShell): string[] {
     const told = this.ofShell(shell);
-    const notices = shell.notices.slice(told.noticesTold);
-    told.noticesTold = shell.notices.length;
+    const remarks = shell.remarks.slice(told.remarksTold);
+    told.remarksTold = shell.remarks.length;
     for (const { id, exitCode } of told.overtaken.splice(0))
-      notices.push(
+      remarks.push(
         `Your earlier command (command_id "${id}") ended with exit code ${exitCode}; terminal_read with that id has its output.`,
       );
-    return notices;
+    return remarks;
   }
 
   takeLostFolder(shell: AgentShell): string | undefined {
@@ -66,6 +67,6 @@ export class Told {
   }
 
   private ofShell(shell: AgentShell): ToldOfShell {
-    return entryFor(this.shells, shell, () => ({ noticesTold: 0, overtaken: [], ofLostFolder: false }));
+    return entryFor(this.shells, shell, () => ({ remarksTold: 0, overtaken: [], ofLostFolder: false }));
   }
 }

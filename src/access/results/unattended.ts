@@ -39,7 +39,7 @@ export class Unattended extends EventEmitter<{ news: [conversationId: string] }>
     this.forget(command);
     const told = this.deps.told.of(command);
     if (told.end || command.owner === "person" || this.isDisposed) return;
-    told.ofWaiting = told.hadResult && !command.hasEnded && target.terminal.lookForQuestion();
+    told.knowsItWaits = told.hadResult && !command.hasEnded && target.terminal.lookForQuestion();
     told.questions.clear();
     this.watches.set(command, {
       conversationId,
@@ -83,7 +83,7 @@ export class Unattended extends EventEmitter<{ news: [conversationId: string] }>
   }
 
   private hasNews(command: Command, watch: Watch): boolean {
-    const isKnown = watch.told.ofWaiting || watch.told.questions.has(watch.question);
+    const isKnown = watch.told.knowsItWaits || watch.told.questions.has(watch.question);
     return command.hasEnded || (watch.quietLooks >= WAITING_LOOKS && !isKnown);
   }
 
@@ -114,7 +114,7 @@ export class Unattended extends EventEmitter<{ news: [conversationId: string] }>
     // Some prompts count their lines.
     if (watch.quietLooks > 0) watch.question = terminal.lineBeforeCursor().replace(/\d+/g, "");
     // What the person types at a question that the agent knows of is no new question.
-    watch.told.ofWaiting &&= isWaiting || isAnswering;
+    watch.told.knowsItWaits &&= isWaiting || isAnswering;
   }
 
   private describe(command: Command, { target, told }: Watch): CommandNews {

@@ -39,7 +39,7 @@ export interface AgentShell {
   lostFolder?: string;
   beside: Confined["beside"];
   /** What its agent ought to know about it. The list only grows. */
-  notices: string[];
+  remarks: string[];
 }
 
 /** What a new shell is started with. */
@@ -228,7 +228,7 @@ export class AgentShells {
     const shell = await this.start({ ...plan, size }, handoverFrom(previous, "changed"));
     previous.isSetAside = true;
     this.background.adopt(previous);
-    shell.notices.push(describeSetAside(previous));
+    shell.remarks.push(describeSetAside(previous));
     return shell;
   }
 
@@ -236,7 +236,7 @@ export class AgentShells {
     const { workplace, rules, program, env, size } = plan;
     if (this.disposal.signal.aborted) throw new Problem("Tandem is quitting.");
     const confined = await this.sandboxing.confine(workplace, rules.folder, rules.sandbox, env);
-    const { confinement, spec, notices, guard, beside } = confined;
+    const { confinement, spec, remarks, guard, beside } = confined;
     const lastFolder = handover?.startFolder === rules.folder ? handover.cwd : undefined;
     const { folder, notice } = chooseFolder([lastFolder, workplace.folder, rules.folder]);
     const restore = handover ? inheritedVariables(handover, program, confinement) : "";
@@ -245,14 +245,14 @@ export class AgentShells {
       size,
       predecessor,
     );
-    if (notice) notices.unshift(notice);
-    if (handover) notices.unshift(describeHandover(handover, folder, restore !== ""));
+    if (notice) remarks.unshift(notice);
+    if (handover) remarks.unshift(describeHandover(handover, folder, restore !== ""));
     const shell: AgentShell = {
       terminal,
       rules,
       workplace,
       confinement,
-      notices,
+      remarks,
       beside,
       checkGuards: guard(terminal),
     };

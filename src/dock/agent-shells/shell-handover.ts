@@ -30,8 +30,8 @@ export function inheritedVariables(handover: ShellHandover, program: string, con
     : "";
 }
 
-export function describeHandover({ cause, leftInOrder }: ShellHandover, folder: string, restored: boolean): string {
-  const variables = leftInOrder ? "the same exported variables" : "the exported variables of the old one's last prompt";
+export function describeHandover({ cause, savedOnExit }: ShellHandover, folder: string, restored: boolean): string {
+  const variables = savedOnExit ? "the same exported variables" : "the exported variables of the old one's last prompt";
   const kept = restored
     ? `It has ${variables}; other variables, functions and jobs do not carry over.`
     : "Nothing carries over from the old one.";

@@ -35,7 +35,7 @@ export interface Confined {
   spec: Pick<ShellSpec, "hiddenVariables" | "presets" | "wrap">;
   /** What a second shell is started with, to be confined with the first. */
   beside(first: Terminal): Pick<ShellSpec, "wrap" | "mailboxParent">;
-  notices: string[];
+  remarks: string[];
   /** Keeps up the guards on git's files for as long as this shell runs. Returns a check that they hold. */
   guard(terminal: Terminal): () => Promise<boolean>;
 }
@@ -55,7 +55,7 @@ function unconfined(reason: string): Confined {
     confinement: { sandboxed: false, reason },
     spec: { hiddenVariables: KEY_VARIABLES },
     beside: () => ({}),
-    notices: [],
+    remarks: [],
     guard: () => async () => true,
   };
 }
@@ -138,11 +138,11 @@ export class ShellSandboxing {
       caveat: platform.caveat,
     };
     const readOnly = `The sandbox never makes ${folder} writable. To change files, ask the person to choose a project folder.`;
-    const notices = policy.project ? [] : [readOnly];
+    const remarks = policy.project ? [] : [readOnly];
     // Some of this comes to light only as the shell starts, though always before its first prompt.
     const tell = (sentence: string): void => {
       confinement.caveat = `${confinement.caveat ?? ""} ${sentence}`.trimStart();
-      notices.push(sentence);
+      remarks.push(sentence);
     };
     const report = (gaps: Gap[]): void => {
       const sentence = describeGaps(gaps);
@@ -163,7 +163,7 @@ export class ShellSandboxing {
         wrap: (launch, mailbox) => platform.join(launch, mailbox, first.pid),
         mailboxParent: first.mailboxPath,
       }),
-      notices,
+      remarks,
       guard: (terminal) => keepGuards(sandbox, terminal, report),
     };
   }

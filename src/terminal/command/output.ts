@@ -112,16 +112,15 @@ export class Output {
 
 /** How far one reader has got in a command's output. */
 export class OutputCursor {
-  private read: { output: Output; settled: number; live: string } | undefined;
+  /** Held weakly, since a command's output begins anew when it starts, and is let go when it is old. */
+  private readonly read = new WeakMap<Output, { settled: number; live: string }>();
 
-  /** A command's output begins anew when it starts, so the cursor holds the command. */
   constructor(private readonly command: { readonly output: Output }) {}
 
   /** The offset at which the text differs from what this reader has had. A redrawn line counts whole. */
   get offset(): number {
     const { output } = this.command;
-    if (this.read?.output !== output) return 0;
-    const { settled, live } = this.read;
+    const { settled, live } = this.read.get(output) ?? { settled: 0, live: "" };
     const now = output.slice(settled, settled + live.length);
     let same = 0;
     while (same < live.length && live[same] === now[same]) same++;
@@ -133,6 +132,6 @@ export class OutputCursor {
 
   moveToEnd(): void {
     const { output } = this.command;
-    this.read = { output, settled: output.settledChars, live: output.live };
+    this.read.set(output, { settled: output.settledChars, live: output.live });
   }
 }

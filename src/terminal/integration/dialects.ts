@@ -4,7 +4,7 @@ import { SHELL_SCRIPTS } from "../../common/own-files.ts";
 
 type Environment = Record<string, string>;
 
-/** All in which the host treats one shell differently from another. Its hooks are the files in `scripts/` with its name. */
+/** How one kind of shell is started and given a command. Its hooks are the files in `scripts/` with its name. */
 export interface ShellDialect {
   name: "bash" | "zsh" | "fish";
   /** What has it read the person's files and then its script. `login` is the flag for a login shell, if it is to be one. */
@@ -21,9 +21,9 @@ export function scriptPath(file: string): string {
   return join(fileURLToPath(SHELL_SCRIPTS), file);
 }
 
-/** One word, in any of the dialects. */
+/** One word, in any of the dialects. A backslash goes outside the quotes, since fish gives it a meaning inside them. */
 export function quoted(text: string): string {
-  return `'${text.replaceAll("'", `'"'"'`)}'`;
+  return `'${text.replace(/['\\]/g, "'\\$&'")}'`;
 }
 
 /** The lines that are neither blank nor a comment. */
@@ -62,7 +62,7 @@ const ZSH: ShellDialect = {
 const FISH: ShellDialect = {
   name: "fish",
   launch: (login) => ({
-    args: [...login, "-i", "-C", `source '${scriptPath("integration.fish").replace(/['\\]/g, "\\$&")}'`],
+    args: [...login, "-i", "-C", `source ${quoted(scriptPath("integration.fish"))}`],
   }),
   loginRun: (command) => ["-l", "-i", "-c", command],
   asOneCommand: (text) => text,

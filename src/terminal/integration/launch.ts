@@ -20,7 +20,7 @@ export interface ShellSpec {
 }
 
 /** Set for the length of an agent's command. PAGER alone loses to git's core.pager. */
-export const UNATTENDED = [
+export const COMMAND_VARIABLES = [
   ...["", "GIT_", "MAN", "SYSTEMD_", "GH_", "AWS_", "PSQL_", "BAT_", "DELTA_"].map((tool) => `${tool}PAGER=cat`),
   "GIT_EDITOR=true",
   // As configuration, so that the command's own `git -c sequence.editor=…` still wins.
@@ -49,7 +49,7 @@ export function describeLaunch(spec: ShellSpec, mailboxPath: string): Launch {
     TANDEM_MAILBOX: mailboxPath,
     TANDEM_ROLE: role,
     TANDEM_HIDDEN: spec.hiddenVariables?.join(" ") ?? "",
-    TANDEM_UNATTENDED: UNATTENDED.join(" "),
+    TANDEM_COMMAND_VARIABLES: COMMAND_VARIABLES.join(" "),
   };
   // Terminals on macOS start login shells, and people's files there rely on it.
   const login = process.platform === "darwin" && role === "person" ? ["-l"] : [];

@@ -3,11 +3,11 @@ import { isAlive } from "../../common/is-alive.ts";
 import { Problem } from "../../common/problem.ts";
 import { waitFor } from "../../common/waiting.ts";
 import { dialectOf, quoted, type ShellDialect, scriptPath } from "../integration/dialects.ts";
-import { UNATTENDED } from "../integration/launch.ts";
+import { COMMAND_VARIABLES } from "../integration/launch.ts";
 import type { Channel } from "../integration/mailbox.ts";
 import { type Mark, MarkScanner, newSecret } from "../integration/marks.ts";
 import type { Pty } from "../pty/pty.ts";
-import type { LineMark } from "../screen/screen.ts";
+import type { LineAnchor } from "../screen/screen.ts";
 import { Shell, type ShellDeps } from "../shell.ts";
 import { type InnerShell, plainHostName } from "./inner-shell.ts";
 
@@ -73,7 +73,7 @@ function nestedScript({ name, evaluateUnaliased }: ShellDialect, secret: string)
   const withoutComments = (file: string): string =>
     readFileSync(scriptPath(file), "utf8").replace(/^\s*#.*\n|^\s+/gm, "");
   const definitions = quoted(withoutComments(`hooks.${name}`) + withoutComments(`nested.${name}`));
-  return `${evaluateUnaliased?.(definitions)}; __tandem_start_nested ${secret} ${quoted(UNATTENDED.join(" "))}`;
+  return `${evaluateUnaliased?.(definitions)}; __tandem_start_nested ${secret} ${quoted(COMMAND_VARIABLES.join(" "))}`;
 }
 
 const GREETING_TIMEOUT_MS = 6000;
@@ -95,7 +95,7 @@ function describeHost(hostname: string, { destination }: InnerShell, outer: Shel
 export class NestedShell extends Shell {
   private stage: "called" | "greeted" | "following" | "unsupported" = "called";
   private readonly calledAt = performance.now();
-  private readonly typedAt: { line: LineMark; row: number; column: number };
+  private readonly typedAt: { line: LineAnchor; row: number; column: number };
 
   constructor(
     deps: ShellDeps,
@@ -104,13 +104,13 @@ export class NestedShell extends Shell {
     private readonly inBand = new InBand(deps.pty, inner.carrierPid),
   ) {
     // Which shell it is comes with its greeting.
-    super(deps, inBand, dialectOf("bash"), outer.cwd);
+    super(deps, inBand, dialectOf("bash"), outer.cwd, outer);
     const { screen } = deps;
     const { cursorLine } = screen;
     this.host = inner.destination ?? outer.host;
     this.carrierPid = inner.carrierPid;
     this.typedAt = {
-      line: screen.markLine(cursorLine),
+      line: screen.anchorLine(cursorLine),
       row: cursorLine - screen.lineStart(cursorLine),
       column: screen.cursorColumn,
     };

@@ -53,7 +53,6 @@ export class ShellStack extends EventEmitter<{ change: [] }> {
     const shell = new NestedShell(this.deps, candidate, outer);
     const depth = this.nested.push(shell) - 1;
     shell.prompt.on("change", () => this.emit("change"));
-    outer.prompt.typing.noteHandover();
     // The bar of the command that started the inner shell would otherwise run past all of that shell's.
     this.deps.ranges.notePromptTop();
     this.watchCarriers();

@@ -5,7 +5,7 @@ import { describeProcess, isInteractiveShell, type ProcessInfo, processTree, ses
 export class Foreground {
   private shell: ProcessInfo | undefined;
   /** The sandbox's own processes, and helpers that a start-up file let loose. Neither is anybody's work. */
-  private fixtures: Set<number> | undefined;
+  private baseline: Set<number> | undefined;
 
   constructor(private readonly pty: Pty) {}
 
@@ -16,8 +16,8 @@ export class Foreground {
   }
 
   /** Call at a prompt. Whatever runs at the first one is no command's doing. */
-  noteFixtures(): void {
-    this.fixtures ??= new Set(this.pidsEndingWithShell());
+  noteBaseline(): void {
+    this.baseline ??= new Set(this.pidsEndingWithShell());
   }
 
   get shellPid(): number | undefined {
@@ -79,9 +79,9 @@ export class Foreground {
   get leftRunning(): ProcessInfo | undefined {
     const family = processTree(this.shellPid ?? this.pty.pid);
     const job = family.findLast(({ group }) => group !== family[0]?.group);
-    const { fixtures } = this;
-    if (job || !fixtures) return job;
-    const isDaemon = (pid: number): boolean => !fixtures.has(pid) && !family.some((one) => one.pid === pid);
+    const { baseline } = this;
+    if (job || !baseline) return job;
+    const isDaemon = (pid: number): boolean => !baseline.has(pid) && !family.some((one) => one.pid === pid);
     return this.pidsEndingWithShell()
       .filter(isDaemon)
       .flatMap((pid) => describeProcess(pid) ?? [])

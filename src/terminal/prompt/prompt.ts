@@ -11,7 +11,7 @@ import { Typing } from "./typing.ts";
 const FIRST_LOOK_MS = 8;
 const SLOWEST_LOOK_MS = 250;
 /** A full-screen program may turn line buffering off again before it is seen on. */
-const HANDOVER_LOOKS = 100;
+const START_LOOKS = 100;
 /** How long the person's keys are held for a line editor that does not answer. */
 const ANSWER_TIMEOUT_MS = 3000;
 
@@ -40,10 +40,11 @@ export class Prompt extends EventEmitter<{ change: [] }> {
     screen: Screen,
     private readonly channel: Channel,
     integrated: boolean,
+    outer?: Prompt,
   ) {
     super();
     this.input = new InputQueue(pty);
-    this.typing = new Typing(screen, this.input);
+    this.typing = new Typing(screen, this.input, outer?.typing);
     this.current = integrated ? { phase: "starting", touched: false } : { phase: "plain" };
   }
 
@@ -130,7 +131,7 @@ export class Prompt extends EventEmitter<{ change: [] }> {
    * fish marks a start before it hands the terminal over. Keys released in between would be
    * sealed into a line by the change of mode, where Backspace no longer reaches them.
    */
-  noteStart(looksLeft = HANDOVER_LOOKS): void {
+  noteStart(looksLeft = START_LOOKS): void {
     const { pty, channel } = this;
     if (
       this.current.phase === "loading" &&

@@ -1,4 +1,4 @@
-import type { LineMark, Screen } from "../screen/screen.ts";
+import type { LineAnchor, Screen } from "../screen/screen.ts";
 import type { InputQueue } from "./input-queue.ts";
 import type { KeyEffect } from "./keys.ts";
 import type { PromptState } from "./prompt-state.ts";
@@ -24,7 +24,7 @@ export class Typing {
   /** The last key was an Enter at this prompt. */
   wasEntered = false;
   /** The prompt's last row, up to where input starts. */
-  private prompt: { text: string; mark: LineMark; rowsIntoLine: number } | undefined;
+  private prompt: { text: string; anchor: LineAnchor; rowsIntoLine: number } | undefined;
   private lastEffect: KeyEffect = "edit";
   /** The printable keys since the person's last control key. */
   private trailing = "";
@@ -39,6 +39,8 @@ export class Typing {
   constructor(
     private readonly screen: Screen,
     private readonly input: Pick<InputQueue, "holdsPersonsLine">,
+    /** That of the shell around a nested one, which may end at any moment and leave the person's line to it. */
+    private readonly outer?: Typing,
   ) {}
 
   lineIn(state: PromptState): PersonsLine {
@@ -48,7 +50,7 @@ export class Typing {
 
   noteKeys(keys: string, effect: KeyEffect, toEditor: boolean): void {
     if (effect === "report") return;
-    this.strokes++;
+    this.noteKeysInProgram(keys);
     this.lastEffect = effect;
     // On the screen too, since the line may have come from the history.
     this.hadEmoji ||=
@@ -57,20 +59,18 @@ export class Typing {
     this.wasEntered = toEditor && keys.endsWith("\r");
     const recent = (this.trailing + keys.replace("\x1b[201~", "")).slice(-MAX_TRAILING_CHARS);
     this.trailing = effect === "text" ? (/[^\x00-\x1f\x7f]*$/.exec(recent)?.[0] ?? "") : "";
-    const endsLine = ENDS_LINE.test(keys);
-    this.lineBeforeKeys = endsLine ? undefined : (this.lineBeforeKeys ?? this.screen.lineBeforeCursor().trimEnd());
-    this.echoIsDueAt = endsLine ? Number.NEGATIVE_INFINITY : performance.now() + ECHO_MS;
   }
 
   /** Another program has the terminal from here on. */
-  noteHandover(): void {
+  noteNewProgram(): void {
     this.lineBeforeKeys = undefined;
+    this.outer?.noteNewProgram();
   }
 
   /** The next prompt may look different. */
   noteCommandEnd(): void {
-    this.noteHandover();
-    this.prompt?.mark.dispose();
+    this.noteNewProgram();
+    this.prompt?.anchor.dispose();
     this.prompt = undefined;
     this.lastKeyWentToEditor = this.wasEntered = this.hadEmoji = false;
   }
@@ -79,10 +79,10 @@ export class Typing {
   noteInputStart(draftChars: number): void {
     const { before } = this.screen.aroundCursor();
     const { cursorLine } = this.screen;
-    this.prompt?.mark.dispose();
+    this.prompt?.anchor.dispose();
     this.prompt = {
       text: before.slice(0, Math.max(0, before.length - draftChars)),
-      mark: this.screen.markLine(cursorLine),
+      anchor: this.screen.anchorLine(cursorLine),
       rowsIntoLine: cursorLine - this.screen.lineStart(cursorLine),
     };
   }
@@ -116,6 +116,14 @@ export class Typing {
     return lines.join("\n").slice(this.prompt?.text.length).trim();
   }
 
+  private noteKeysInProgram(keys: string): void {
+    const endsLine = ENDS_LINE.test(keys);
+    this.strokes++;
+    this.lineBeforeKeys = endsLine ? undefined : (this.lineBeforeKeys ?? this.screen.lineBeforeCursor().trimEnd());
+    this.echoIsDueAt = endsLine ? Number.NEGATIVE_INFINITY : performance.now() + ECHO_MS;
+    this.outer?.noteKeysInProgram(keys);
+  }
+
   /** A program sends no marks. Its line is in the kernel's queue, on its way to the screen, or on it. */
   private get hasLineInProgram(): boolean {
     const { screen, lineBeforeKeys } = this;
@@ -126,7 +134,7 @@ export class Typing {
   }
 
   private get inputRow(): number | undefined {
-    const { mark, rowsIntoLine = 0 } = this.prompt ?? {};
-    return mark?.row === undefined ? undefined : mark.row + rowsIntoLine;
+    const { anchor, rowsIntoLine = 0 } = this.prompt ?? {};
+    return anchor?.row === undefined ? undefined : anchor.row + rowsIntoLine;
   }
 }

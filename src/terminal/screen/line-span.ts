@@ -1,4 +1,4 @@
-import type { LineMark, Screen, Tail } from "./screen.ts";
+import type { LineAnchor, Screen, Tail } from "./screen.ts";
 
 /** A run of a screen's lines, followed through scrolling, reflow and clearing. */
 export class LineSpan {
@@ -6,8 +6,8 @@ export class LineSpan {
   private isEmpty = false;
   /** How much of the last line is the span's, if the cursor stood in it. A prompt may follow there. */
   lastLineChars: number | undefined;
-  private firstMarker: LineMark | undefined;
-  private lastMarker: LineMark | undefined;
+  private firstAnchor: LineAnchor | undefined;
+  private lastAnchor: LineAnchor | undefined;
 
   /** It starts on the cursor's line. */
   constructor(private readonly screen: Screen) {
@@ -16,17 +16,17 @@ export class LineSpan {
 
   /** Undefined once the line has left the scrollback. */
   get first(): number | undefined {
-    return this.firstMarker?.row;
+    return this.firstAnchor?.row;
   }
 
   /** The first row of the last line. Undefined while the span is open, and if nothing of it is left. */
   get last(): number | undefined {
-    return this.lastMarker?.row;
+    return this.lastAnchor?.row;
   }
 
   startAt(row: number): void {
-    this.firstMarker?.dispose();
-    this.firstMarker = this.screen.markLine(row);
+    this.firstAnchor?.dispose();
+    this.firstAnchor = this.screen.anchorLine(row);
   }
 
   /** Ends it with the last text before the cursor. */
@@ -37,7 +37,7 @@ export class LineSpan {
     this.isOpen = false;
     this.isEmpty = last < (this.first ?? 0);
     if (this.isEmpty) this.dispose();
-    else this.lastMarker = this.screen.markLine(last);
+    else this.lastAnchor = this.screen.anchorLine(last);
     if (cursorColumn > 0) this.lastLineChars = this.screen.lines(this.screen.lineStart(last), last)[0]?.length;
   }
 
@@ -56,11 +56,11 @@ export class LineSpan {
     if (isAlternate) return;
     if (this.isOpen && this.first === undefined) this.startAt(firstRowSinceClear);
     if (!this.isOpen && this.first !== undefined)
-      this.lastMarker = this.last === undefined ? this.screen.markLine(topRow - 1) : this.lastMarker;
+      this.lastAnchor = this.last === undefined ? this.screen.anchorLine(topRow - 1) : this.lastAnchor;
   }
 
   dispose(): void {
-    this.firstMarker?.dispose();
-    this.lastMarker?.dispose();
+    this.firstAnchor?.dispose();
+    this.lastAnchor?.dispose();
   }
 }

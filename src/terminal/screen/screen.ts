@@ -28,7 +28,7 @@ interface ScreenEvents {
   replaced: [];
 }
 
-export interface LineMark {
+export interface LineAnchor {
   /** Undefined once the line has gone. */
   readonly row: number | undefined;
   dispose(): void;
@@ -58,7 +58,7 @@ const TAIL_ROWS = 400;
 /** Back to the normal screen, with no mouse reports, a visible cursor and no scroll region. */
 export const LEAVE_FULL_SCREEN = "\x1b[?1049l\x1b[?1000l\x1b[?1006l\x1b[!p";
 
-/** The host's emulator: the one true picture of a terminal, which windows mirror. */
+/** The host's emulator: the true state of a terminal's screen, which windows mirror. */
 export class Screen extends EventEmitter<ScreenEvents> {
   title = "";
   private readonly emulator: Emulator;
@@ -68,7 +68,7 @@ export class Screen extends EventEmitter<ScreenEvents> {
   private readonly markers = new Set<IMarker>();
   private wasReplaced = false;
   /** The scrollback's last row when the screen was last cleared. */
-  private aboveClear: LineMark | undefined;
+  private aboveClear: LineAnchor | undefined;
 
   constructor({ colours, ...options }: ScreenOptions) {
     super();
@@ -173,7 +173,7 @@ export class Screen extends EventEmitter<ScreenEvents> {
   }
 
   /** Text that brings a fresh emulator to this state, but for `openSequence`. */
-  serialise(withScrollback: boolean): string {
+  takePicture(withScrollback: boolean): string {
     return takePicture(this.emulator, withScrollback) + this.palette.serialise();
   }
 
@@ -191,7 +191,7 @@ export class Screen extends EventEmitter<ScreenEvents> {
   }
 
   /** Follows a line through scrolling and reflow. The alternate screen has no such lines. */
-  markLine(row: number): LineMark {
+  anchorLine(row: number): LineAnchor {
     const marker = this.isAlternate ? undefined : this.emulator.registerMarker(this.lineStart(row) - this.cursorLine);
     if (marker) this.markers.add(marker);
     marker?.onDispose(() => this.markers.delete(marker));
@@ -258,6 +258,6 @@ export class Screen extends EventEmitter<ScreenEvents> {
   private noteClear(): void {
     if (this.isAlternate) return;
     this.aboveClear?.dispose();
-    this.aboveClear = this.buffer.baseY > 0 ? this.markLine(this.buffer.baseY - 1) : undefined;
+    this.aboveClear = this.buffer.baseY > 0 ? this.anchorLine(this.buffer.baseY - 1) : undefined;
   }
 }

@@ -22,7 +22,7 @@ function look({ buffer, size }: Screen) {
 function mirrorOf(screen: Screen) {
   const mirror = open();
   mirror.resize(screen.size);
-  mirror.write(screen.serialise(true) + screen.openSequence);
+  mirror.write(screen.takePicture(true) + screen.openSequence);
   return mirror;
 }
 
@@ -68,7 +68,7 @@ test("a picture keeps hyperlinks, and nothing from beyond the edge of a narrowed
   screen.resize({ cols: 8, rows: 4 });
   expect(screen.lines()).toEqual(["link 012"]);
   expect(mirrorOf(screen).lines()).toEqual(["link 012"]);
-  expect(mirrorOf(screen).serialise(true)).toContain("\x1b]8;;http://a.test/\x07");
+  expect(mirrorOf(screen).takePicture(true)).toContain("\x1b]8;;http://a.test/\x07");
 });
 
 test("a program's colours are in a picture and in the answers, until it resets them", () => {
@@ -78,9 +78,9 @@ test("a program's colours are in a picture and in the answers, until it resets t
   screen.on("reply", (text) => replies.push(text.slice(2, -2)));
   const ask = "\x1b]4;1;?;196;?\x07\x1b]11;?\x07";
   screen.write(`\x1b]4;1;#00aa00\x07\x1b]11;rgb:f/8/0\x07${ask}`);
-  expect(screen.serialise(false)).toContain("\x1b]4;1;rgb:0000/aaaa/0000\x07\x1b]11;rgb:ffff/8888/0000\x07");
+  expect(screen.takePicture(false)).toContain("\x1b]4;1;rgb:0000/aaaa/0000\x07\x1b]11;rgb:ffff/8888/0000\x07");
   screen.write(`\x1b]104\x07\x1b]111\x07${ask}`);
-  expect(screen.serialise(false)).not.toContain("rgb");
+  expect(screen.takePicture(false)).not.toContain("rgb");
   expect(replies).toEqual([
     ...["4;1;rgb:0000/aaaa/0000", "4;196;rgb:ffff/0000/0000", "11;rgb:ffff/8888/0000"],
     ...["4;1;rgb:c9c9/3030/2c2c", "4;196;rgb:ffff/0000/0000", "11;rgb:2222/2222/2222"],

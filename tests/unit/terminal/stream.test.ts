@@ -159,12 +159,12 @@ test("a mirror that joins at any point in the stream ends up with the same scree
   for (let joinAt = 0; joinAt <= stream.length; joinAt++) {
     const [host, mirror] = [open(), open()];
     host.write(stream.slice(0, joinAt));
-    mirror.write(host.serialise(true) + host.openSequence);
+    mirror.write(host.takePicture(true) + host.openSequence);
     for (const screen of [host, mirror]) screen.write(stream.slice(joinAt));
     expect(host.lines()).toEqual(["", "c", " d", "  ef"]);
-    expect([mirror.lines(), mirror.serialise(true)], `joined at ${joinAt}`).toEqual([
+    expect([mirror.lines(), mirror.takePicture(true)], `joined at ${joinAt}`).toEqual([
       host.lines(),
-      host.serialise(true),
+      host.takePicture(true),
     ]);
   }
 });

@@ -90,7 +90,7 @@ test("a picture keeps apart what was printed apart", () => {
   fc.assert(
     fc.property(pieces(12, "\x1b[m"), (parts) => {
       const [{ screen }, mirror] = [show(60, parts), open(60)];
-      mirror.write(screen.serialise(true));
+      mirror.write(screen.takePicture(true));
       const cells = ({ buffer }: Screen) =>
         Array.from({ length: 60 }, (_, x) => buffer.getLine(0).getCell(x).getChars());
       expect(cells(mirror)).toEqual(cells(screen));

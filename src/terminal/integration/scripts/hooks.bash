@@ -86,7 +86,7 @@ __tandem_watch_exit() {
 __tandem_enter_agent_command() {
   __tandem_agent=1 __tandem_options=$- __tandem_shopts=$BASHOPTS __tandem_saved=()
   local pair name IFS=' '
-  for pair in $__tandem_unattended; do
+  for pair in $__tandem_command_variables; do
     name=${pair%%=*}
     [[ -z ${!name+set} ]] || __tandem_saved[$name]=${!name@A}
     builtin export "${pair?}"
@@ -101,7 +101,7 @@ __tandem_enter_agent_command() {
 __tandem_leave_agent_command() {
   __tandem_agent=''
   local pair name IFS=' '
-  for pair in $__tandem_unattended; do
+  for pair in $__tandem_command_variables; do
     name=${pair%%=*}
     # A value that the command itself changed stays.
     [[ ${!name-} == "${pair#*=}" ]] || continue

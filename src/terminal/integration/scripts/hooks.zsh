@@ -49,7 +49,7 @@ __tandem_enter_agent_command() {
   before=("$@")
   local pair name
   __tandem_agent=1 __tandem_saved=()
-  for pair in $__tandem_unattended; do
+  for pair in $__tandem_command_variables; do
     name=${pair%%=*}
     ((${+parameters[$name]})) && __tandem_saved[$name]=${parameters[$name]}:${(P)name}
     builtin export $pair
@@ -71,7 +71,7 @@ __tandem_leave_agent_command() {
   local pair name saved
   __tandem_agent=
   [[ $histchars == $'\1\2#' ]] && histchars=$__tandem_histchars
-  for pair in $__tandem_unattended; do
+  for pair in $__tandem_command_variables; do
     name=${pair%%=*}
     # A value that the command itself changed stays.
     [[ ${(P)name} == "${pair#*=}" ]] || continue

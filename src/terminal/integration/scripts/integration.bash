@@ -6,9 +6,9 @@
 __tandem_mailbox=$TANDEM_MAILBOX
 __tandem_role=$TANDEM_ROLE
 __tandem_hidden=${TANDEM_HIDDEN-}
-__tandem_unattended=$TANDEM_UNATTENDED
+__tandem_command_variables=$TANDEM_COMMAND_VARIABLES
 __tandem_login=${TANDEM_LOGIN-}
-unset TANDEM_MAILBOX TANDEM_ROLE TANDEM_HIDDEN TANDEM_UNATTENDED TANDEM_LOGIN
+unset TANDEM_MAILBOX TANDEM_ROLE TANDEM_HIDDEN TANDEM_COMMAND_VARIABLES TANDEM_LOGIN
 read -r __tandem_secret <"$__tandem_mailbox/secret"
 
 builtin source "${BASH_SOURCE[0]%integration.bash}hooks.bash"

@@ -4,8 +4,8 @@
 set -g __tandem_mailbox $TANDEM_MAILBOX
 set -g __tandem_role $TANDEM_ROLE
 set -g __tandem_hidden (string split -n ' ' -- $TANDEM_HIDDEN)
-set -g __tandem_unattended (string split -n ' ' -- $TANDEM_UNATTENDED)
-set -e TANDEM_MAILBOX TANDEM_ROLE TANDEM_HIDDEN TANDEM_UNATTENDED
+set -g __tandem_command_variables (string split -n ' ' -- $TANDEM_COMMAND_VARIABLES)
+set -e TANDEM_MAILBOX TANDEM_ROLE TANDEM_HIDDEN TANDEM_COMMAND_VARIABLES
 read -g __tandem_secret <$__tandem_mailbox/secret
 
 function __tandem_mark -a kind text
@@ -38,7 +38,7 @@ end
 
 function __tandem_enter_agent_command
     set -g __tandem_agent
-    for pair in $__tandem_unattended
+    for pair in $__tandem_command_variables
         set -l parts (builtin string split -m 1 = -- $pair)
         set -qg $parts[1]; and set -g __tandem_saved_$parts[1] $$parts[1]
         set -gx $parts
@@ -47,7 +47,7 @@ end
 
 function __tandem_leave_agent_command
     set -e __tandem_agent
-    for pair in $__tandem_unattended
+    for pair in $__tandem_command_variables
         set -l parts (builtin string split -m 1 = -- $pair)
         set -l saved __tandem_saved_$parts[1]
         # A value that the command itself changed stays.

@@ -2,8 +2,8 @@
 # Read before the person's files, so that their aliases cannot get into these functions.
 
 typeset -g __tandem_mailbox=$TANDEM_MAILBOX __tandem_role=$TANDEM_ROLE
-typeset -ga __tandem_hidden=(${=TANDEM_HIDDEN}) __tandem_unattended=(${=TANDEM_UNATTENDED})
-unset TANDEM_MAILBOX TANDEM_ROLE TANDEM_HIDDEN TANDEM_UNATTENDED
+typeset -ga __tandem_hidden=(${=TANDEM_HIDDEN}) __tandem_command_variables=(${=TANDEM_COMMAND_VARIABLES})
+unset TANDEM_MAILBOX TANDEM_ROLE TANDEM_HIDDEN TANDEM_COMMAND_VARIABLES
 read -r __tandem_secret <$__tandem_mailbox/secret
 zmodload zsh/sched
 builtin source "$ZDOTDIR/../hooks.zsh"

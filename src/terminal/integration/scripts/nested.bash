@@ -20,7 +20,7 @@ __tandem_forget_set_up_line() {
 }
 
 __tandem_start_nested() {
-  __tandem_secret=$1 __tandem_unattended=$2 __tandem_role=person
+  __tandem_secret=$1 __tandem_command_variables=$2 __tandem_role=person
   builtin unset -v __tandem_tty __tandem_code
   builtin export -n "${!__tandem_@}"
   __tandem_forget_set_up_line

@@ -17,8 +17,8 @@ __tandem_receive_command() {
 __tandem_start_nested() {
   builtin emulate -L zsh
   builtin typeset -g +x __tandem_secret=$1 __tandem_role=person
-  builtin typeset -ga __tandem_unattended
-  __tandem_unattended=(${=2})
+  builtin typeset -ga __tandem_command_variables
+  __tandem_command_variables=(${=2})
   builtin unset __tandem_tty __tandem_code
   # zsh cannot delete the set-up line from its history, but leaves it out whenever it writes the file.
   HISTORY_IGNORE="(${HISTORY_IGNORE:+$HISTORY_IGNORE|}*__tandem_tty=*)"
