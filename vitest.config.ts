@@ -1,12 +1,43 @@
 import { defineConfig } from "vitest/config";
 
+const ALL = ["tests/**/*.test.ts"];
+
+/** What `npm run test:soak` runs, and `npm test` leaves out so as to end within eight minutes on two cores. */
+const LONG = [
+  // Load, kills and random input.
+  "faults/*",
+  "host/{flow-control,left-shells,storage-faults}",
+  "masking/{canary,rates}",
+  "providers/histories",
+  "sandbox/{file-rules,large-projects}",
+  "shell/interleaving",
+  // Real installs, and the checks that start many sandboxes.
+  "release/{doctor,install}",
+  "sandbox/{background,missing-guards,work}",
+  // Every provider's failures, each with a start of the app.
+  "providers/{details,network,providers,quirks}",
+  // The window beyond its main paths.
+  "browser/{accessibility,files,following-the-disk,keyboard,layout,quitting,settings,steady-controls}",
+  "browser/chat/{conversations,provider-notices}",
+  "browser/dock/{clipboard,drawing,file-choice,find-and-links,full-screen,tabs}",
+  "sharing/{inner-shells-window,long-running-window,rows}",
+].map((name) => `tests/${name}.test.ts`);
+
+const FILES: Record<string, { include: string[]; exclude?: string[] }> = {
+  test: { include: ALL, exclude: LONG },
+  soak: { include: LONG },
+  all: { include: ALL },
+  screenshots: { include: ["tests/*.shots.ts"] },
+};
+
 export default defineConfig(({ mode }) => ({
   test: {
-    include: [mode === "screenshots" ? "tests/*.shots.ts" : "tests/**/*.test.ts"],
+    ...FILES[mode],
     // Deadlines, not delays: each wait ends as soon as its event has come.
     testTimeout: 90_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000, interval: 20 } },
-    maxWorkers: 2,
+    // Most tests spend half of their time waiting for a shell.
+    maxWorkers: mode === "soak" ? 3 : 4,
   },
 }));

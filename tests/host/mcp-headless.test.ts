@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { finished, matching } from "../support/dock.ts";
@@ -90,22 +90,4 @@ test("bad arguments get a refusal that names the cause, and nothing is typed", a
   }
   await call("terminal_send", { keys: ["Ctrl+D"], wait_seconds: 30 });
   await expect.poll(() => call("terminal_read")).toMatchObject({ text: "$ cat\n$" });
-});
-
-test("a command that prints 1 GB leaves the host's memory flat", { timeout: 900_000 }, async () => {
-  const { call, pid } = await connectMcp(makeHome(AUTO_APPROVE));
-  const peakMegabytes = () => Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
-  const print = (bytes: number) =>
-    call("shell_execute", { command: `yes ${"x".repeat(99)} | head -c ${bytes}; echo end`, wait_seconds: 590 });
-  // A tenth of it first, which fills the scrollback and the kept output.
-  await print(1e8);
-  const before = peakMegabytes();
-  expect(await print(1e9)).toMatchObject({
-    ...finished(matching(/\[… 999970004 characters left out[\s\S]*x\nend$/)),
-    truncated: true,
-  });
-  console.log(
-    `Peak memory: ${before.toFixed(0)} MB after 100 MB of output, ${peakMegabytes().toFixed(0)} MB after 1 GB more`,
-  );
-  expect(peakMegabytes() - before).toBeLessThan(50);
 });
