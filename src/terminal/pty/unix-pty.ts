@@ -40,8 +40,10 @@ const WRITE_BYTES = process.platform === "darwin" ? 512 : 16 * 1024;
 const MAX_WRITE_BACKOFF_MS = 50;
 /** A read this large means that the program prints faster than the host takes it. */
 const FLOOD_READ_BYTES = 1024;
-/** Time enough for a key's echo to be drawn. */
-const ECHO_MS = 20;
+/** With no such read for this long, the flood is over. */
+const LULL_MS = 20;
+/** Long enough for a key's echo to be drawn, and for a quick typist's next key to find the processor free too. */
+const REST_MS = 150;
 
 /**
  * Uses node-pty's native binding alone (hence the exact version). Its JavaScript wrapper drops
@@ -122,9 +124,9 @@ export class UnixPty implements Pty {
   }
 
   giveWay(): void {
-    if (this.stream.isPaused() || performance.now() - this.lastFloodAt > ECHO_MS) return;
+    if (this.stream.isPaused() || performance.now() - this.lastFloodAt > LULL_MS) return;
     this.stream.pause();
-    setTimeout(() => this.stream.resume(), ECHO_MS).unref();
+    setTimeout(() => this.stream.resume(), REST_MS).unref();
   }
 
   /** The system sends the shell SIGHUP. A second one would stop bash before it had passed it on to its jobs. */
