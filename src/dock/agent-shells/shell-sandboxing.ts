@@ -1,8 +1,7 @@
 import { execFile } from "node:child_process";
 import { type FSWatcher, watch } from "node:fs";
 import { rm } from "node:fs/promises";
-import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { KEY_VARIABLES } from "../../protocol/providers.ts";
 import type { Settings } from "../../protocol/settings.ts";
@@ -16,7 +15,7 @@ import {
   SYSTEM_PATH,
 } from "../../sandbox/sandbox.ts";
 import type { ShellSpec, Terminal } from "../../terminal/terminal.ts";
-import { expandHome } from "../folders.ts";
+import { absoluteFolder } from "../folders.ts";
 
 export interface Places {
   /** This process's private folder. */
@@ -41,12 +40,11 @@ export interface Confined {
 }
 
 export function sandboxRules(settings: Settings): SandboxRules {
-  const absolute = (paths: string[]): string[] => paths.map((path) => resolve(homedir(), expandHome(path)));
   if (!settings["codeExecution.sandbox"]) return null;
   return {
     network: !settings["codeExecution.networkIsolation"],
-    readablePaths: absolute(settings["codeExecution.readablePaths"]),
-    writablePaths: absolute(settings["codeExecution.writablePaths"]),
+    readablePaths: settings["codeExecution.readablePaths"].map(absoluteFolder),
+    writablePaths: settings["codeExecution.writablePaths"].map(absoluteFolder),
   };
 }
 
