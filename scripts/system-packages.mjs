@@ -44,7 +44,7 @@ const PACKAGES = {
   "zsh-theme-powerlevel9k": "/usr/share/powerlevel9k/powerlevel9k.zsh-theme",
 };
 
-function isPresent(sign) {
+export function isPresent(sign) {
   return sign.startsWith("/")
     ? existsSync(sign)
     : process.env.PATH.split(delimiter).some((folder) => existsSync(join(folder, sign)));
