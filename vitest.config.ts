@@ -1,6 +1,8 @@
 import { defineConfig } from "vitest/config";
 
 const ALL = ["tests/**/*.test.ts"];
+/** `scripts/test.mjs` runs these apart, with no network but loopback. */
+const REAL_AGENTS = "tests/real-agents/**";
 
 /** What `npm run test:soak` runs, and `npm test` leaves out so as to end within eight minutes on two cores. */
 const LONG = [
@@ -24,9 +26,10 @@ const LONG = [
 ].map((name) => `tests/${name}.test.ts`);
 
 const FILES: Record<string, { include: string[]; exclude?: string[] }> = {
-  test: { include: ALL, exclude: LONG },
+  test: { include: ALL, exclude: [...LONG, REAL_AGENTS] },
   soak: { include: LONG },
-  all: { include: ALL },
+  all: { include: ALL, exclude: [REAL_AGENTS] },
+  agents: { include: ["tests/real-agents/*.test.ts"] },
   screenshots: { include: ["tests/*.shots.ts"] },
 };
 
@@ -38,6 +41,6 @@ export default defineConfig(({ mode }) => ({
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000, interval: 20 } },
     // Most tests spend half of their time waiting for a shell.
-    maxWorkers: mode === "soak" ? 3 : 4,
+    maxWorkers: { soak: 3, agents: 2 }[mode] ?? 4,
   },
 }));

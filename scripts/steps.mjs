@@ -38,12 +38,17 @@ export function install() {
   // On the versions between, npm leaves out the bundler's native part without a word.
   const isSupported = major === 20 ? minor >= 19 : major * 1000 + minor >= 22_012;
   if (!isSupported) fail(`Tandem needs Node 20.19, or 22.12 or later. This is ${process.version}.`);
+  installIn(".", "Installing packages");
+}
+
+/** Installs what the lock file in `folder` names. */
+export function installIn(folder, label) {
   // Every native part comes prebuilt in its package, so no install script has to run.
   const args = ["ci", "--include=dev", "--include=optional", "--ignore-scripts", "--no-audit", "--no-fund"];
   // During `npm install --global` from a git URL, the outer command's settings are inherited.
-  args.push("--global=false", "--location=project", "--prefix", ".");
-  unlessCurrent("node_modules/.installed", ["package-lock.json"], () =>
-    run("Installing packages", "npm", args, { shell: process.platform === "win32" }),
+  args.push("--global=false", "--location=project", "--prefix", folder);
+  unlessCurrent(join(folder, "node_modules/.installed"), [join(folder, "package-lock.json")], () =>
+    run(label, "npm", args, { shell: process.platform === "win32" }),
   );
 }
 

@@ -47,6 +47,9 @@ program
   .option("--headless", "with no app or window: the agent's own shell only, in the current folder")
   .action(async ({ headless }: { headless?: boolean }) => {
     const quit = quitSignal();
+    const { BINDING_VARIABLE } = await import("./protocol/agent-calls.ts");
+    const binding = process.env[BINDING_VARIABLE];
+    if (binding && !headless) return (await import("./mcp/attached.ts")).serveBound(binding, version, quit);
     const serve = headless
       ? (await import("./mcp/headless.ts")).serveHeadless
       : (await import("./mcp/attached.ts")).serveAttached;

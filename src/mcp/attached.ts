@@ -5,7 +5,7 @@ import { cut } from "../common/text.ts";
 import { AGENT_SOCKET_PATH, type AgentReply, type AgentRequest, objectionToDepth } from "../protocol/agent-calls.ts";
 import { MAX_SOCKET_MESSAGE_BYTES } from "../protocol/limits.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
-import { readInstanceAddress } from "../store/instance-address.ts";
+import { type InstanceAddress, readInstanceAddress } from "../store/instance-address.ts";
 import type { Paths } from "../store/paths.ts";
 import { refuseCall } from "../tools/toolbox.ts";
 import { serveMcp, type ToolCall } from "./mcp-server.ts";
@@ -14,13 +14,15 @@ const NOT_RUNNING =
   'Tandem is not running. Start it with "tandem" and try again. ("tandem mcp --headless" works without the app.)';
 const CONNECT_TIMEOUT_MS = 10_000;
 
+type FindApp = () => Pick<InstanceAddress, "port" | "agentSecret"> | undefined;
+
 /** Passes tool calls to the running app. It connects when it needs to, so the app may start later or restart. */
 class AppLink {
   private socket: Promise<WebSocket | undefined> | undefined;
   private readonly waiting = new Map<number, (outcome: ToolOutcome | undefined) => void>();
   private nextId = 0;
 
-  constructor(private readonly paths: Paths) {}
+  constructor(private readonly findApp: FindApp) {}
 
   async connect(): Promise<WebSocket | undefined> {
     this.socket ??= this.open();
@@ -58,7 +60,7 @@ class AppLink {
   }
 
   private async open(): Promise<WebSocket | undefined> {
-    const address = readInstanceAddress(this.paths);
+    const address = this.findApp();
     if (!address) return undefined;
     const options = {
       headers: { authorization: `Bearer ${address.agentSecret}` },
@@ -82,8 +84,17 @@ class AppLink {
 }
 
 /** Serves the running app's tools on standard input and output. */
-export async function serveAttached(paths: Paths, version: string, quit: Promise<unknown>): Promise<void> {
-  const link = new AppLink(paths);
+export function serveAttached(paths: Paths, version: string, quit: Promise<unknown>): Promise<void> {
+  return serveThrough(new AppLink(() => readInstanceAddress(paths)), version, quit);
+}
+
+/** The same for an agent that Tandem has started. It is told where the app is, and reads none of its files. */
+export function serveBound(binding: string, version: string, quit: Promise<unknown>): Promise<void> {
+  const [port, agentSecret = ""] = binding.split(":");
+  return serveThrough(new AppLink(() => ({ port: Number(port), agentSecret })), version, quit);
+}
+
+async function serveThrough(link: AppLink, version: string, quit: Promise<unknown>): Promise<void> {
   const found = await link.connect();
   // A client usually starts its servers first, and cannot start one again. A person can.
   if (!found && process.stdin.isTTY) throw new Problem(NOT_RUNNING);

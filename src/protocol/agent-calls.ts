@@ -4,6 +4,9 @@ import type { ToolOutcome } from "./results.ts";
 /** Where `tandem mcp` connects. This socket carries tool calls and nothing else. */
 export const AGENT_SOCKET_PATH = "/agent";
 
+/** Given to the `tandem mcp` of an agent that Tandem has started: "PORT:SECRET". Its calls go to that agent's conversation. */
+export const BINDING_VARIABLE = "TANDEM_AGENT_BINDING";
+
 /** Arguments are sent, stored and drawn as JSON, and deep ones would overflow the stack. No tool's come near this. */
 const MAX_INPUT_DEPTH = 32;
 

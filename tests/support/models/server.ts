@@ -45,7 +45,7 @@ function wireFor(sent: Sent): Wire {
   return path === "/v1/responses" ? openAiResponses(sent) : chatCompletions(sent);
 }
 
-async function stream(response: ServerResponse, wire: Wire, reply: Reply, id: number) {
+export async function stream(response: ServerResponse, wire: Wire, reply: Reply, id: number) {
   const send = (text: string) => new Promise((resolve) => response.write(text, resolve));
   await reply.after;
   response.writeHead(200, { "content-type": "text/event-stream" });
