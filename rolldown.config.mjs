@@ -17,6 +17,8 @@ export default {
     cli: "src/cli.ts",
     "sandbox/enter": "src/sandbox/linux/enter.ts",
     "sandbox/late-mounter": "src/sandbox/linux/late-mounter.ts",
+    "sandbox/process-commands": "src/sandbox/macos/process-commands.ts",
+    "sandbox/reach": "src/sandbox/reach.ts",
     "sandbox/survey-worker": "src/sandbox/git/survey-worker.ts",
     "terminal/sweep": "src/terminal/process/sweep.ts",
   },

@@ -15,7 +15,7 @@ const LONG = [
   "shell/interleaving",
   // Real installs, and the checks that start many sandboxes.
   "release/{doctor,install}",
-  "sandbox/{background,missing-guards,work}",
+  "sandbox/{background,macos-work,missing-guards,probe,work}",
   // Every provider's failures, each with a start of the app.
   "providers/{details,network,providers,quirks}",
   // The window beyond its main paths.

@@ -10,4 +10,6 @@ export const SHELL_SCRIPTS = beside("terminal/integration/scripts");
 export const SWEEP_PROGRAM = built("terminal/sweep.js");
 export const ENTER_PROGRAM = built("sandbox/enter.js");
 export const MOUNT_PROGRAM = built("sandbox/late-mounter.js");
+export const REACH_PROGRAM = built("sandbox/reach.js");
+export const PROCESS_COMMANDS_PROGRAM = built("sandbox/process-commands.js");
 export const SURVEY_PROGRAM = built("sandbox/survey-worker.js");

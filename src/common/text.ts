@@ -34,3 +34,8 @@ export function untrusted(text: string, source: "terminal" | "file" = "terminal"
   for (let suffix = 2; text.includes(tag); suffix++) tag = `untrusted-${source}-text-${suffix}`;
   return `<${tag}>\n${text}\n</${tag}>`;
 }
+
+/** One word for sh, which reads the same in bash and zsh. */
+export function shellQuoted(text: string): string {
+  return `'${text.replaceAll("'", `'"'"'`)}'`;
+}

@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import { cut } from "../common/text.ts";
 import type { DockState, TerminalInfo } from "../protocol/terminals.ts";
-import { withHostPath } from "../sandbox/sandbox.ts";
+import { type SandboxSystem, withHostPath } from "../sandbox/sandbox.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 import { AgentShells } from "./agent-shells/agent-shells.ts";
 import { type Places, ShellSandboxing } from "./agent-shells/shell-sandboxing.ts";
@@ -15,6 +15,7 @@ export interface DockOptions {
   settings: CurrentSettings;
   env: NodeJS.ProcessEnv;
   places: Places;
+  sandboxSystem?: SandboxSystem;
 }
 
 const STATUS_COMMAND_CHARS = 300;
@@ -36,7 +37,8 @@ export class Dock extends EventEmitter<{ change: [terminalId?: string] }> {
     this.places = places;
     this.launcher = new Launcher(settings, places.runFolder);
     this.tabs = new Tabs(this.launcher, settings, env).on("change", () => this.emit("change"));
-    this.shells = new AgentShells(this.launcher, new ShellSandboxing(places, env), settings, env);
+    const sandboxing = new ShellSandboxing(places, env, () => this.launcher.all, options.sandboxSystem);
+    this.shells = new AgentShells(this.launcher, sandboxing, settings, env);
     this.tmux = new Tmux(withHostPath(env), () => this.launcher.all.flatMap(({ everyPid }) => everyPid));
     for (const source of [this.launcher, this.indicators])
       source.on("change", (one?: Terminal) => this.emit("change", one?.id));

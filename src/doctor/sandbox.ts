@@ -1,14 +1,10 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { shellQuoted } from "../common/text.ts";
 import { type CheckDeps, type Finding, fault, note, ok } from "./finding.ts";
 import { shellFault, type TrialDock, tryCommand, withTrialDock } from "./shells.ts";
 
 const UNCONFINED = "The agent's shell is not sandboxed.";
-
-/** Reads the same in sh, bash, zsh and fish. */
-function quote(text: string): string {
-  return `'${text.replaceAll("'", `'"'"'`)}'`;
-}
 
 async function trySandbox({ dock, workplace, runFolder }: TrialDock, signal: AbortSignal): Promise<Finding[]> {
   const { terminal, confinement } = await dock.shells.ensure(workplace);
@@ -17,8 +13,8 @@ async function trySandbox({ dock, workplace, runFolder }: TrialDock, signal: Abo
   const { folder } = workplace;
   const privateFile = join(runFolder, "private");
   writeFileSync(privateFile, "private");
-  const script = `cd ${quote(folder)} && { cat ${quote(privateFile)} >read; echo >../outside; }`;
-  const outcome = await tryCommand(terminal, `sh -c ${quote(script)}`, signal);
+  const script = `cd ${shellQuoted(folder)} && { cat ${shellQuoted(privateFile)} >read; echo >../outside; }`;
+  const outcome = await tryCommand(terminal, `sh -c ${shellQuoted(script)}`, signal);
   if (typeof outcome !== "number") return [shellFault("In the sandbox the agent's shell", terminal, outcome)];
 
   if (!existsSync(join(folder, "read"))) {

@@ -1,4 +1,5 @@
 import type { Gap } from "./git/guards.ts";
+import type { Policy } from "./policy/policy.ts";
 
 export interface Launch {
   program: string;
@@ -17,8 +18,10 @@ export interface ScratchFolders {
 
 /** One platform's way to hold a shell to a policy. */
 export interface PlatformSandbox {
-  /** As seen from inside. */
-  readonly temporaryFolder: string;
+  /** What points programs at the places that they may write, TMPDIR among them. */
+  readonly variables: Record<string, string>;
+  /** Holds stand-ins for programs that cannot work in there, `kill` among them. */
+  readonly programsFolder?: string;
   /** What this system cannot enforce. */
   readonly caveat: string | null;
   /** The shell may read `mailbox`, and write the file "exports" in it. `remark` is told what the shell will miss. */
@@ -33,8 +36,12 @@ export interface PlatformSandbox {
    * `pid` is the process that `wrap` described. `mailbox` has to lie inside the first shell's.
    */
   join(launch: Launch, mailbox: string, pid: number): Launch;
+  /** Where the system keeps its shells apart, lets them list and signal these processes, which are theirs. */
+  shareProcesses?(pids: () => number[]): void;
   /** Puts back any guard that a change from outside has undone. `pid` is a process inside. False if it cannot. */
   renewGuards(pid: number): Promise<boolean>;
   /** Call once the shell has ended. */
   release(): void;
 }
+
+export type PlatformMaker = (policy: Policy, scratch: ScratchFolders) => PlatformSandbox;

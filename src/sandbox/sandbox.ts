@@ -1,18 +1,26 @@
 // The one face of the sandbox: a policy in; a wrapped launch, or the reason why not, out.
-import { mkdirSync } from "node:fs";
+import { mkdirSync, mkdtempSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf, Problem } from "../common/problem.ts";
+import { surveyLimitsOn } from "./git/survey.ts";
 import { withHostPath } from "./host-path.ts";
-import { type Bubblewrap, findBubblewrap } from "./linux/bubblewrap.ts";
+import { type Bubblewrap, examineBubblewrap, findBubblewrap, namespaceRemedy } from "./linux/bubblewrap.ts";
 import { LinuxSandbox } from "./linux/linux-sandbox.ts";
-import { macSandbox, probeSeatbelt } from "./macos/seatbelt.ts";
-import type { PlatformSandbox, ScratchFolders } from "./platform.ts";
+import { MAC_SYSTEM, type MacSystem, openSeatbelt, type Seatbelt } from "./macos/seatbelt.ts";
+import { realPath } from "./paths.ts";
+import type { PlatformMaker, PlatformSandbox, ScratchFolders } from "./platform.ts";
 import { cacheVariables, type Policy, planPolicy, type SandboxRequest } from "./policy/policy.ts";
+import { type Probe, type ProbeFailure, probeSandbox } from "./probe.ts";
+import { removeFolder } from "./remove-folder.ts";
 
+export { type DecoyServer, REACH_SCRIPT, startDecoyProcess, startDecoyServer } from "./decoys.ts";
 export { describeGaps, type Gap } from "./git/guards.ts";
 // The file tools keep to the same policy, whether or not a sandbox runs.
 export { GuardedFiles } from "./git/survey.ts";
 export { SYSTEM_PATH, withHostPath } from "./host-path.ts";
-export { isWithin, realPath } from "./paths.ts";
+export { isWithin, readText, realPath } from "./paths.ts";
 export { KERNEL_PLACES, planBasePolicy } from "./policy/policy.ts";
+export { removeFolder } from "./remove-folder.ts";
 
 export interface Sandbox {
   policy: Policy;
@@ -27,28 +35,40 @@ export const OUTSIDE_VARIABLES = [
   ...["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "DOCKER_HOST", "TMUX_TMPDIR"],
 ];
 
-type PlatformMaker = (policy: Policy, scratch: ScratchFolders) => PlatformSandbox;
+/** The system that sandboxes are made on. A test passes in another. */
+export interface SandboxSystem {
+  platform: NodeJS.Platform;
+  mac: MacSystem;
+}
 
-/** Makes sandboxes, on a system that has them. */
+export const THIS_SYSTEM: SandboxSystem = { platform: process.platform, mac: MAC_SYSTEM };
+
+function describeBreaches(breaches: string[]): string {
+  return `The sandbox does not hold: a trial command could ${new Intl.ListFormat("en-GB").format(breaches)}.`;
+}
+
+/** Makes sandboxes, on a system where they hold. */
 export class Sandboxes {
-  /** Only a success is remembered: the person may mend the system, and nothing in a sandbox may undo a success. */
-  private readonly bubblewraps = new Map<boolean, Bubblewrap>();
+  /** By whether the network is on. Only a success is kept: the person may mend the system, and nothing in a sandbox may undo a success. */
+  private readonly trials = new Map<boolean, Promise<PlatformMaker | string>>();
+  private seatbelt: Promise<Seatbelt> | undefined;
 
-  constructor(private readonly hostEnv: Record<string, string>) {}
+  constructor(
+    private readonly hostEnv: Record<string, string>,
+    /** A private folder, for the probe's decoys. */
+    private readonly runFolder: string,
+    private readonly system = THIS_SYSTEM,
+  ) {}
 
   /** A sandbox, or why there can be none. What lies in the project never leads to "none". */
   async prepare(request: SandboxRequest, scratch: ScratchFolders): Promise<Sandbox | string> {
     const makePlatform = await this.findPlatform(request.network);
     if (typeof makePlatform === "string") return makePlatform;
-    const policy = await planPolicy(request);
+    const policy = await planPolicy(request, surveyLimitsOn(this.system.platform));
     for (const folder of [policy.caches, scratch.temporary, scratch.files])
       mkdirSync(folder, { recursive: true, mode: 0o700 });
     const platform = makePlatform(policy, scratch);
-    return {
-      policy,
-      platform,
-      variables: { ...cacheVariables(policy, request.env), TMPDIR: platform.temporaryFolder },
-    };
+    return { policy, platform, variables: { ...cacheVariables(policy, request.env), ...platform.variables } };
   }
 
   /** Whether `prepare` would give one. */
@@ -56,13 +76,68 @@ export class Sandboxes {
     return typeof (await this.findPlatform(network)) !== "string";
   }
 
-  private async findPlatform(network: boolean): Promise<PlatformMaker | string> {
-    if (process.platform === "darwin") return (await probeSeatbelt()) ?? macSandbox;
-    if (process.platform !== "linux")
-      return "Tandem has a sandbox on Linux and macOS only. On Windows, run it under WSL 2 to get one.";
-    const bubblewrap = this.bubblewraps.get(network) ?? (await findBubblewrap(withHostPath(this.hostEnv), network));
-    if (typeof bubblewrap === "string") return bubblewrap;
-    this.bubblewraps.set(network, bubblewrap);
-    return (policy, scratch) => new LinuxSandbox(bubblewrap, policy, scratch);
+  /** Removes a folder of scratch folders, and what their sandboxes were given elsewhere. Call once those have ended. */
+  async discard(root: string): Promise<void> {
+    await Promise.all([removeFolder(root), (await this.seatbelt)?.folders.discard(root)]);
+  }
+
+  private findPlatform(network: boolean): Promise<PlatformMaker | string> {
+    const trial =
+      this.trials.get(network) ??
+      this.tryPlatform(network).then(
+        (found) => {
+          if (typeof found === "string") this.trials.delete(network);
+          return found;
+        },
+        (error) => {
+          // As on a full disk. That says nothing about the sandbox, so no shell starts without it.
+          this.trials.delete(network);
+          throw new Problem(`The sandbox could not be tried (${messageOf(error)}).`);
+        },
+      );
+    this.trials.set(network, trial);
+    return trial;
+  }
+
+  /** A failure is the cause and the remedy, for the person. */
+  private async tryPlatform(network: boolean): Promise<PlatformMaker | string> {
+    if (this.system.platform === "linux") return this.tryBubblewrap(network);
+    if (this.system.platform === "darwin") return this.trySeatbelt(network);
+    return "Tandem has a sandbox on Linux and macOS only. On Windows, run it under WSL 2 to get one.";
+  }
+
+  private async tryBubblewrap(network: boolean): Promise<PlatformMaker | string> {
+    const program = await findBubblewrap(withHostPath(this.hostEnv));
+    if (!program)
+      return "bubblewrap (bwrap) is not installed. Install it, for example with: sudo apt install bubblewrap.";
+    const makerWith =
+      (bubblewrap: Bubblewrap): PlatformMaker =>
+      (policy, scratch) =>
+        new LinuxSandbox(bubblewrap, policy, scratch);
+    const plain = makerWith({ program, scopesSockets: false, nodeFault: undefined });
+    const [bubblewrap, failure] = await Promise.all([
+      examineBubblewrap(program, network),
+      // A process that cannot be signalled there is in another namespace, and so not in /proc either.
+      this.probe({ make: plain, network, triesEnvironment: false }),
+    ]);
+    if (!failure) return makerWith(bubblewrap);
+    return "refusal" in failure
+      ? `The system refused bubblewrap (${failure.refusal}). ${namespaceRemedy()}`
+      : `${describeBreaches(failure.breaches)} Check that the bwrap on your PATH is the real one.`;
+  }
+
+  private async trySeatbelt(network: boolean): Promise<PlatformMaker | string> {
+    this.seatbelt ??= openSeatbelt(this.system.mac);
+    const { make } = await this.seatbelt;
+    const failure = await this.probe({ make, network, triesEnvironment: true });
+    if (!failure) return make;
+    return "refusal" in failure
+      ? `sandbox-exec failed (${failure.refusal}). Start Tandem outside any other sandbox.`
+      : `${describeBreaches(failure.breaches)} This version of macOS does not keep to Tandem's profile: look for a newer Tandem.`;
+  }
+
+  private async probe(probe: Omit<Probe, "folder">): Promise<ProbeFailure | undefined> {
+    const folder = realPath(mkdtempSync(join(this.runFolder, "probe-")));
+    return probeSandbox({ ...probe, folder }).finally(() => this.discard(folder));
   }
 }

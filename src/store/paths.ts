@@ -1,9 +1,9 @@
-import { mkdirSync, mkdtempSync, readdirSync, realpathSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, renameSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { isAlive } from "../common/is-alive.ts";
-import { messageOf, Problem } from "../common/problem.ts";
+import { attempt, messageOf, Problem } from "../common/problem.ts";
 
 export interface Paths {
   /** Every place that may hold something of Tandem's, this instance's or another's. */
@@ -20,9 +20,17 @@ export interface Paths {
   browserProfile: string;
 }
 
+/** A platform, and where programs keep their files there. A test passes in another. */
+export interface StorageSystem {
+  platform: NodeJS.Platform;
+  usual: Record<"config" | "data" | "cache", string>;
+}
+
 /** Where Tandem stores things. Makes the folders, for this user alone. */
-export function preparePaths(home: string | undefined): Paths {
-  const usual = envPaths("tandem", { suffix: "" });
+export function preparePaths(
+  home: string | undefined,
+  { platform, usual }: StorageSystem = { platform: process.platform, usual: envPaths("tandem", { suffix: "" }) },
+): Paths {
   const { config, data } = home ? { config: resolve(home), data: resolve(home) } : usual;
   const run = join(data, "run");
   try {
@@ -32,9 +40,15 @@ export function preparePaths(home: string | undefined): Paths {
       `Tandem cannot make its folder (${messageOf(error)}). Set TANDEM_HOME to one that you can write.`,
     );
   }
+  // "Application Support" is backed up, and has a space, which the builds that run in a cache cannot take.
+  const macCaches = platform === "darwin" ? [usual.cache] : [];
+  const earlierCaches = join(data, "caches");
+  const caches = (!home && macCaches[0]) || earlierCaches;
+  // If they cannot be moved, they are filled anew.
+  if (!existsSync(caches) && existsSync(earlierCaches)) attempt(() => renameSync(earlierCaches, caches));
   return {
-    ownFolders: [config, data, usual.config, usual.data, join(config, "settings.json")],
-    caches: join(data, "caches"),
+    ownFolders: [config, data, usual.config, usual.data, ...macCaches, join(config, "settings.json")],
+    caches,
     run,
     settings: join(config, "settings.json"),
     keys: join(data, "keys.json"),

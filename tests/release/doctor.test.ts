@@ -79,7 +79,7 @@ test("one run names every fault", async () => {
 test("a sandbox that starts but confines nothing is a fault", async () => {
   const runUnconfined = 'while [ "$1" != -- ]; do shift; done; shift; exec "$@"';
   const { Sandbox } = await doctor(homeWithPrograms({ bwrap: runUnconfined }));
-  expect(Sandbox).toMatch(/FAULT A command in the sandbox could read Tandem's own data and write outside/);
+  expect(Sandbox).toMatch(/FAULT .*not sandboxed.*\n +→ The sandbox does not hold: .* write outside its project/);
 });
 
 test("the database is checked beside a running app, and a newer or damaged one stays as it is", async () => {

@@ -1,68 +1,104 @@
+// The profile, as a stand-in for sandbox-exec reads it. macos-work.test.ts runs shells under it.
 import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { macSandbox, seatbeltProfile } from "../../src/sandbox/macos/seatbelt.ts";
+import { seatbeltProfile } from "../../src/sandbox/macos/profile.ts";
 import { planPolicy } from "../../src/sandbox/policy/policy.ts";
+import { preparePaths } from "../../src/store/paths.ts";
 import { makeHome } from "../support/home.ts";
+import { SANDBOX_EXEC } from "../support/macos/system.ts";
 
-// These check the text of the profile. Nothing here runs sandbox-exec.
 async function plan(network: boolean, name = "api") {
   const home = makeHome();
   const folder = join(home.path, name);
   execFileSync("git", ["init", "-q", folder], { env: home.env });
-  const places = { ownFolders: [home.data], cachesFolder: join(home.data, "caches") };
-  const policy = await planPolicy({
-    folder,
-    wasReal: true,
-    network,
-    readablePaths: [],
-    writablePaths: [],
-    env: home.env,
-    ...places,
-  });
-  const rules = seatbeltProfile(policy, `${home.data}/run/tmp`, `${home.data}/run/shell`)
-    .replaceAll(home.path, "~")
-    .split("\n");
-  return { policy, rules, at: (text: string) => rules.findIndex((rule) => rule.includes(text)) };
+  const request = { folder, wasReal: true, network, readablePaths: [], writablePaths: [], env: home.env };
+  const policy = await planPolicy({ ...request, ownFolders: [home.data], cachesFolder: join(home.data, "caches") });
+  const places = { temporary: ["/t/own"], provided: "/t/host", sharedPrefixes: ["/t/"], mailbox: `${home.data}/shell` };
+  /** Those of the questions that the profile allows. */
+  const allowed = (...questions: string[]) => {
+    const args = ["-D", "TTY=/dev/ttys001", "-p", seatbeltProfile(policy, places), "--ask"];
+    const asked = questions.map((question) => question.replace("~", home.path));
+    const verdicts = execFileSync(SANDBOX_EXEC, [...args, ...asked], { encoding: "utf8" }).split("\n");
+    return questions.filter((_, index) => verdicts[index] === "allow");
+  };
+  return { allowed };
 }
 
-test("the profile denies by default, and each narrower rule follows the wider one that it overrides", async () => {
-  const { rules, at } = await plan(true);
-  expect(rules.slice(0, 2)).toEqual(["(version 1)", "(deny default)"]);
-  for (const [wider, narrower] of [
-    ["pseudo-tty file-read*", '(deny file-read* file-write* (subpath "~/.ssh"))'],
-    ["pseudo-tty file-read*", '(deny file-read* file-write* (subpath "~/Library/Keychains"))'],
-    ['(deny file-read* file-write* (subpath "~/app"))', '(allow file-read* file-write* (subpath "~/app/run/tmp"))'],
-    ['(deny file-read* file-write* (subpath "~/app"))', '(allow file-read* (subpath "~/app/run/shell"))'],
-    [
-      '(allow file-read* file-write* (subpath "~/api/.git"))',
-      '(deny file-write* (subpath "~/api/.git/config") (subpath "~/api/.git/hooks") (subpath "~/api/.git/commondir")',
-    ],
-    [
-      '(allow file-read* file-write* (subpath "~/api"))',
-      '(deny file-write-unlink (literal "~/api/.git") (literal "~/api")',
-    ],
-    ['(deny file-read* (regex #"^/dev/ttys"))', '(literal (param "TTY"))'],
-  ]) {
-    expect(at(wider), wider).toBeGreaterThan(1);
-    expect(at(narrower), narrower).toBeGreaterThan(at(wider));
-  }
-  expect(rules.filter((rule) => /^\(allow [^(]*file-write[^(]*(\)|\(subpath "~"\))/.test(rule))).toEqual([]);
+const asking = (question: string, values: string[]) => values.map((value) => `${question}=${value}`);
+
+test("it tells what the machine is, and nothing about a process outside", async () => {
+  const { allowed } = await plan(true);
+  const needed = [
+    ...asking("sysctl-read:sysctl-name", ["hw.ncpu", "hw.optional.arm.FEAT_AES", "kern.osrelease", "kern.boottime"]),
+    ...asking("sysctl-read:sysctl-name", ["kern.hostname", "vm.loadavg", "net.routetable.0.0.3.0", "sysctl.oidfmt.6"]),
+    "process-info-pidinfo:target=same-sandbox",
+    "signal:target=same-sandbox",
+  ];
+  const barred = [
+    ...asking("sysctl-read:sysctl-name", ["kern.procargs", "kern.procargs2", "kern.procargs2.501", "kern.proc.all"]),
+    "process-info-pidinfo:target=others",
+    "process-info-pidfdinfo:target=others",
+    "signal:target=others",
+  ];
+  expect(allowed(...needed, ...barred)).toEqual(needed);
 });
 
-test("Network Isolation leaves only the sockets in the private temporary folder", async () => {
-  const networkRules = async (network: boolean) =>
-    (await plan(network)).rules.filter((rule) => rule.includes("network-"));
-  expect(await networkRules(false)).toEqual([
-    '(allow network-bind network-inbound network-outbound (subpath "~/app/run/tmp"))',
-  ]);
-  expect((await networkRules(true)).join()).toContain('(remote ip "*:*")');
+test("the keychain, the clipboard, the display, launching and writing by fcntl are out of reach", async () => {
+  const { allowed } = await plan(true);
+  const services = ["SecurityServer", "pasteboard.1", "windowserver.active", "coreservices.launchservicesd"];
+  expect(
+    allowed(
+      ...services.map((name) => `mach-lookup:global-name=com.apple.${name}`),
+      "mach-lookup:xpc-service-name=com.apple.any",
+      ...asking("system-fcntl:fcntl-command", ["80", "110", "3"]),
+    ),
+  ).toEqual(["system-fcntl:fcntl-command=3"]);
 });
 
-test("a folder's name cannot add to the profile, which travels as one argument", async () => {
-  const { policy, at } = await plan(true, 'a")) (allow default) \\');
-  expect(at(String.raw`(subpath "~/a\")) (allow default) \\")`)).toBeGreaterThan(0);
-  const launch = { program: "/bin/zsh", args: ["-i"], cwd: "/", env: {} };
-  const { args } = macSandbox(policy, { temporary: "/t", files: "/f" }).wrap(launch, "/m");
-  expect(args.slice(3)).toEqual([expect.stringMatching(/^\(version 1\)\n/), "/bin/zsh", "-i"]);
+test("a Mac's browsers, keychains and saved terminals cannot be read, nor another terminal", async () => {
+  const { allowed } = await plan(true);
+  const hidden = [
+    ...["Keychains/login.keychain-db", "Application Support/Google/Chrome/Default/Cookies", "Caches/Firefox/a"],
+    ...["Saved Application State/com.apple.Terminal.savedState", "Application Support/Slack/Cookies"],
+  ].map((name) => `~/Library/${name}`);
+  const shown = asking("file-read-data:path", ["~/Library/Caches/ms-playwright", "/dev/ttys001"]);
+  expect(allowed(...shown, ...asking("file-read-data:path", [...hidden, "/dev/ttys002"]))).toEqual(shown);
+});
+
+test("Network Isolation also closes the services that would use the network for it", async () => {
+  const outward = [
+    "network-outbound:ip=",
+    "network-bind:ip=",
+    "network-outbound:path=/private/var/run/mDNSResponder",
+    ...asking("mach-lookup:global-name", ["com.apple.trustd.agent", "com.apple.dnssd.service"]),
+  ];
+  const [own, docker] = asking("network-outbound:path", ["/t/own/a.sock", "/private/var/run/docker.sock"]);
+  expect((await plan(true)).allowed(own, docker, ...outward)).toEqual([own, ...outward]);
+  expect((await plan(false)).allowed(own, docker, ...outward)).toEqual([own]);
+});
+
+test("a folder's name cannot add to the profile", async () => {
+  const name = 'a")) (allow default) \\';
+  const { allowed } = await plan(true, name);
+  const [inside, beside] = asking("file-write-create:path", [`~/${name}/new`, "~/new"]);
+  expect(allowed(inside, beside)).toEqual([inside]);
+});
+
+test("on macOS the caches are in ~/Library/Caches, hidden, and those of an earlier version move there", () => {
+  const home = makeHome({ files: { "Library/Application Support/tandem/caches/project/npm/a": "kept" } });
+  const [config, data, cache] = ["Preferences", "Application Support", "Caches"].map((name) =>
+    join(home.path, "Library", name, "tandem"),
+  );
+  mkdirSync(join(home.path, "Library/Caches"));
+  const usual = { config, data, cache };
+  expect(preparePaths(undefined, { platform: "linux", usual }).caches).toBe(join(data, "caches"));
+  const chosen = preparePaths(home.data, { platform: "darwin", usual });
+  expect([chosen.caches, existsSync(cache)]).toEqual([join(home.data, "caches"), false]);
+
+  const paths = preparePaths(undefined, { platform: "darwin", usual });
+  expect([paths.caches, paths.database]).toEqual([cache, join(data, "tandem.db")]);
+  expect(home.read("Library/Caches/tandem/project/npm/a")).toBe("kept\n");
+  for (const { ownFolders } of [paths, chosen]) expect(ownFolders).toContain(cache);
 });

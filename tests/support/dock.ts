@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { Access } from "../../src/access/access.ts";
-import { Dock } from "../../src/dock/dock.ts";
+import { Dock, type DockOptions } from "../../src/dock/dock.ts";
 import type { ShareLevel } from "../../src/protocol/terminals.ts";
 import { SettingsFile } from "../../src/store/settings-file.ts";
 import type { Terminal } from "../../src/terminal/terminal.ts";
@@ -39,10 +39,14 @@ export function person(terminal: Terminal) {
 }
 
 /** A dock in this process, with real shells, where a test can be both the agent and the person. The sandbox is off unless asked for. */
-export function openDock(shell: Shell | "dash", { rc, ...options }: HomeOptions & { rc?: string } = {}) {
+export function openDock(
+  shell: Shell | "dash",
+  { rc, sandboxSystem, ...options }: HomeOptions & Pick<DockOptions, "sandboxSystem"> & { rc?: string } = {},
+) {
   const program = `/bin/${shell}`;
   const home = makeHome({
     files: { ...(rc !== undefined && { [RC_FILES[shell]]: rc }), ...options.files },
+    programs: options.programs,
     env: { SHELL: program, ...options.env },
     settings: {
       terminal: { ...options.settings?.terminal },
@@ -55,6 +59,7 @@ export function openDock(shell: Shell | "dash", { rc, ...options }: HomeOptions 
   const dock = new Dock({
     settings,
     env: home.env,
+    sandboxSystem,
     places: { runFolder, ownFolders: [home.data], cachesFolder: join(home.data, "caches") },
   });
   const access = new Access(dock, { hasWindow: true });

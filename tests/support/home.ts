@@ -1,4 +1,13 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -21,6 +30,8 @@ const PLAIN_PROMPTS = {
 export interface HomeOptions {
   /** By path under the home folder. */
   files?: Record<string, string>;
+  /** By name, scripts that come first on the PATH. */
+  programs?: Record<string, string>;
   settings?: Record<string, Record<string, unknown>>;
   env?: Record<string, string>;
 }
@@ -38,13 +49,17 @@ function processesWith(entry: string) {
 }
 
 /** A temporary home with a project folder. The test fails if it leaves a process behind. */
-export function makeHome({ files = {}, settings, env = {} }: HomeOptions = {}) {
+export function makeHome({ files = {}, programs, settings, env = {} }: HomeOptions = {}) {
   const path = realpathSync(mkdtempSync(join(tmpdir(), "tandem-test-")));
   const write = (name: string, text: string) => {
     mkdirSync(dirname(join(path, name)), { recursive: true });
     writeFileSync(join(path, name), text);
   };
   for (const [name, text] of Object.entries({ ...PLAIN_PROMPTS, ...files })) write(name, `${text}\n`);
+  for (const [name, script] of Object.entries(programs ?? {})) {
+    write(`bin/${name}`, `${script}\n`);
+    chmodSync(join(path, "bin", name), 0o755);
+  }
   mkdirSync(join(path, "api"), { recursive: true });
   if (settings) write("app/settings.json", JSON.stringify(settings));
   const processes = () => processesWith(`TANDEM_TEST=${path}`);
@@ -61,7 +76,7 @@ export function makeHome({ files = {}, settings, env = {} }: HomeOptions = {}) {
     project: join(path, "api"),
     data: join(path, "app"),
     env: {
-      PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
+      PATH: `${programs ? `${path}/bin:` : ""}${dirname(process.execPath)}:/usr/bin:/bin`,
       LANG: "C.UTF-8",
       SHELL: "/bin/bash",
       HOME: path,

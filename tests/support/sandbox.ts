@@ -103,3 +103,8 @@ export async function greeter(path?: string) {
   /** A command that prints the greeting, or fails. */
   return `node -e 'net.connect(${address}).on("error", (e) => { console.log(e.code); process.exit(1) }).pipe(process.stdout)'`;
 }
+
+/** A `bwrap` that is the real one, with its arguments changed by a Python expression in `args`. */
+export function spoiledBubblewrap(expression: string) {
+  return `#!/usr/bin/python3 -IS\nimport os, sys\nargs = sys.argv[1:]\nos.execv("/usr/bin/bwrap", ["bwrap", *(${expression})])`;
+}

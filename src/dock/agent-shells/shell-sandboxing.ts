@@ -1,18 +1,16 @@
-import { execFile } from "node:child_process";
 import { type FSWatcher, watch } from "node:fs";
-import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
 import { KEY_VARIABLES } from "../../protocol/providers.ts";
 import type { Settings } from "../../protocol/settings.ts";
 import type { Confinement } from "../../protocol/terminals.ts";
 import {
   describeGaps,
   type Gap,
+  isWithin,
   OUTSIDE_VARIABLES,
   type Sandbox,
   Sandboxes,
-  SYSTEM_PATH,
+  type SandboxSystem,
 } from "../../sandbox/sandbox.ts";
 import type { ShellSpec, Terminal } from "../../terminal/terminal.ts";
 import { absoluteFolder } from "../folders.ts";
@@ -31,7 +29,7 @@ export type SandboxRules = { network: boolean; readablePaths: string[]; writable
 export interface Confined {
   confinement: Confinement;
   /** What the shell is started with. */
-  spec: Pick<ShellSpec, "hiddenVariables" | "presets" | "wrap">;
+  spec: Pick<ShellSpec, "hiddenVariables" | "presets" | "programsFolder" | "wrap">;
   /** What a second shell is started with, to be confined with the first. */
   beside(first: Terminal): Pick<ShellSpec, "wrap" | "mailboxParent">;
   remarks: string[];
@@ -104,8 +102,10 @@ export class ShellSandboxing {
   constructor(
     private readonly places: Places,
     hostEnv: Record<string, string>,
+    private readonly terminals: () => Terminal[],
+    system?: SandboxSystem,
   ) {
-    this.sandboxes = new Sandboxes(hostEnv);
+    this.sandboxes = new Sandboxes(hostEnv, places.runFolder, system);
   }
 
   /** Whether a shell that started under these rules would be sandboxed. */
@@ -155,6 +155,7 @@ export class ShellSandboxing {
       spec: {
         hiddenVariables: [...KEY_VARIABLES, ...OUTSIDE_VARIABLES],
         presets: variables,
+        programsFolder: platform.programsFolder,
         wrap: (launch, mailbox) => platform.wrap(launch, mailbox, tell),
       },
       beside: (first) => ({
@@ -162,7 +163,10 @@ export class ShellSandboxing {
         mailboxParent: first.mailboxPath,
       }),
       remarks,
-      guard: (terminal) => keepGuards(sandbox, terminal, report),
+      guard: (terminal) => {
+        platform.shareProcesses?.(() => this.pidsBeside(terminal));
+        return keepGuards(sandbox, terminal, report);
+      },
     };
   }
 
@@ -177,12 +181,13 @@ export class ShellSandboxing {
   /** Call once the conversation's shells have ended. */
   async discardScratch(conversationId: string): Promise<void> {
     this.scratchesLeft.delete(conversationId);
-    const root = this.scratchOf(conversationId);
-    const remove = (): Promise<void> => rm(root, { recursive: true, force: true, maxRetries: 3 });
-    // Go, for one, leaves folders that even their owner cannot write.
-    await remove()
-      .catch(() => promisify(execFile)("chmod", ["-R", "u+rwX", root], { env: { PATH: SYSTEM_PATH } }).then(remove))
-      .catch(() => {});
+    await this.sandboxes.discard(this.scratchOf(conversationId));
+  }
+
+  /** The processes of `first` and of the shells that are confined with it, whose mailboxes lie in its own. */
+  private pidsBeside(first: Terminal): number[] {
+    const confined = this.terminals().filter(({ mailboxPath }) => isWithin(mailboxPath, first.mailboxPath));
+    return confined.flatMap(({ everyPid }) => everyPid);
   }
 
   private scratchOf(conversationId: string): string {

@@ -13,10 +13,11 @@ export interface SurveyLimits {
 }
 
 /** On macOS every guard is part of one profile, which has to fit in one argument. */
-export const SURVEY_LIMITS: SurveyLimits = {
-  searchMs: 10_000,
-  repositories: process.platform === "darwin" ? 120 : 2000,
-};
+export function surveyLimitsOn(platform: NodeJS.Platform): SurveyLimits {
+  return { searchMs: 10_000, repositories: platform === "darwin" ? 120 : 2000 };
+}
+
+export const SURVEY_LIMITS = surveyLimitsOn(process.platform);
 /** Beyond the worker's own deadlines. It is then stuck, as on a network drive that does not answer. */
 const STUCK_MS = 5000;
 

@@ -4,10 +4,10 @@ import { promisify } from "node:util";
 import which from "which";
 import { ENTER_PROGRAM } from "../../common/own-files.ts";
 import { readText } from "../paths.ts";
+import { causeOf, PROBE_TIMEOUT_MS } from "../probe.ts";
 import type { Mount } from "./mounts.ts";
 
 export const ENTER_SCRIPT = fileURLToPath(ENTER_PROGRAM);
-const PROBE_TIMEOUT_MS = 10_000;
 /** That script's exit code, when it ran and the kernel said no. */
 const NO_LANDLOCK = 3;
 
@@ -36,7 +36,8 @@ export function sandboxArguments(network: boolean, mounts: Mount[] = []): string
   return [...namespaces, "--cap-drop", "ALL", "--die-with-parent", ...root, ...mountArguments(mounts)];
 }
 
-function remedy(): string {
+/** What to do when the system refuses it. */
+export function namespaceRemedy(): string {
   const setting = (name: string): string => readText(`/proc/sys/${name}`).trim();
   if (setting("user/max_user_namespaces") === "0")
     return "User namespaces are off: raise user.max_user_namespaces with sysctl.";
@@ -45,28 +46,19 @@ function remedy(): string {
   return "It needs user namespaces. On Ubuntu 24.04 and later, give bwrap an AppArmor profile that allows them; in a container, allow them for the container.";
 }
 
-/** Finds out by trying it. A failure is the cause and the remedy, for the person. */
-export async function findBubblewrap(env: Record<string, string>, network: boolean): Promise<Bubblewrap | string> {
-  const program = await which("bwrap", { path: env.PATH, nothrow: true });
-  if (!program)
-    return "bubblewrap (bwrap) is not installed. Install it, for example with: sudo apt install bubblewrap.";
-  const attempt = (...command: string[]): Promise<{ code?: unknown; cause: string } | undefined> =>
-    promisify(execFile)(program, [...sandboxArguments(network), "--", ...command], {
-      env: {},
-      cwd: "/",
-      timeout: PROBE_TIMEOUT_MS,
-    }).then(
-      () => undefined,
-      ({ code, stderr, message }: { code?: unknown; stderr?: string; message: string }) => ({
-        code,
-        cause: (stderr?.trim() || message).split("\n", 1).join().slice(0, 200),
-      }),
-    );
-  const [refusal, unscoped] = await Promise.all([
-    attempt("/bin/sh", "-c", ":"),
-    attempt(process.execPath, ENTER_SCRIPT, "--check"),
-  ]);
-  if (refusal) return `The system refused bubblewrap (${refusal.cause}). ${remedy()}`;
-  const nodeFault = unscoped && unscoped.code !== NO_LANDLOCK ? unscoped.cause : undefined;
-  return { program, scopesSockets: network && !unscoped, nodeFault };
+export function findBubblewrap(env: Record<string, string>): Promise<string | null> {
+  return which("bwrap", { path: env.PATH, nothrow: true });
+}
+
+/** Finds out what Tandem's own script can do in there, by trying it. */
+export async function examineBubblewrap(program: string, network: boolean): Promise<Bubblewrap> {
+  const args = [...sandboxArguments(network), "--", process.execPath, ENTER_SCRIPT, "--check"];
+  return promisify(execFile)(program, args, { env: {}, cwd: "/", timeout: PROBE_TIMEOUT_MS }).then(
+    () => ({ program, scopesSockets: network, nodeFault: undefined }),
+    (error: Error & { code?: unknown }) => ({
+      program,
+      scopesSockets: false,
+      nodeFault: error.code === NO_LANDLOCK ? undefined : causeOf(error),
+    }),
+  );
 }

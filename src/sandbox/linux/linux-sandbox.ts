@@ -2,8 +2,9 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Problem } from "../../common/problem.ts";
 import type { Gap, Guard } from "../git/guards.ts";
-import { entryAt, isWithin, namesIn, readText } from "../paths.ts";
+import { entryAt, isWithin, namesIn } from "../paths.ts";
 import type { Launch, PlatformSandbox, ScratchFolders } from "../platform.ts";
+import { npmSettingsWithoutTokens } from "../policy/npm-settings.ts";
 import type { Policy } from "../policy/policy.ts";
 import { type Bubblewrap, ENTER_SCRIPT, sandboxArguments } from "./bubblewrap.ts";
 import { addGuard, holdPlaces, MAX_EARLY_GUARD_MOUNTS, mountLate, removeForbidden } from "./guard-mounts.ts";
@@ -14,19 +15,11 @@ import { revealRequiredFiles } from "./required-files.ts";
 /** They can make a program load other code, perhaps from the project. */
 const CODE_LOADING_VARIABLES = /^(?:NODE_OPTIONS|LD_.*|GCONV_PATH)$/;
 
-/** npm needs its settings, such as the registry, and must not get the tokens among them. */
-function standInsFor({ homes, hidden }: Policy, folder: string): Map<string, string> {
+function standInsFor(policy: Policy, folder: string): Map<string, string> {
   const standIns = new Map<string, string>();
-  for (const path of homes.map((home) => join(home, ".npmrc"))) {
-    const text = hidden.includes(path) && readText(path);
-    if (!text) continue;
+  for (const [path, text] of npmSettingsWithoutTokens(policy)) {
     const standIn = join(folder, `npmrc-${standIns.size}`);
-    writeFileSync(
-      standIn,
-      text
-        .replace(/^.*(?:^|[:\s])(?:_auth|_authToken|_password|key|keyfile)\s*=.*$/gim, "")
-        .replace(/:\/\/[^\s/]*@/g, "://"),
-    );
+    writeFileSync(standIn, text);
     standIns.set(path, standIn);
   }
   return standIns;
@@ -48,7 +41,7 @@ function caveatFor({ network, homes }: Policy, { scopesSockets, nodeFault }: Bub
 
 /** One bubblewrap sandbox. */
 export class LinuxSandbox implements PlatformSandbox {
-  readonly temporaryFolder = "/tmp";
+  readonly variables = { TMPDIR: "/tmp" };
   readonly caveat: string | null;
   private readonly releasePlaces: () => void;
   private joined: Namespaces | undefined;

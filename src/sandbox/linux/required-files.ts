@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { dirname, isAbsolute, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { SHELL_SCRIPTS } from "../../common/own-files.ts";
+import { REACH_SCRIPT } from "../decoys.ts";
 import { SYSTEM_PATH } from "../host-path.ts";
 import { entryAt, linksOnTheWayTo, namesIn, realPath } from "../paths.ts";
 import type { Launch } from "../platform.ts";
@@ -18,14 +19,15 @@ function placeOf(name: string, script: string): string[] {
   return places.filter(entryAt).slice(0, 1);
 }
 
-/** What entering and the shell's integration run, and no more. */
+/** What entering, the probe and the shell's integration run, and no more. */
 function ownCode(): string[] {
   const koffi = placeOf("koffi", ENTER_SCRIPT);
   const natives = koffi
     .flatMap((folder) => placeOf("@koromix", join(realPath(folder), "package.json")))
     .flatMap((folder) => namesIn(folder).map((name) => join(folder, name)));
   const integration = fileURLToPath(SHELL_SCRIPTS);
-  return [ENTER_SCRIPT, MOUNT_SCRIPT, join(ENTER_SCRIPT, "../../../package.json"), integration, ...koffi, ...natives];
+  const scripts = [ENTER_SCRIPT, MOUNT_SCRIPT, REACH_SCRIPT];
+  return [...scripts, join(ENTER_SCRIPT, "../../../package.json"), integration, ...koffi, ...natives];
 }
 
 /** A program from conda, Homebrew or a snap keeps them beside itself. */

@@ -8,11 +8,26 @@ const CREDENTIALS = `.ssh .gnupg .aws .azure .kube .docker .oci .gsutil .boto .s
 const BROWSERS = ".mozilla .thunderbird .librewolf .var/app snap .cache/mozilla .cache/chromium .cache/google-chrome";
 const HISTORIES =
   ".bash_history .zsh_history .histfile .zhistory .bash_sessions .zsh_sessions .viminfo .lesshst .cache/zsh/history";
+const MAC_BROWSERS = [
+  "Google",
+  "Chromium",
+  "BraveSoftware",
+  "Microsoft Edge",
+  "Firefox",
+  "Arc",
+  "Vivaldi",
+  "com.operasoftware.Opera",
+];
+/** Those that keep under ~/.config on Linux, and terminals that save their sessions. */
+const MAC_APPS = "1Password Bitwarden Slack discord Signal sops doctl com.vercel.cli pypoetry/auth.toml iTerm2".split(
+  " ",
+);
 const MAC = [
   ...["Keychains", "Cookies", "Safari", "Mail", "Messages", "Containers", "Group Containers"],
-  ...["Google", "Chromium", "BraveSoftware", "Microsoft Edge", "Firefox", "Arc"].map(
-    (name) => `Application Support/${name}`,
-  ),
+  // Terminal keeps what its windows show in the first.
+  ...["Saved Application State", "HTTPStorages", "WebKit", "Accounts", "Thunderbird", "Preferences/netlify"],
+  ...MAC_BROWSERS.flatMap((name) => [`Application Support/${name}`, `Caches/${name}`]),
+  ...MAC_APPS.map((name) => `Application Support/${name}`),
 ].map((name) => `Library/${name}`);
 
 const BY_VARIABLE: [variable: string, fallback: string, names: string][] = [
@@ -24,7 +39,11 @@ const BY_VARIABLE: [variable: string, fallback: string, names: string][] = [
     `gcloud gh hub glab-cli git/credentials github-copilot op 1Password Bitwarden rclone sops doctl containers/auth.json
      google-chrome google-chrome-beta chromium BraveSoftware microsoft-edge vivaldi opera mozilla Slack discord Signal`,
   ],
-  ["XDG_DATA_HOME", ".local/share", "keyrings kwalletd fish/fish_history atuin mcfly zsh/history pki"],
+  [
+    "XDG_DATA_HOME",
+    ".local/share",
+    "keyrings kwalletd fish/fish_history powershell/PSReadLine atuin mcfly zsh/history pki",
+  ],
   ["XDG_STATE_HOME", ".local/state", "bash zsh lesshst python_history nvim/shada"],
 ];
 

@@ -15,6 +15,8 @@ export interface ShellDialect {
   asOneCommand(text: string): string;
   /** Evaluates quoted definitions, untouched by the person's aliases and options. Without this it cannot be a nested shell. */
   evaluateUnaliased?(definitions: string): string;
+  /** Sends `kill` to the program of that name, unless it is about the shell's jobs. fish does so by itself. */
+  killByProgram?: string;
 }
 
 export function scriptPath(file: string): string {
@@ -35,8 +37,11 @@ export function codeLines(text: string): string[] {
 const BASH_PROFILES = `HISTFILE=/dev/null; declare -u HISTFILE; [ -r /etc/profile ] && . /etc/profile
 for profile in ~/.bash_profile ~/.bash_login ~/.profile; do [ -r "$profile" ] && { . "$profile"; break; }; done`;
 
+const KILL_BY_PROGRAM = `function kill { case " $* " in *" %"* | " -"[lL]" "*) builtin kill "$@" ;; *) /usr/bin/env kill "$@" ;; esac; }`;
+
 const BASH: ShellDialect = {
   name: "bash",
+  killByProgram: KILL_BY_PROGRAM,
   launch: (login) => ({
     args: ["--rcfile", scriptPath("integration.bash"), "-i"],
     env: { TANDEM_LOGIN: login.join("") },
@@ -50,6 +55,7 @@ const BASH: ShellDialect = {
 
 const ZSH: ShellDialect = {
   name: "zsh",
+  killByProgram: KILL_BY_PROGRAM,
   launch: (login, { ZDOTDIR }) => ({
     args: [...login, "-i"],
     env: { ...(ZDOTDIR !== undefined && { TANDEM_ZDOTDIR: ZDOTDIR }), ZDOTDIR: scriptPath("zsh") },

@@ -11,6 +11,8 @@ export interface ShellSpec {
   hiddenVariables?: readonly string[];
   /** Variables to set before start-up, and again after it. */
   presets?: Record<string, string>;
+  /** Its programs go before all others after start-up, and its `kill` before the shell's own. */
+  programsFolder?: string;
   /** Puts the launch inside a sandbox. */
   wrap?(launch: Launch, mailboxPath: string): Launch;
   /** Where its mailbox has to be, for a shell that joins a running sandbox. */

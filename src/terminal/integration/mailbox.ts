@@ -12,7 +12,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { drain, makeFifo } from "../pty/posix.ts";
-import { quoted } from "./dialects.ts";
+import { dialectOf, quoted } from "./dialects.ts";
 import type { ShellSpec } from "./launch.ts";
 import { newSecret } from "./marks.ts";
 
@@ -54,7 +54,8 @@ export class Mailbox implements Channel {
   private readonly gate: number;
   private readonly sent: number;
 
-  constructor(parent: string, { cwd, env, restore = "", presets = {}, mailboxParent }: ShellSpec) {
+  constructor(parent: string, spec: ShellSpec) {
+    const { cwd, env, restore = "", presets = {}, mailboxParent, programsFolder } = spec;
     this.path = mkdtempSync(join(parent, "shell-"));
     writeFileSync(join(this.path, "secret"), `${this.secret}\n`);
     writeFileSync(join(this.path, "folder"), `${cwd}\0`);
@@ -62,6 +63,8 @@ export class Mailbox implements Channel {
     writeFileSync(join(this.path, "activation"), restore ? "" : (env.TANDEM_ACTIVATION ?? ""));
     // These lines mean the same in all three shells.
     const lines = Object.entries(presets).map(([name, value]) => `export ${name}=${quoted(value)}\n`);
+    if (programsFolder)
+      lines.push(`__tandem_put_first ${quoted(programsFolder)}\n${dialectOf(spec.program)?.killByProgram ?? ""}\n`);
     writeFileSync(join(this.path, "presets"), lines.join(""));
     this.command = openSync(join(this.path, "command"), "w");
     // Inside another shell's mailbox nothing is writable, and nobody needs this shell's variables.
