@@ -45,15 +45,16 @@ program
   .command("mcp")
   .description("serve the running app's tools over MCP on standard input and output")
   .option("--headless", "with no app or window: the agent's own shell only, in the current folder")
-  .action(async ({ headless }: { headless?: boolean }) => {
-    const quit = quitSignal();
+  .option("--text-only", "leave structuredContent out of results, for a client that shows it in place of the text")
+  .action(async ({ headless, textOnly }: { headless?: boolean; textOnly?: boolean }) => {
+    const options = { version, quit: quitSignal(), textOnly };
     const { BINDING_VARIABLE } = await import("./protocol/agent-calls.ts");
     const binding = process.env[BINDING_VARIABLE];
-    if (binding && !headless) return (await import("./mcp/attached.ts")).serveBound(binding, version, quit);
+    if (binding && !headless) return (await import("./mcp/attached.ts")).serveBound(binding, options);
     const serve = headless
       ? (await import("./mcp/headless.ts")).serveHeadless
       : (await import("./mcp/attached.ts")).serveAttached;
-    await serve(paths(), version, quit);
+    await serve(paths(), options);
   });
 
 program

@@ -8,7 +8,7 @@ import type { ToolOutcome } from "../protocol/results.ts";
 import { type InstanceAddress, readInstanceAddress } from "../store/instance-address.ts";
 import type { Paths } from "../store/paths.ts";
 import { refuseCall } from "../tools/toolbox.ts";
-import { serveMcp, type ToolCall } from "./mcp-server.ts";
+import { type McpOptions, serveMcp, type ToolCall } from "./mcp-server.ts";
 
 const NOT_RUNNING =
   'Tandem is not running. Start it with "tandem" and try again. ("tandem mcp --headless" works without the app.)';
@@ -84,21 +84,21 @@ class AppLink {
 }
 
 /** Serves the running app's tools on standard input and output. */
-export function serveAttached(paths: Paths, version: string, quit: Promise<unknown>): Promise<void> {
-  return serveThrough(new AppLink(() => readInstanceAddress(paths)), version, quit);
+export function serveAttached(paths: Paths, options: McpOptions): Promise<void> {
+  return serveThrough(new AppLink(() => readInstanceAddress(paths)), options);
 }
 
 /** The same for an agent that Tandem has started. It is told where the app is, and reads none of its files. */
-export function serveBound(binding: string, version: string, quit: Promise<unknown>): Promise<void> {
+export function serveBound(binding: string, options: McpOptions): Promise<void> {
   const [port, agentSecret = ""] = binding.split(":");
-  return serveThrough(new AppLink(() => ({ port: Number(port), agentSecret })), version, quit);
+  return serveThrough(new AppLink(() => ({ port: Number(port), agentSecret })), options);
 }
 
-async function serveThrough(link: AppLink, version: string, quit: Promise<unknown>): Promise<void> {
+async function serveThrough(link: AppLink, options: McpOptions): Promise<void> {
   const found = await link.connect();
   // A client usually starts its servers first, and cannot start one again. A person can.
   if (!found && process.stdin.isTTY) throw new Problem(NOT_RUNNING);
   if (!found) console.error(NOT_RUNNING);
-  await serveMcp(version, (call) => link.call(call), quit);
+  await serveMcp((call) => link.call(call), options);
   if (!found && !(await link.connect())) process.exitCode = 1;
 }

@@ -5,10 +5,10 @@ import type { Paths } from "../store/paths.ts";
 import { makeRunFolder } from "../store/paths.ts";
 import { SettingsFile } from "../store/settings-file.ts";
 import { callTool } from "../tools/toolbox.ts";
-import { serveMcp } from "./mcp-server.ts";
+import { type McpOptions, serveMcp } from "./mcp-server.ts";
 
 /** Serves the tools on standard input and output, with no app, until the input closes or `quit` resolves. */
-export async function serveHeadless(paths: Paths, version: string, quit: Promise<unknown>): Promise<void> {
+export async function serveHeadless(paths: Paths, options: McpOptions): Promise<void> {
   const settings = new SettingsFile(paths.settings);
   for (const problem of settings.state.problems) console.error(problem);
   const runFolder = makeRunFolder(paths.run);
@@ -22,9 +22,8 @@ export async function serveHeadless(paths: Paths, version: string, quit: Promise
   const conversation = { id: "headless", folder: process.cwd() };
   try {
     await serveMcp(
-      version,
       ({ name, input, signal }) => callTool(name, input, access, { conversation, itemId: "", signal }),
-      quit,
+      options,
     );
   } finally {
     access.dispose();

@@ -5,7 +5,9 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { cut } from "../common/text.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
+import { needsTextOnly } from "../tools/clients.ts";
 import { TOOLS } from "../tools/toolbox.ts";
+import { INSTRUCTIONS } from "./instructions.ts";
 import { messageLines } from "./message-lines.ts";
 
 export interface ToolCall {
@@ -15,25 +17,34 @@ export interface ToolCall {
   signal: AbortSignal;
 }
 
+export interface McpOptions {
+  version: string;
+  /** Ends the server, as the end of its input does. */
+  quit: Promise<unknown>;
+  /** Leaves out `structuredContent`, whatever the client is called. */
+  textOnly?: boolean;
+}
+
 /** Keeps a client's own timeout from ending a call that waits for a command or a card. */
 const PROGRESS_INTERVAL_MS = 10_000;
 
 /**
  * Serves the tools on standard input and output, until the input closes or `quit` resolves. This is the SDK's low-level
- * server: the high-level one answers bad arguments itself, without the `structuredContent` that every result has to carry.
+ * server: the high-level one answers bad arguments itself, without the `structuredContent` that programs rely on.
  */
 export async function serveMcp(
-  version: string,
   run: (call: ToolCall) => Promise<ToolOutcome>,
-  quit: Promise<unknown>,
+  { version, quit, textOnly }: McpOptions,
 ): Promise<void> {
-  const server = new Server({ name: "tandem", version }, { capabilities: { tools: {} } });
+  const server = new Server({ name: "tandem", version }, { capabilities: { tools: {} }, instructions: INSTRUCTIONS });
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: TOOLS.map(({ name, description, inputSchema, readOnly }) => ({
       name,
       description,
       inputSchema: { ...inputSchema, type: "object" as const },
       annotations: { readOnlyHint: readOnly },
+      // Otherwise Claude Code hides the tool behind its tool search, while its own shell is in plain view.
+      _meta: { "anthropic/alwaysLoad": true },
     })),
   }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
@@ -51,7 +62,7 @@ export async function serveMcp(
     );
     return {
       content: [{ type: "text", text }],
-      structuredContent: { ...result },
+      ...(!textOnly && !needsTextOnly(client) && { structuredContent: { ...result } }),
       isError: result.status === "refused",
     };
   });
