@@ -139,8 +139,14 @@ function responses(sent: Sent): Dialogue {
         said += delta;
         return opening + event("response.output_text.delta", { item_id: message.id, delta });
       },
-      // Codex's default model calls every tool from JavaScript, and reads what that prints.
+      // Codex's default model calls every tool from JavaScript, and reads what that prints. Others call directly.
       call: ({ name, input }, _index, call_id) => {
+        if (!tools().includes("exec")) {
+          const tool = name.startsWith(TANDEM)
+            ? { namespace: "mcp__tandem", name: name.slice(TANDEM.length) }
+            : { name };
+          return closeMessage() + done({ type: "function_call", ...tool, call_id, arguments: JSON.stringify(input) });
+        }
         const called = `await tools.${name.replace(TANDEM, "mcp__tandem__")}(${JSON.stringify(input)})`;
         const script = name === "exec" ? input : `text(${called});`;
         return closeMessage() + done({ type: "custom_tool_call", name: "exec", call_id, input: script });
