@@ -15,7 +15,7 @@ import { FileRules } from "./files/file-rules.ts";
 import { Files } from "./files/files.ts";
 import { TemporaryFiles } from "./files/pinned-file.ts";
 import { SeenFiles, SeenLog } from "./files/seen-files.ts";
-import { pageOfLines, pageOfOutput } from "./results/excerpts.ts";
+import { fitExcerpt, pageOfLines, pageOfOutput } from "./results/excerpts.ts";
 import { type Following, followCommand } from "./results/follow.ts";
 import { HIDDEN_INPUT, type Refusal, refuseCommand, refuseRead } from "./results/refusals.ts";
 import { takeSnapshot } from "./results/snapshot.ts";
@@ -72,8 +72,8 @@ export class Access {
     return { terminals };
   }
 
-  async read({ conversation }: Caller, request: ReadRequest): Promise<ReadResult> {
-    if (request.terminal.startsWith(TMUX_PREFIX)) return this.readPane(request);
+  async read({ conversation, resultLimit }: Caller, request: ReadRequest): Promise<ReadResult> {
+    if (request.terminal.startsWith(TMUX_PREFIX)) return this.readPane(request, resultLimit);
     const { deps } = this;
     const target = reach(deps, conversation.id, request.terminal);
     if ("kind" in target) {
@@ -86,10 +86,10 @@ export class Access {
     const command = id === undefined ? undefined : terminal.findCaptured(id);
     if (id !== undefined && !command) return { ...refuseRead(deps, { kind: "unknown-command", id }), name };
     deps.indicators.showRead(terminal);
-    const masker = newMasker(deps);
-    const page = command
-      ? pageOfOutput(command, request.offset, masker)
-      : pageOfLines(terminal.lines(), request, masker);
+    const lines = command ? [] : terminal.lines();
+    const page = fitExcerpt({ ...deps, resultLimit }, (allowance) =>
+      command ? pageOfOutput(command, request.offset, allowance) : pageOfLines(lines, request, allowance),
+    );
     return { name, ...page };
   }
 
@@ -152,13 +152,15 @@ export class Access {
     return objectionTo(this.deps.settings, { kind: "read-tmux" });
   }
 
-  private async readPane(request: ReadRequest): Promise<ReadResult> {
+  private async readPane(request: ReadRequest, resultLimit: Caller["resultLimit"]): Promise<ReadResult> {
     const { deps } = this;
     const pane = this.objectToTmux() ? undefined : (await deps.tmux.panes()).find(({ id }) => id === request.terminal);
     const lines = pane && (await deps.tmux.capture(pane));
     const refusal = this.objectToTmux();
     if (refusal || !pane || !lines)
       return refuseRead(deps, refusal ?? { kind: "unknown-terminal", id: request.terminal });
-    return { name: pane.name, ...(lines === "hidden" ? HIDDEN : pageOfLines(lines, request, newMasker(deps))) };
+    if (lines === "hidden") return { name: pane.name, ...HIDDEN };
+    const page = fitExcerpt({ ...deps, resultLimit }, (allowance) => pageOfLines(lines, request, allowance));
+    return { name: pane.name, ...page };
   }
 }

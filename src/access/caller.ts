@@ -1,4 +1,5 @@
 import type { Workplace } from "../dock/agent-shells/agent-shells.ts";
+import type { ResultLimit } from "../protocol/agent-calls.ts";
 import type { CommandProgress } from "../protocol/results.ts";
 
 /** The id by which an agent names its own shell. */
@@ -12,5 +13,7 @@ export interface Caller {
   signal: AbortSignal;
   /** The person's Stop. It aborts `signal` too, and also interrupts the command. */
   stop?: AbortSignal;
+  /** Beyond this the agent would cut a result itself, and lose the output's end or the way to the rest. */
+  resultLimit?: ResultLimit;
   onProgress?(progress: CommandProgress): void;
 }

@@ -9,7 +9,7 @@ import type { ToolOutcome } from "../protocol/results.ts";
 import { callTool, refuseCall } from "../tools/toolbox.ts";
 import type { Transcript } from "./transcript.ts";
 
-type CallContext = Pick<Caller, "conversation" | "signal" | "stop">;
+type CallContext = Pick<Caller, "conversation" | "signal" | "stop" | "resultLimit">;
 
 /** Turns an agent's events into rows, and carries out its tool calls. Returns why, if it did not finish. */
 export async function recordEvents(

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Access } from "../access/access.ts";
+import type { ResultLimit } from "../protocol/agent-calls.ts";
 import type { Conversation, ToolItem } from "../protocol/conversations.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
 import { recordToolCall } from "./agent-rows.ts";
@@ -12,6 +13,7 @@ export interface OutsideCall {
   folder: string;
   name: string;
   input?: unknown;
+  resultLimit?: ResultLimit;
 }
 
 interface OutsideDeps {
@@ -33,7 +35,7 @@ export class OutsideAgent {
 
   constructor(private readonly deps: OutsideDeps) {}
 
-  call({ client, folder, name, input = {} }: OutsideCall, cancelled: AbortSignal): Promise<ToolOutcome> {
+  call({ client, folder, name, input = {}, resultLimit }: OutsideCall, cancelled: AbortSignal): Promise<ToolOutcome> {
     const { conversations, turns, access } = this.deps;
     if (!this.conversation || !conversations.has(this.conversation.id)) {
       this.conversation = conversations.create(folder, `${client} (MCP)`);
@@ -44,7 +46,7 @@ export class OutsideAgent {
     const row: ToolItem = { kind: "tool", id, step: id, callId: id, name, input };
     const objection = FOLDER_BOUND_TOOLS.test(name) ? this.objectToMove(conversation) : undefined;
     const outcome = turns.work(conversation.id, (stop) => {
-      const context = { conversation, signal: AbortSignal.any([cancelled, stop]), stop };
+      const context = { conversation, signal: AbortSignal.any([cancelled, stop]), stop, resultLimit };
       return recordToolCall(row, conversations.transcript(conversation.id), access, context, objection);
     });
     this.calls.add(outcome);

@@ -31,7 +31,7 @@ class AppLink {
     return socket;
   }
 
-  async call({ client, name, input, signal }: ToolCall): Promise<ToolOutcome> {
+  async call({ client, name, input, resultLimit, signal }: ToolCall): Promise<ToolOutcome> {
     const socket = await this.connect();
     if (!socket) return refuseCall(name, NOT_RUNNING);
     signal.throwIfAborted();
@@ -45,6 +45,7 @@ class AppLink {
       folder: process.cwd(),
       name: cut(name, 200),
       input,
+      resultLimit,
     } satisfies AgentRequest);
     if (Buffer.byteLength(request) > MAX_SOCKET_MESSAGE_BYTES)
       return refuseCall(name, `The arguments are over ${MAX_SOCKET_MESSAGE_BYTES} bytes.`);

@@ -22,7 +22,8 @@ export async function serveHeadless(paths: Paths, options: McpOptions): Promise<
   const conversation = { id: "headless", folder: process.cwd() };
   try {
     await serveMcp(
-      ({ name, input, signal }) => callTool(name, input, access, { conversation, itemId: "", signal }),
+      ({ name, input, resultLimit, signal }) =>
+        callTool(name, input, access, { conversation, itemId: "", resultLimit, signal }),
       options,
     );
   } finally {

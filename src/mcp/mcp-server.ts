@@ -4,8 +4,9 @@ import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { cut } from "../common/text.ts";
+import type { ResultLimit } from "../protocol/agent-calls.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
-import { needsTextOnly } from "../tools/clients.ts";
+import { traitsOf } from "../tools/clients.ts";
 import { TOOLS } from "../tools/toolbox.ts";
 import { INSTRUCTIONS } from "./instructions.ts";
 import { messageLines } from "./message-lines.ts";
@@ -14,6 +15,7 @@ export interface ToolCall {
   client: string;
   name: string;
   input: unknown;
+  resultLimit: ResultLimit | undefined;
   signal: AbortSignal;
 }
 
@@ -57,12 +59,12 @@ export async function serveMcp(
       );
     }, PROGRESS_INTERVAL_MS);
     const client = cut(server.getClientVersion()?.name ?? "", 100) || "Agent";
-    const { result, text } = await run({ client, name: params.name, input: params.arguments, signal }).finally(() =>
-      clearInterval(heartbeat),
-    );
+    const { needsTextOnly, resultLimit } = traitsOf(client);
+    const call = { client, name: params.name, input: params.arguments, resultLimit, signal };
+    const { result, text } = await run(call).finally(() => clearInterval(heartbeat));
     return {
       content: [{ type: "text", text }],
-      ...(!textOnly && !needsTextOnly(client) && { structuredContent: { ...result } }),
+      ...(!textOnly && !needsTextOnly && { structuredContent: { ...result } }),
       isError: result.status === "refused",
     };
   });

@@ -21,6 +21,11 @@ export function objectionToDepth(input: unknown): string | undefined {
     : undefined;
 }
 
+/** How much of a result's text a client shows its model: UTF-8 bytes, and lines. */
+const RESULT_LIMIT = z.object({ bytes: z.int().min(4000), lines: z.int().min(100).optional() });
+
+export type ResultLimit = z.infer<typeof RESULT_LIMIT>;
+
 export const AGENT_REQUEST = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("call"),
@@ -29,6 +34,7 @@ export const AGENT_REQUEST = z.discriminatedUnion("type", [
     folder: z.string().max(4096),
     name: z.string().max(200),
     input: z.unknown().optional(),
+    resultLimit: RESULT_LIMIT.optional(),
   }),
   z.object({ type: z.literal("cancel"), id: z.int() }),
 ]);

@@ -25,8 +25,14 @@ To list folders or search, use the shell.`,
     encoding: encoding.describe('Such as "utf-8" or "windows-1250". Only if the detected one is wrong.'),
   }),
   readOnly: true,
-  run: (input, access, { conversation }) =>
-    access.files.read(conversation, input.path, { firstLine: input.first_line, lines: input.lines }, input.encoding),
+  run: (input, access, { conversation, resultLimit }) =>
+    access.files.read(
+      conversation,
+      input.path,
+      { firstLine: input.first_line, lines: input.lines },
+      input.encoding,
+      resultLimit,
+    ),
   refuse,
 });
 

@@ -4,6 +4,7 @@ import { Queues } from "../../common/queues.ts";
 import type { Workplace } from "../../dock/agent-shells/agent-shells.ts";
 import { expandHome } from "../../dock/folders.ts";
 import { type Codec, codecNamed, decodeText, describeEncoding, UTF8 } from "../../encodings/text-encoding.ts";
+import type { ResultLimit } from "../../protocol/agent-calls.ts";
 import type { FileChange, FileResult } from "../../protocol/files.ts";
 import { MAX_FILE_BYTES } from "../../protocol/limits.ts";
 import type { Answer } from "../approvals.ts";
@@ -12,6 +13,7 @@ import { decide } from "../decide.ts";
 import { type AccessDeps, newMasker } from "../deps.ts";
 import { MASK } from "../masking/masker.ts";
 import { kindOfFile } from "../masking/text-kinds.ts";
+import { fitExcerpt } from "../results/excerpts.ts";
 import { describeChange, maskChange, shortenChange } from "./diff.ts";
 import type { FileRules } from "./file-rules.ts";
 import { refuseFile, refuseForFault } from "./file-rules.ts";
@@ -66,7 +68,13 @@ export class Files {
     void temporaries.removeAbandoned();
   }
 
-  async read(conversation: Workplace, named: string, range: LineRange, encoding?: string): Promise<FileResult> {
+  async read(
+    conversation: Workplace,
+    named: string,
+    range: LineRange,
+    encoding?: string,
+    resultLimit?: ResultLimit,
+  ): Promise<FileResult> {
     const absolute = this.locate(conversation, named);
     try {
       const codec = codecIfNamed(encoding);
@@ -76,7 +84,10 @@ export class Files {
       const file = await readPinned(path);
       const decoded = file && (await decodeText(file.bytes, codec));
       if (!file || !decoded) return refuseFile({ barred: file ? "binary" : "missing" }, absolute);
-      const page = pageOfFile(withLineFeeds(decoded.text), range, newMasker(this.deps), kindOfFile(path));
+      const text = withLineFeeds(decoded.text);
+      const page = fitExcerpt({ ...this.deps, resultLimit }, (allowance) =>
+        pageOfFile(text, range, allowance, kindOfFile(path)),
+      );
       const shown = { first: range.firstLine, last: range.firstLine - 1 + page.lines, total: page.total_lines };
       this.seen.noteRead(conversation.id, path, file, shown, codec?.id);
       const advice = decoded.isGuess && "If the text looks wrong, read it again with encoding.";

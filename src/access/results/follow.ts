@@ -153,11 +153,10 @@ function report(call: Call, { target, command }: Following, reason: Reason): Com
     const message = `The ${HIDDEN_INPUT}. You cannot read it or type there. Ask the person to answer it in that tab and use terminal_wait${cancel}.`;
     return { status: "hidden_input", exit_code: null, output: "", truncated: false, ...where, message };
   }
-  const masker = newMasker(call);
   // That prompt is another command's, yet no text of the terminal is given during it.
-  const news = isHidden ? { output: "", truncated: false } : takeUnread(command, told.output, masker);
+  const news = isHidden ? { output: "", truncated: false } : takeUnread(call, command);
   if ("grant" in target && news.output) call.indicators.showRead(terminal);
-  const result = { exit_code: command.exitCode ?? null, ...news, ...where, ...masker.tally };
+  const result = { exit_code: command.exitCode ?? null, ...news, ...where };
   if (!command.hasEnded) return { status: "running", ...result, message: describeRunning(target, command, reason) };
   const end = told.end === "result" ? ENDED_BEFORE : describeEnd(target, command);
   told.end = "result";
