@@ -18,6 +18,8 @@ const LONG = [
   "sandbox/{background,macos-work,missing-guards,probe,work}",
   // Every provider's failures, each with a start of the app.
   "providers/{details,network,providers,quirks}",
+  // Each test starts a PowerShell, which takes a second.
+  "powershell/{hidden-input,profiles,results,turns,windows}",
   // The window beyond its main paths.
   "browser/{accessibility,files,following-the-disk,keyboard,layout,quitting,settings,steady-controls}",
   "browser/chat/{conversations,provider-notices}",

@@ -2,7 +2,7 @@ import { EventEmitter } from "node:events";
 import { cut } from "../common/text.ts";
 import type { DockState, TerminalInfo } from "../protocol/terminals.ts";
 import { type SandboxSystem, withHostPath } from "../sandbox/sandbox.ts";
-import type { Terminal } from "../terminal/terminal.ts";
+import type { Terminal, TerminalPlatform } from "../terminal/terminal.ts";
 import { AgentShells } from "./agent-shells/agent-shells.ts";
 import { type Places, ShellSandboxing } from "./agent-shells/shell-sandboxing.ts";
 import { shellEnvironment } from "./environment.ts";
@@ -16,6 +16,8 @@ export interface DockOptions {
   env: NodeJS.ProcessEnv;
   places: Places;
   sandboxSystem?: SandboxSystem;
+  /** This machine's, unless given. */
+  platform?: TerminalPlatform;
 }
 
 const STATUS_COMMAND_CHARS = 300;
@@ -35,7 +37,7 @@ export class Dock extends EventEmitter<{ change: [terminalId?: string] }> {
     const env = shellEnvironment(options.env);
     this.settings = settings;
     this.places = places;
-    this.launcher = new Launcher(settings, places.runFolder);
+    this.launcher = new Launcher(settings, places.runFolder, options.platform);
     this.tabs = new Tabs(this.launcher, settings, env).on("change", () => this.emit("change"));
     const sandboxing = new ShellSandboxing(places, env, () => this.launcher.all, options.sandboxSystem);
     this.shells = new AgentShells(this.launcher, sandboxing, settings, env);
@@ -105,6 +107,8 @@ export class Dock extends EventEmitter<{ change: [terminalId?: string] }> {
         activity.kind === "running" ? { ...activity, command: cut(activity.command, STATUS_COMMAND_CHARS) } : activity,
       occupied: terminal.occupant !== undefined,
       hiddenInput: this.indicators.showsLock(terminal),
+      mayMissHiddenInput: !terminal.isTransparent,
+      isGateStuck: terminal.isGateStuck,
       waitingCommand: waitingCommand && cut(waitingCommand, STATUS_COMMAND_CHARS),
       isAsking,
       readCount,

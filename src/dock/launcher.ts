@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import type { SettingKey, Settings } from "../protocol/settings.ts";
 import type { TerminalColours, TerminalSize } from "../protocol/terminals.ts";
-import { type ShellSpec, Terminal, Watchdog } from "../terminal/terminal.ts";
+import { type ShellSpec, Terminal, type TerminalPlatform, terminalPlatform, Watchdog } from "../terminal/terminal.ts";
 
 export interface CurrentSettings {
   readonly values: Settings;
@@ -30,6 +30,7 @@ export class Launcher extends EventEmitter<{ change: [terminal?: Terminal] }> {
   constructor(
     private readonly settings: CurrentSettings,
     private readonly runFolder: string,
+    readonly platform: TerminalPlatform = terminalPlatform(),
   ) {
     super();
   }
@@ -37,11 +38,11 @@ export class Launcher extends EventEmitter<{ change: [terminal?: Terminal] }> {
   open(shell: ShellSpec, size = DEFAULT_SIZE, predecessor?: Terminal): Terminal {
     const scrollback = this.settings.values["terminal.scrollbackLines"];
     const screen = { ...size, scrollback, colours: () => this.colours };
-    const terminal = new Terminal({ shell, screen, runFolder: this.runFolder, predecessor });
+    const terminal = new Terminal({ shell, screen, runFolder: this.runFolder, predecessor, platform: this.platform });
     terminal.setMaxListeners(0).on("change", () => this.emit("change", terminal));
     const session = terminal.pid;
     // Windows has neither sessions nor sh.
-    if (process.platform !== "win32") {
+    if (this.platform.system !== "win32") {
       this.watchdog.watch(session, shell.role);
       terminal.on("change", () => this.watchdog.refreshSoon(session));
       terminal.once("exit", () => this.watchdog.forget(session));

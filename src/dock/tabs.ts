@@ -44,7 +44,7 @@ export class Tabs extends EventEmitter<{ change: [] }> {
 
   open(conversationFolder: string | null, size?: TerminalSize): { terminalId: string; notice: string | null } {
     const { values } = this.settings;
-    const { program, found } = personShell(values["terminal.shell"], this.env);
+    const { program, found } = personShell(values["terminal.shell"], this.env, this.launcher.platform.system);
     const { folder, notice } = chooseFolder([conversationFolder, values["codeExecution.workspace"]]);
     const terminal = this.launcher.open({ program, cwd: folder, env: this.env, role: "person" }, size);
     if (found) this.watchStart(terminal);

@@ -54,7 +54,7 @@ export async function tryCommand(terminal: Terminal, text: string, signal: Abort
   return exitCode ?? { kind: "agent-command", text };
 }
 
-const SUPPORTED = "bash 5.1 or newer, zsh or fish";
+const SUPPORTED = "bash 5.1 or newer, zsh, fish or PowerShell";
 /** Neither success nor a shell's own failure, so it can only have come from the command. */
 const TRIAL_EXIT_CODE = 42;
 const SHOWN_CHARS = 200;

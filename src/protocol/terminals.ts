@@ -45,6 +45,10 @@ export interface TerminalInfo {
   /** Closing it would end a program. */
   occupied: boolean;
   hiddenInput: boolean;
+  /** The system does not show when a program hides its input, so a password prompt can be missed. */
+  mayMissHiddenInput: boolean;
+  /** An agent's command could not be handed to its shell, so nothing was typed. */
+  isGateStuck: boolean;
   /** The agent's command that is waiting for this terminal's prompt. */
   waitingCommand: string | null;
   /** A command that the agent left running waits for input. */

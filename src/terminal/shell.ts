@@ -6,6 +6,7 @@ import type { CommandRanges } from "./command/command-ranges.ts";
 import type { ShellDialect } from "./integration/dialects.ts";
 import type { Channel } from "./integration/mailbox.ts";
 import { type Mark, MarkScanner } from "./integration/marks.ts";
+import { hasSilentRead, looksLikePasswordPrompt } from "./prompt/hidden-input.ts";
 import { LOAD_KEY } from "./prompt/keys.ts";
 import { Prompt } from "./prompt/prompt.ts";
 import type { Pty } from "./pty/pty.ts";
@@ -18,6 +19,8 @@ export interface ShellDeps {
   screen: Screen;
   ranges: CommandRanges;
   captured: CapturedCommands;
+  /** The system shows the terminal's mode. */
+  isTransparent: boolean;
 }
 
 /** Follows one shell through its marks. Each has its own secret, prompt and commands, so no shell speaks for another. */
@@ -40,6 +43,7 @@ export class Shell {
   lastFollowed: Command | undefined;
   /** The command that has not ended, whoever's it is. */
   private current: Command | undefined;
+  private isBetweenHiddenMarks = false;
 
   constructor(
     protected readonly deps: ShellDeps,
@@ -50,7 +54,7 @@ export class Shell {
     outer?: Shell,
   ) {
     this.scanner = new MarkScanner(channel.secret);
-    this.prompt = new Prompt(deps.pty, deps.screen, channel, dialect !== undefined, outer?.prompt);
+    this.prompt = new Prompt(deps.pty, deps.screen, channel, dialect, outer?.prompt);
   }
 
   /** The current command, if the agent is following it. */
@@ -77,6 +81,16 @@ export class Shell {
       default:
         return { kind: state.phase === "continuing" || (state.phase === "prompt" && state.draft) ? "typing" : "idle" };
     }
+  }
+
+  /** Hidden input that the terminal's mode does not give away: PowerShell's own, and all where there is no mode to see. */
+  get showsPasswordPrompt(): boolean {
+    if (this.isBetweenHiddenMarks) return true;
+    const { pty, screen, isTransparent } = this.deps;
+    if (isTransparent && !this.dialect?.hasOwnConsole) return false;
+    if (!["starting", "running", "plain"].includes(this.prompt.state.phase)) return false;
+    if (!isTransparent && hasSilentRead(this.current?.text ?? "")) return true;
+    return pty.lineMode()?.echo !== true && looksLikePasswordPrompt(screen.lineBeforeCursor());
   }
 
   /** The line editor has taken the agent's command, or has started the person's. */
@@ -112,15 +126,17 @@ export class Shell {
         return prompt.answerAsk();
       case "busy":
         return prompt.apply({ type: "declined" });
+      case "stuck":
+        return prompt.noteStuckGate();
       case "start":
         return this.onStart(mark.command);
       case "pause":
         return this.onPause(mark.status);
       case "end":
-        prompt.input.endTracking();
-        this.channel.openGate();
+        this.openGateAtEnd();
         return this.onEnd(mark.status);
       case "prompt":
+        prompt.input.releaseTypeAhead();
         prompt.escapeStandsAlone = false;
         this.noteRejectedLine();
         return this.onEnd(mark.status);
@@ -150,6 +166,10 @@ export class Shell {
         return prompt.apply({ type: "unsupported" });
       case "modal":
         prompt.escapeStandsAlone = true;
+        return;
+      case "hidden":
+      case "shown":
+        this.isBetweenHiddenMarks = mark.kind === "hidden";
         return;
       case "leave":
         this.savedOnExit = true;
@@ -183,6 +203,13 @@ export class Shell {
     if (status === undefined || this.deps.screen.isAlternate) return;
     this.deps.ranges.closeCurrent();
     this.outputRows?.close();
+  }
+
+  private openGateAtEnd(): void {
+    const { input } = this.prompt;
+    if (this.dialect?.hasOwnConsole) return this.channel.openGate(input.endTrackingOfBuffered());
+    input.endTracking();
+    this.channel.openGate();
   }
 
   private onEnd(status: number | undefined): void {
@@ -235,6 +262,7 @@ export class Shell {
       screen.write(LEAVE_FULL_SCREEN);
     }
     this.current = undefined;
+    this.isBetweenHiddenMarks = false;
     current?.end(status);
     ranges.notePromptTop();
     this.outputRows?.close();

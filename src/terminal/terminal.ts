@@ -5,10 +5,12 @@ import type { Activity, Bar, CommandLocation, CommandOutput, Owner, TerminalSize
 import { CapturedCommands, type Command } from "./command/command.ts";
 import { CommandRanges } from "./command/command-ranges.ts";
 import { dialectOf, type ShellDialect } from "./integration/dialects.ts";
-import { describeLaunch, type ShellSpec } from "./integration/launch.ts";
+import { describeLaunch, pathsOf, type ShellSpec } from "./integration/launch.ts";
 import { Mailbox } from "./integration/mailbox.ts";
 import type { Mark } from "./integration/marks.ts";
+import type { ShellPaths } from "./integration/shell-paths.ts";
 import { ShellStack } from "./nested/shell-stack.ts";
+import { type TerminalPlatform, terminalPlatform } from "./platform.ts";
 import { endSession } from "./process/end-session.ts";
 import { Foreground } from "./process/foreground.ts";
 import { pathOf } from "./process/processes.ts";
@@ -17,8 +19,6 @@ import { InputWaits } from "./prompt/input-waits.ts";
 import { keyBytes } from "./prompt/keys.ts";
 import type { PersonsLine } from "./prompt/typing.ts";
 import type { Pty } from "./pty/pty.ts";
-import { UnixPty } from "./pty/unix-pty.ts";
-import { openWindowsPty } from "./pty/windows-pty.ts";
 import { Screen, type ScreenOptions, type Tail } from "./screen/screen.ts";
 import { Shell } from "./shell.ts";
 
@@ -29,7 +29,7 @@ export { readLoginEnvironment } from "./integration/login-environment.ts";
 export { describeProcess } from "./process/processes.ts";
 export { Watchdog } from "./process/watchdog.ts";
 export { isHiddenInputOn } from "./prompt/hidden-input.ts";
-export { dialectOf, type Program, type Receiver, type ShellSpec, type Tail };
+export { dialectOf, type Program, type Receiver, type ShellSpec, type Tail, type TerminalPlatform, terminalPlatform };
 
 const START_UP_TIMEOUT_MS = 25_000;
 /** How long a start-up file must sit waiting for a key to count as in the way. */
@@ -44,6 +44,8 @@ export interface TerminalOptions {
   runFolder: string;
   /** A closed terminal whose screen and commands this one goes on with. */
   predecessor?: Terminal;
+  /** This machine's, unless given. */
+  platform?: TerminalPlatform;
 }
 
 export interface Attempt {
@@ -56,7 +58,7 @@ export interface Attempt {
 
 /** Why nothing was typed. `text` is the command that is in the way. */
 export type Obstacle =
-  | { kind: "typing" | "no-integration" | "no-editor" | "exited" | "withdrawn" | "hidden-input" }
+  | { kind: "typing" | "no-integration" | "no-editor" | "stuck-gate" | "exited" | "withdrawn" | "hidden-input" }
   | { kind: "agent-command"; text: string }
   | { kind: "person-program"; text: string; program: string | undefined }
   | { kind: "replaced"; program: string }
@@ -84,12 +86,15 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
   readonly id = `t-${randomUUID().slice(0, 8)}`;
   readonly spec: ShellSpec;
   readonly scrollback: number;
+  /** If not, what runs in it and whether that hides its input are known only from marks and from the screen. */
+  readonly isTransparent: boolean;
   /** What the person has renamed its tab to. */
   name: string | undefined;
   private readonly screen: Screen;
   private readonly ranges: CommandRanges;
   private readonly captured: CapturedCommands;
   private readonly mailbox: Mailbox;
+  private readonly paths: ShellPaths;
   private readonly pty: Pty;
   private readonly shells: ShellStack;
   private readonly foreground: Foreground;
@@ -99,17 +104,20 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
   private finalExports: string | undefined;
   private closing: Promise<void> | undefined;
 
-  constructor({ shell: spec, predecessor, ...options }: TerminalOptions) {
+  constructor({ shell: spec, predecessor, platform = terminalPlatform(), ...options }: TerminalOptions) {
     super();
     this.spec = spec;
     this.scrollback = options.screen.scrollback;
+    this.isTransparent = platform.isTransparent;
     this.screen = predecessor?.screen ?? new Screen(options.screen);
     predecessor?.screen.startNewShell();
     this.ranges = predecessor?.ranges ?? new CommandRanges(this.screen);
     this.captured = predecessor?.captured ?? new CapturedCommands();
-    this.mailbox = new Mailbox(spec.mailboxParent ?? options.runFolder, spec);
-    this.pty = this.spawn();
-    const deps = { pty: this.pty, screen: this.screen, ranges: this.ranges, captured: this.captured };
+    this.mailbox = new Mailbox(spec.mailboxParent ?? options.runFolder, spec, platform);
+    this.paths = pathsOf(spec.program, platform);
+    this.pty = this.spawn(platform);
+    const { pty, screen, ranges, captured, isTransparent } = this;
+    const deps = { pty, screen, ranges, captured, isTransparent };
     const own = new Shell(deps, this.mailbox, dialectOf(spec.program), spec.cwd);
     own.lastFollowed = predecessor?.lastFollowed;
     if (spec.wrap && own.dialect) own.prompt.holdEarlyKeys();
@@ -135,7 +143,16 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
 
   /** Waits as `run` would, and types nothing. */
   awaitFreePrompt(attempt: Attempt): Promise<Obstacle | undefined> {
-    return this.whenFree(attempt, async () => undefined);
+    return this.whenFree(attempt, async () => {
+      if (this.shell.channel.canAnswer) return undefined;
+      this.shell.prompt.noteStuckGate();
+      return { kind: "stuck-gate" } as const;
+    });
+  }
+
+  /** The last command could not be handed to the shell. */
+  get isGateStuck(): boolean {
+    return this.shell.prompt.isGateStuck && !this.hasExited;
   }
 
   /** Resolves to whether the shell got past its start-up files and prompt hooks. These may be slow, through nobody's fault. */
@@ -446,6 +463,7 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
         onOutcome: (outcome) => {
           if (outcome === "granted") resolve(shell.begin("agent", text));
           else if (outcome === "declined") resolve(outcome);
+          else if (outcome === "stuck") resolve({ kind: "stuck-gate" });
           else resolve({ kind: outcome === "withdrawn" ? "withdrawn" : "no-editor" });
         },
       });
@@ -474,15 +492,13 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
     }
   }
 
-  private spawn(): Pty {
+  private spawn(platform: TerminalPlatform): Pty {
     const { spec, mailbox, size } = this;
     const listener = { onOutput: (bytes: Buffer) => this.onOutput(bytes), onExit: (code: number) => this.onExit(code) };
     try {
-      const plain = describeLaunch(spec, mailbox.path);
+      const plain = describeLaunch(spec, mailbox.path, platform);
       const launch = spec.wrap?.(plain, mailbox.path) ?? plain;
-      return process.platform === "win32"
-        ? openWindowsPty(launch, size, listener)
-        : new UnixPty(launch, size, listener);
+      return platform.openPty(launch, size, listener);
     } catch (error) {
       mailbox.dispose();
       throw error;
@@ -497,6 +513,7 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
       else {
         this.screen.write(piece);
         own.followed?.write(piece);
+        if (own.dialect?.hasOwnConsole || !this.isTransparent) own.prompt.noteLateOutput();
       }
     }
     this.emit("change");
@@ -507,13 +524,14 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
     this.shells.noteSpeaker(mark);
     if (mark.kind === "start") this.waits.noteCommandStart();
     if (mark.kind === "prompt" && this.spec.role === "agent") this.foreground.noteBaseline();
+    if (mark.kind === "prompt" && own.dialect?.name === "powershell") this.foreground.noteJobsInGroup();
     if (mark.kind === "hello") {
       this.mailbox.forgetSecret();
       this.foreground.noteShell(this.spec.program);
       own.prompt.dropEarlyInterrupt();
       own.prompt.releaseEarlyKeys();
     }
-    own.onMark(mark);
+    own.onMark("cwd" in mark && mark.cwd ? { ...mark, cwd: this.paths.fromShell(mark.cwd) } : mark);
   }
 
   private onExit(code: number): void {

@@ -38,11 +38,10 @@ export function person(terminal: Terminal) {
   };
 }
 
+export type OpenDockOptions = HomeOptions & Pick<DockOptions, "platform" | "sandboxSystem"> & { rc?: string };
+
 /** A dock in this process, with real shells, where a test can be both the agent and the person. The sandbox is off unless asked for. */
-export function openDock(
-  shell: Shell | "dash",
-  { rc, sandboxSystem, ...options }: HomeOptions & Pick<DockOptions, "sandboxSystem"> & { rc?: string } = {},
-) {
+export function openDock(shell: Shell | "dash", { rc, platform, sandboxSystem, ...options }: OpenDockOptions = {}) {
   const program = `/bin/${shell}`;
   const home = makeHome({
     files: { ...(rc !== undefined && { [RC_FILES[shell]]: rc }), ...options.files },
@@ -60,6 +59,7 @@ export function openDock(
     settings,
     env: home.env,
     sandboxSystem,
+    platform,
     places: { runFolder, ownFolders: [home.data], cachesFolder: join(home.data, "caches") },
   });
   const access = new Access(dock, { hasWindow: true });

@@ -139,7 +139,9 @@ function objectToReceiver(terminal: Terminal): Refusal | undefined {
   const { innerShell, isSeen } = terminal.receiver;
   if (innerShell && !innerShell.destination) return { kind: "inner-shell", program: innerShell.program };
   const program = terminal.program.name;
-  return RELAY.test(program) || terminal.usurper || !isSeen ? { kind: "relay", program } : undefined;
+  // Where no process is ever seen, the card says so instead.
+  const isLost = !isSeen && terminal.isTransparent;
+  return RELAY.test(program) || terminal.usurper || isLost ? { kind: "relay", program } : undefined;
 }
 
 /** The machine that would get the keys, if it is not this one. */
@@ -148,11 +150,11 @@ function hostOf({ receiver, host }: Terminal): string | null {
 }
 
 /**
- * Another machine's processes cannot be seen. There, any key of the person's may have started another
+ * Another machine's processes cannot be seen, nor can Windows'. There, any key of the person's may have started another
  * program or gone on to another host, and a program that took over by itself shows in the cursor's line.
  */
 function remoteKey(terminal: Terminal, input: Input): string {
-  if (!hostOf(terminal)) return "";
+  if (!hostOf(terminal) && terminal.isTransparent) return "";
   return `${terminal.strokes} ${isCancel(input) ? "" : terminal.lineBeforeCursor()}`;
 }
 
@@ -166,7 +168,9 @@ function describeProgram(terminal: Terminal): string {
   return isPlain ? shown : line ? `${program}, in: ${shown}` : program;
 }
 
-function warningFor({ receiver }: Terminal, input: Input): string {
+function warningFor({ receiver, isTransparent }: Terminal, input: Input): string {
+  if (!isTransparent && !isCancel(input))
+    return "Goes to your program, not the sandbox. Tandem cannot see what reads it on this system: a shell would run it.";
   if (receiver.innerShell)
     return "Goes to your ssh session, not the sandbox. Tandem cannot see what reads it there: a shell would run it.";
   const isTakenBack = isCancel(input) || receiver.returnsUnread;

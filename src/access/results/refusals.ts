@@ -42,13 +42,15 @@ const WORDS = {
   typing: `The terminal is busy: the person is typing there. ${RETRY}`,
   "hidden-input": `The ${HIDDEN_INPUT}, which only the person can answer. ${RETRY}`,
   "no-editor": `The shell's line editor did not answer. The person can press Enter in that tab. ${RETRY}`,
+  "stuck-gate":
+    "Tandem cannot hand a command to this shell: its private files are gone or cannot be written. Nothing was typed. The person can exit that shell and start another.",
   "out-of-date": `The folder or the shell's settings changed, and the old shell has not been replaced yet. If that lasts, its jobs or background tabs are in the way: stop those of yours, and the person can end the rest or exit that shell. ${RETRY}`,
   "guard-lost": `The sandbox of the tab "Previous shell" can no longer guard git's config and hooks. Nothing runs until the person closes that tab, which ends its jobs. ${RETRY}`,
   "earlier-rules":
     "That tab was started before the folder or the sandbox's settings changed, so it takes only Ctrl+C. Nothing was sent. Stop its command and start it again.",
   exited: "The shell ended before anything was typed. terminal_read shows its last output.",
   "no-integration":
-    "This shell has no integration, so nothing can be run in it. bash 5.1 or newer, zsh and fish have it, while their line editor is on.",
+    "This shell has no integration, so nothing can be run in it. bash 5.1 or newer, zsh, fish and PowerShell have it, while their line editor is on. PowerShell also needs its full language mode.",
   withdrawn: "The call was stopped before anything was typed.",
   "moved-on": "The terminal's host, folder or program changed after the person was asked. Nothing was typed.",
   disabled: 'Code execution is turned off. The person can turn on "Enable Code Execution" in Settings.',

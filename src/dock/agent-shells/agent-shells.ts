@@ -79,7 +79,9 @@ export class AgentShells {
 
   /** That of an interactive login run of the person's shell, made once. */
   environment(): Promise<Record<string, string>> {
-    this.loginEnvironment ??= readLoginEnvironment(loginShell(this.env), this.env, this.disposal.signal);
+    const { env, disposal } = this;
+    const { system } = this.launcher.platform;
+    this.loginEnvironment ??= readLoginEnvironment(loginShell(env, system), env, disposal.signal, system);
     return this.loginEnvironment;
   }
 
@@ -203,7 +205,13 @@ export class AgentShells {
     const rules = this.rulesFor(workplace);
     // A shell that the person has not named is asked for its version, outside the sandbox.
     const lookIn = rules.shell ? env : this.hostEnvironment(workplace, env);
-    const plan = { workplace, rules, env, size, program: await agentShell(rules.shell, lookIn) };
+    const plan = {
+      workplace,
+      rules,
+      env,
+      size,
+      program: await agentShell(rules.shell, lookIn, this.launcher.platform.system),
+    };
     if (!previous) return this.start(plan, await this.retired.get(workplace.id));
     switch (this.fateOf(previous)) {
       case "stays":

@@ -6,9 +6,14 @@ type Environment = Record<string, string>;
 
 /** How one kind of shell is started and given a command. Its hooks are the files in `scripts/` with its name. */
 export interface ShellDialect {
-  name: "bash" | "zsh" | "fish";
-  /** What has it read the person's files and then its script. `login` is the flag for a login shell, if it is to be one. */
-  launch(login: string[], env: Environment): { args: string[]; env?: Environment };
+  name: "bash" | "zsh" | "fish" | "powershell";
+  /** Its runtime keeps the terminal raw, echoes keys by itself, and reads ahead into a buffer of its own. */
+  hasOwnConsole?: boolean;
+  /**
+   * What has it read the person's files and then its script. `login` is the flag for a login shell, if it is to be one.
+   * `script` gives a script's path as the shell spells it.
+   */
+  launch(login: string[], script: (file: string) => string, env: Environment): { args: string[]; env?: Environment };
   /** The arguments of an interactive login run that leaves the history file alone, and ends with `command`. */
   loginRun(command: string): string[];
   /** What its line editor is given, so that it takes all of the text for one command. */
@@ -23,7 +28,7 @@ export function scriptPath(file: string): string {
   return join(fileURLToPath(SHELL_SCRIPTS), file);
 }
 
-/** One word, in any of the dialects. A backslash goes outside the quotes, since fish gives it a meaning inside them. */
+/** One word, in bash, zsh and fish. A backslash goes outside the quotes, since fish gives it a meaning inside them. */
 export function quoted(text: string): string {
   return `'${text.replace(/['\\]/g, "'\\$&'")}'`;
 }
@@ -42,8 +47,8 @@ const KILL_BY_PROGRAM = `function kill { case " $* " in *" %"* | " -"[lL]" "*) b
 const BASH: ShellDialect = {
   name: "bash",
   killByProgram: KILL_BY_PROGRAM,
-  launch: (login) => ({
-    args: ["--rcfile", scriptPath("integration.bash"), "-i"],
+  launch: (login, script) => ({
+    args: ["--rcfile", script("integration.bash"), "-i"],
     env: { TANDEM_LOGIN: login.join("") },
   }),
   loginRun: (command) => ["--noprofile", "-l", "-i", "-c", `${BASH_PROFILES}\n${command}`],
@@ -56,9 +61,9 @@ const BASH: ShellDialect = {
 const ZSH: ShellDialect = {
   name: "zsh",
   killByProgram: KILL_BY_PROGRAM,
-  launch: (login, { ZDOTDIR }) => ({
+  launch: (login, script, { ZDOTDIR }) => ({
     args: [...login, "-i"],
-    env: { ...(ZDOTDIR !== undefined && { TANDEM_ZDOTDIR: ZDOTDIR }), ZDOTDIR: scriptPath("zsh") },
+    env: { ...(ZDOTDIR !== undefined && { TANDEM_ZDOTDIR: ZDOTDIR }), ZDOTDIR: script("zsh") },
   }),
   loginRun: (command) => ["-l", "-i", "-c", `unset HISTFILE; ${command}`],
   asOneCommand: (text) => text,
@@ -67,10 +72,25 @@ const ZSH: ShellDialect = {
 
 const FISH: ShellDialect = {
   name: "fish",
-  launch: (login) => ({
-    args: [...login, "-i", "-C", `source ${quoted(scriptPath("integration.fish"))}`],
+  launch: (login, script) => ({
+    args: [...login, "-i", "-C", `source ${quoted(script("integration.fish"))}`],
   }),
   loginRun: (command) => ["-l", "-i", "-c", command],
+  asOneCommand: (text) => text,
+};
+
+/** As text, which the execution policy does not govern: so that is left as the person has it. The path needs no quoting. */
+const READ_POWERSHELL_SCRIPT =
+  "Microsoft.PowerShell.Utility\\Invoke-Expression (Microsoft.PowerShell.Management\\Get-Content -Raw -LiteralPath $env:TANDEM_SCRIPT)";
+
+const POWERSHELL: ShellDialect = {
+  name: "powershell",
+  hasOwnConsole: true,
+  launch: (login, script) => ({
+    args: [...login, "-NoExit", "-Command", READ_POWERSHELL_SCRIPT],
+    env: { TANDEM_SCRIPT: script("integration.ps1") },
+  }),
+  loginRun: (command) => ["-Login", "-Command", command],
   asOneCommand: (text) => text,
 };
 
@@ -80,6 +100,8 @@ export function shellName(program: string): string {
 
 /** Undefined for a shell that has no integration. A version may follow the name, as in "bash-5.2". */
 export function dialectOf(program: string): ShellDialect | undefined {
-  const name = shellName(program).replace(/[-\d.].*/s, "");
-  return [BASH, ZSH, FISH].find((dialect) => dialect.name === name);
+  const name = shellName(program)
+    .replace(/[-\d.].*/s, "")
+    .toLowerCase();
+  return name === "pwsh" ? POWERSHELL : [BASH, ZSH, FISH, POWERSHELL].find((dialect) => dialect.name === name);
 }

@@ -1,6 +1,8 @@
 import type { Owner } from "../../protocol/terminals.ts";
+import type { TerminalPlatform } from "../platform.ts";
 import type { Launch } from "../pty/pty.ts";
-import { dialectOf } from "./dialects.ts";
+import { dialectOf, scriptPath } from "./dialects.ts";
+import { SAME_PATHS, type ShellPaths } from "./shell-paths.ts";
 
 export interface ShellSpec {
   program: string;
@@ -32,30 +34,36 @@ export const COMMAND_VARIABLES = [
 /** They describe the terminal that Tandem was started from. */
 const OUTER_TERMINAL = /^(TMUX|TMUX_PANE|STY|WINDOW|WINDOWID|TERMCAP|COLUMNS|LINES|TERM_.*|VTE_VERSION|VSCODE_.*)$/;
 
+/** PowerShell spells paths as the system does. */
+export function pathsOf(program: string, platform: TerminalPlatform): ShellPaths {
+  const dialect = dialectOf(program);
+  return dialect && dialect.name !== "powershell" ? platform.posixPaths(program) : SAME_PATHS;
+}
+
 /** How to start a shell so that it reads the person's files and then Tandem's script. */
-export function describeLaunch(spec: ShellSpec, mailboxPath: string): Launch {
+export function describeLaunch(spec: ShellSpec, mailboxPath: string, platform: TerminalPlatform): Launch {
   const { program, cwd, role } = spec;
+  const { toShell } = pathsOf(program, platform);
   const inherited = Object.entries(spec.env).filter(
     ([name]) => !OUTER_TERMINAL.test(name) && name !== "TANDEM_ACTIVATION" && !spec.hiddenVariables?.includes(name),
   );
   const plain = {
     ...Object.fromEntries(inherited),
     ...spec.presets,
-    PWD: cwd,
+    PWD: toShell(cwd),
     TERM: "xterm-256color",
     COLORTERM: "truecolor",
     TERM_PROGRAM: "Tandem",
   };
   const env = {
     ...plain,
-    TANDEM_MAILBOX: mailboxPath,
+    TANDEM_MAILBOX: toShell(mailboxPath),
     TANDEM_ROLE: role,
     TANDEM_HIDDEN: spec.hiddenVariables?.join(" ") ?? "",
     TANDEM_COMMAND_VARIABLES: COMMAND_VARIABLES.join(" "),
   };
-  // Terminals on macOS start login shells, and people's files there rely on it.
-  const login = process.platform === "darwin" && role === "person" ? ["-l"] : [];
-  const integrated = dialectOf(program)?.launch(login, spec.env);
+  const login = platform.startsLoginShells && role === "person" ? ["-l"] : [];
+  const integrated = dialectOf(program)?.launch(login, (file) => toShell(scriptPath(file)), spec.env);
   if (!integrated) return { program, cwd, args: login, env: plain };
   return { program, cwd, args: integrated.args, env: { ...env, ...integrated.env } };
 }

@@ -20,8 +20,14 @@ function parseEnvironment(text: string): Environment {
  * The environment of an interactive login run of the person's shell, where nvm and pyenv
  * set themselves up. If that run fails or hangs, `env` serves.
  */
-export function readLoginEnvironment(shell: string, env: Environment, abort: AbortSignal): Promise<Environment> {
-  if (process.platform === "win32" || abort.aborted) return Promise.resolve(env);
+export function readLoginEnvironment(
+  shell: string,
+  env: Environment,
+  abort: AbortSignal,
+  system = process.platform,
+): Promise<Environment> {
+  // Windows gives every program the whole environment.
+  if (system === "win32" || abort.aborted) return Promise.resolve(env);
   const boundary = `tandem-${randomUUID()}`;
   const print = `printf ${boundary}; /usr/bin/env -0; printf ${boundary}`;
   // In a session of its own it has no terminal, so a start-up file cannot ask anything there.

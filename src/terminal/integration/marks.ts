@@ -20,6 +20,10 @@ export type Mark =
   | { kind: "modal" }
   /** The load key found text in the line. */
   | { kind: "busy" }
+  /** The load key found a gate at which the shell cannot wait. */
+  | { kind: "stuck" }
+  /** PowerShell starts and stops reading a password. */
+  | { kind: "hidden" | "shown" }
   | { kind: "start"; command: string }
   /** What follows, up to the next start, is the shell's own. */
   | { kind: "pause"; status: number | undefined }
@@ -51,8 +55,9 @@ function splitField(text: string): [string, string] {
   return end < 0 ? [text, ""] : [text.slice(0, end), text.slice(end + 1)];
 }
 
+/** On Windows an exit code can be negative. */
 function toNumber(text: string): number | undefined {
-  return /^\d+$/.test(text) ? Number(text) : undefined;
+  return /^-?\d+$/.test(text) ? Number(text) : undefined;
 }
 
 function parseMark(body: string): Mark | undefined {
@@ -62,6 +67,9 @@ function parseMark(body: string): Mark | undefined {
     case "unsupported":
     case "modal":
     case "busy":
+    case "stuck":
+    case "hidden":
+    case "shown":
     case "padded":
       return { kind };
     case "greeting": {

@@ -6,6 +6,7 @@ import { dialectOf, quoted, type ShellDialect, scriptPath } from "../integration
 import { COMMAND_VARIABLES } from "../integration/launch.ts";
 import type { Channel } from "../integration/mailbox.ts";
 import { type Mark, MarkScanner, newSecret } from "../integration/marks.ts";
+import { LOAD_KEY } from "../prompt/keys.ts";
 import type { Pty } from "../pty/pty.ts";
 import type { LineAnchor } from "../screen/screen.ts";
 import { Shell, type ShellDeps } from "../shell.ts";
@@ -23,6 +24,8 @@ function inertly(text: string): Buffer {
 class InBand implements Channel {
   readonly secret = newSecret();
   readonly waitsAtEnd = false;
+  readonly loadKey = LOAD_KEY;
+  readonly canAnswer = true;
   lagMs = 0;
   private command = "";
 
@@ -35,13 +38,15 @@ class InBand implements Channel {
     return this.carrierPid === undefined || isAlive(this.carrierPid);
   }
 
-  offer(command: string): void {
+  offer(command: string): boolean {
     this.command = command;
+    return true;
   }
 
-  answer(word: "go" | "no"): void {
+  answer(word: "go" | "no"): boolean {
     if (this.isOpen) this.pty.write(inertly(word === "go" ? this.command : ""));
     this.command = "";
+    return true;
   }
 
   // This shell never waits at a command's end.

@@ -6,6 +6,8 @@ export class Foreground {
   private shell: ProcessInfo | undefined;
   /** The sandbox's own processes, and helpers that a start-up file let loose. Neither is anybody's work. */
   private baseline: Set<number> | undefined;
+  /** PowerShell has no job control, so its programs stay in its own group. Those that ran at its last prompt are jobs. */
+  private jobsInGroup: number[] = [];
 
   constructor(private readonly pty: Pty) {}
 
@@ -18,6 +20,11 @@ export class Foreground {
   /** Call at a prompt. Whatever runs at the first one is no command's doing. */
   noteBaseline(): void {
     this.baseline ??= new Set(this.pidsEndingWithShell());
+  }
+
+  /** Call at a prompt of PowerShell's. */
+  noteJobsInGroup(): void {
+    this.jobsInGroup = this.members.flatMap(({ pid, group }) => (pid === group ? [] : pid));
   }
 
   get shellPid(): number | undefined {
@@ -44,7 +51,10 @@ export class Foreground {
   get process(): ProcessInfo | undefined {
     const group = this.pty.foregroundGroup();
     // The first program of a pipeline leads the group, and may be the first to end.
-    return group === undefined ? undefined : (describeProcess(group) ?? this.members[0]);
+    const leader = group === undefined ? undefined : (describeProcess(group) ?? this.members[0]);
+    if (leader?.name !== "pwsh") return leader;
+    const others = [leader, ...this.jobsInGroup.flatMap(processTree)].map(({ pid }) => pid);
+    return this.members.find(({ pid }) => !others.includes(pid)) ?? leader;
   }
 
   /** False also where the platform cannot tell. */
@@ -64,14 +74,18 @@ export class Foreground {
     const { everyProcess } = this;
     const shell = everyProcess.find(({ pid }) => pid === this.shellPid) ?? everyProcess[0];
     if (!shell) return undefined;
-    return everyProcess.slice(everyProcess.indexOf(shell)).find(
-      (one) =>
-        one.session === shell.session &&
-        one.group !== shell.group &&
-        one.group !== shell.foregroundGroup &&
-        // One that has ended, and has yet to be collected, has no arguments.
-        one.argv.length > 0 &&
-        !(isInteractiveShell(one) && processTree(one.pid).some(({ group }) => group === shell.foregroundGroup)),
+    const job = everyProcess.find(({ pid }) => this.jobsInGroup.includes(pid));
+    return (
+      job ??
+      everyProcess.slice(everyProcess.indexOf(shell)).find(
+        (one) =>
+          one.session === shell.session &&
+          one.group !== shell.group &&
+          one.group !== shell.foregroundGroup &&
+          // One that has ended, and has yet to be collected, has no arguments.
+          one.argv.length > 0 &&
+          !(isInteractiveShell(one) && processTree(one.pid).some(({ group }) => group === shell.foregroundGroup)),
+      )
     );
   }
 

@@ -44,7 +44,7 @@ function childrenOf(pid: number): number[] {
   return lists.join(" ").split(" ").filter(Boolean).map(Number);
 }
 
-/** In Go and Java programs it is not the first thread that reads. */
+/** In Go, Java and .NET programs it is not the first thread that reads. */
 function waitsOfThreads(pid: number): { thread: number; channel: string }[] {
   return (listProc(`${pid}/task`) ?? [pid]).map((thread) => ({
     thread,
@@ -54,7 +54,8 @@ function waitsOfThreads(pid: number): { thread: number; channel: string }[] {
 
 function mayAwaitInput(pid: number): boolean {
   const stat = statusOf(pid);
-  return !stat || (stat.state === "S" && !OTHER_WAITS.test(readProc(pid, "wchan") ?? ""));
+  if (stat?.state !== "S") return !stat;
+  return !OTHER_WAITS.test(readProc(pid, "wchan") ?? "") || isReadingTerminal(pid);
 }
 
 function isReadingTerminal(pid: number): boolean {

@@ -47,10 +47,11 @@ export function sessionMembers(session: number): { pid: number; group: number }[
 
 /** Signals a process that may already have ended. */
 export function signal(pid: number, name: NodeJS.Signals): void {
-  attempt(() => process.kill(pid, name));
+  // Zero would be Tandem itself. It is the id of a terminal on Windows that has yet to connect.
+  if (pid !== 0) attempt(() => process.kill(pid, name));
 }
 
-const ANY_SHELL = /^(?:a|ba|da|k|mk|z|c|tc|fi)?sh$/;
+const ANY_SHELL = /^(?:a|ba|da|k|mk|z|c|tc|fi|pw)?sh$/;
 
 export function isShellName(name: string): boolean {
   return ANY_SHELL.test(name);

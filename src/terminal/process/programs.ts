@@ -19,7 +19,7 @@ export interface Receiver {
   /** Each is equal at two moments only if the same command has the terminal: with the same leader, or with all the same processes. */
   jobKey: string;
   processesKey: string;
-  /** False if its processes cannot be seen on a platform that shows them. */
+  /** False if its processes cannot be seen. */
   isSeen: boolean;
   /** The ssh, bash or zsh that would pass the key on, also before ssh has logged in. */
   innerShell: InnerShell | undefined;
@@ -48,8 +48,10 @@ export class Programs {
 
   /** The program's own, as after `cd web && npm start`. */
   get folder(): string {
-    const { host, cwd } = this.shells.innermost;
+    const { host, cwd, dialect } = this.shells.innermost;
     const pid = host === null ? this.process?.pid : undefined;
+    // PowerShell's process stays in the folder that it started in.
+    if (dialect?.name === "powershell" && pid === this.foreground.shellPid) return cwd;
     return (pid && pathOf(pid, "cwd")) || cwd;
   }
 
@@ -92,7 +94,7 @@ export class Programs {
     return {
       jobKey: keyOf([foreground.process ?? []].flat()),
       processesKey: keyOf(foreground.members),
-      isSeen: process.platform === "win32" || everyProcess.length > 0,
+      isSeen: everyProcess.length > 0,
       innerShell: findInnerShell(shell, foreground),
       returnsUnread: shell.channel.waitsAtEnd && !hasOtherShell,
     };

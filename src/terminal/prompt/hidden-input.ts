@@ -23,6 +23,8 @@ const SECRET_WORD =
 const PROMPT_END = /[:：?›]\s*(?:\[[^\]]*(?:hidden|masked)[^\]]*\])?[\s*•]*$/;
 /** fish's `read`, and the signs that it shows in place of what is typed. */
 const FISH_READ = /^read> $|●$/;
+/** PowerShell's sign for each key of a password. */
+const MASKED_ANSWER = /(?:^|: )\*+$/;
 const SILENT_READ = /(?:^|[\s;&|({])read\s(?:[^;&|]*\s)?-[a-z]*s/;
 const PYTHON_LINE = /^(?:>>>|\.\.\.) /;
 /** What is at their cursor is a document or a statement. When these want a password, they turn line buffering on. */
@@ -39,6 +41,11 @@ function isEditing({ name, argv }: ProcessInfo): boolean {
 
 function asksForSecret(line: string): boolean {
   return FISH_READ.test(line) || (SECRET_WORD.test(line) && PROMPT_END.test(line) && !PYTHON_LINE.test(line));
+}
+
+/** By its wording, or by the stars of its answer. */
+export function looksLikePasswordPrompt(beforeCursor: string): boolean {
+  return asksForSecret(beforeCursor) || MASKED_ANSWER.test(beforeCursor);
 }
 
 /** Whether a shell's own `read` is taking keys with echo off. */

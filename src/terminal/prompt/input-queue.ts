@@ -35,6 +35,9 @@ export class InputQueue {
   private queue: number[] | undefined;
   /** Where the line starts that the kernel still lets its typist edit. */
   private lineStart = 0;
+  private hasAgentsText = false;
+  /** The person's keys, while the shell discards its input. */
+  private withheld: Buffer[] | undefined;
 
   constructor(private readonly pty: Pick<Pty, "write" | "lineMode" | "takeUnreadInput">) {}
 
@@ -51,6 +54,8 @@ export class InputQueue {
   }
 
   write(sender: Sender, input: Buffer): void {
+    if (sender === "person" && this.withheld) return void this.withheld.push(input);
+    this.hasAgentsText ||= sender === "agent" && !input.every(isSignalKey);
     const flushes = sender === "agent" && input.some(isSignalKey);
     const typeAhead = flushes && this.queue?.some(isPersons) ? this.takeTypeAhead() : undefined;
     this.track(sender, input);
@@ -62,6 +67,24 @@ export class InputQueue {
   endTracking(): void {
     if (this.queue?.some((entry) => !isPersons(entry))) this.pty.write(this.takeTypeAhead());
     this.queue = undefined;
+    this.hasAgentsText = false;
+  }
+
+  /**
+   * The same for a shell that reads ahead. Returns whether it has to discard all that it holds, since some may be the
+   * agent's. The person's type-ahead then waits for `releaseTypeAhead`.
+   */
+  endTrackingOfBuffered(): boolean {
+    const mustDiscard = this.hasAgentsText;
+    if (mustDiscard) this.withheld = [this.takeTypeAhead()];
+    this.endTracking();
+    return mustDiscard;
+  }
+
+  releaseTypeAhead(): void {
+    const { withheld = [] } = this;
+    this.withheld = undefined;
+    for (const keys of withheld) this.write("person", keys);
   }
 
   /** Empties the kernel's queue. A byte counts as the person's only as far back as the copy agrees with it. */

@@ -45,7 +45,7 @@ export class InputWaits {
   /** Each look also counts as evidence for the next, since a reader that is handling a key is not seen to wait. */
   lookForHiddenInput(): boolean {
     const mode = this.pty.lineMode();
-    this.wasHidden = mode?.echo === false && this.hidesInput(mode);
+    this.wasHidden = this.shell().showsPasswordPrompt || (mode?.echo === false && this.hidesInput(mode));
     return this.wasHidden;
   }
 

@@ -1,5 +1,10 @@
 /** Bound by the shell scripts. No keyboard sends it. */
 export const LOAD_KEY = "\x1b[7770~";
+/**
+ * PowerShell is given keys and not bytes, so it needs one that has a name: F20, or Ctrl+Alt+Shift+F12 for ConPTY, which
+ * knows none above F12. Elsewhere .NET could take the semicolon for part of the cursor's position, which it often asks for.
+ */
+export const POWERSHELL_LOAD_KEYS = { posix: "\x1b[34~", windows: "\x1b[24;8~" };
 
 /**
  * What the last key of some input leaves behind in a line editor:

@@ -1,10 +1,11 @@
 import { EventEmitter } from "node:events";
+import type { ShellDialect } from "../integration/dialects.ts";
 import type { Channel } from "../integration/mailbox.ts";
 import { mayAwaitInput } from "../process/processes.ts";
 import type { Pty } from "../pty/pty.ts";
 import type { Screen } from "../screen/screen.ts";
 import { InputQueue } from "./input-queue.ts";
-import { keyEffect, LOAD_KEY } from "./keys.ts";
+import { keyEffect } from "./keys.ts";
 import { holdsKeys, isFree, nextPromptState, type PromptEvent, type PromptState } from "./prompt-state.ts";
 import { Typing } from "./typing.ts";
 
@@ -19,7 +20,7 @@ export interface Offer {
   command: string;
   /** Asked at the last moment, while the shell waits. */
   stillWanted(): boolean;
-  onOutcome(outcome: "granted" | "withdrawn" | "declined" | "unanswered"): void;
+  onOutcome(outcome: "granted" | "withdrawn" | "declined" | "unanswered" | "stuck"): void;
 }
 
 /** The one owner of a shell's prompt. The person's keys and the agent's commands both pass through it. */
@@ -28,6 +29,8 @@ export class Prompt extends EventEmitter<{ change: [] }> {
   readonly typing: Typing;
   /** In vi mode, and always in fish. Otherwise the line editor waits for the key that follows an Escape. */
   escapeStandsAlone = false;
+  /** The last try at the gate failed, at the host's end or at the shell's. */
+  isGateStuck = false;
   private current: PromptState;
   private offered: Offer | undefined;
   private heldKeys: Buffer[] = [];
@@ -39,13 +42,13 @@ export class Prompt extends EventEmitter<{ change: [] }> {
     private readonly pty: Pty,
     screen: Screen,
     private readonly channel: Channel,
-    integrated: boolean,
+    private readonly dialect: ShellDialect | undefined,
     outer?: Prompt,
   ) {
     super();
     this.input = new InputQueue(pty);
     this.typing = new Typing(screen, this.input, outer?.typing);
-    this.current = integrated ? { phase: "starting", touched: false } : { phase: "plain" };
+    this.current = dialect ? { phase: "starting", touched: false } : { phase: "plain" };
   }
 
   get state(): PromptState {
@@ -110,8 +113,8 @@ export class Prompt extends EventEmitter<{ change: [] }> {
   offer(offer: Offer): void {
     if (!this.acceptsOffer) throw new Error("The prompt is not free");
     this.offered = offer;
-    this.channel.offer(offer.command);
-    this.pty.write(Buffer.from(LOAD_KEY));
+    if (!this.channel.offer(offer.command)) return this.noteStuckGate();
+    this.pty.write(Buffer.from(this.channel.loadKey));
     this.answerTimer = setTimeout(() => this.stopHolding(), ANSWER_TIMEOUT_MS + this.channel.lagMs);
     this.apply({ type: "asked" });
   }
@@ -119,12 +122,21 @@ export class Prompt extends EventEmitter<{ change: [] }> {
   /** Answers the shell, which found its line empty and waits at the gate. */
   answerAsk(): void {
     const wanted = this.current.phase === "asking" && this.offered?.stillWanted() === true;
-    this.channel.answer(wanted ? "go" : "no");
+    if (!this.channel.answer(wanted ? "go" : "no")) return this.noteStuckGate();
+    this.isGateStuck = false;
     if (wanted) {
       if (this.channel.waitsAtEnd) this.input.beginTracking();
       this.conclude("granted");
     }
     this.apply({ type: wanted ? "granted" : "withdrawn" });
+  }
+
+  /** Nothing is typed through a gate that cannot answer. */
+  noteStuckGate(): void {
+    this.isGateStuck = true;
+    this.conclude("stuck");
+    this.apply({ type: "withdrawn" });
+    this.emit("change");
   }
 
   /**
@@ -136,6 +148,7 @@ export class Prompt extends EventEmitter<{ change: [] }> {
     if (
       this.current.phase === "loading" &&
       channel.waitsAtEnd &&
+      !this.dialect?.hasOwnConsole &&
       looksLeft > 0 &&
       pty.lineMode()?.canonical === false
     ) {
@@ -144,7 +157,7 @@ export class Prompt extends EventEmitter<{ change: [] }> {
     } else this.apply({ type: "started" });
   }
 
-  /** Over a connection, a key's effect can arrive after the look that followed it. */
+  /** Over a connection, and where the system does not show that the shell has read a key, its effect can arrive after the look that followed it. */
   noteLateOutput(): void {
     if (this.current.phase === "prompt") this.apply({ type: "ready" });
   }

@@ -31,3 +31,5 @@ export interface Pty {
   giveWay(): void;
   hangUp(): void;
 }
+
+export type OpenPty = (launch: Launch, size: TerminalSize, listener: PtyListener) => Pty;

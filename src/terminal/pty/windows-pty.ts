@@ -1,29 +1,54 @@
 import { createRequire } from "node:module";
+import type { IPty } from "@lydell/node-pty";
+import { attempt, messageOf } from "../../common/problem.ts";
 import type { TerminalSize } from "../../protocol/terminals.ts";
 import type { Launch, Pty, PtyListener } from "./pty.ts";
 
+type Spawn = typeof import("@lydell/node-pty").spawn;
+
+/** For a program that did not start, or whose console closed before its status was known. */
+const FAILED_STATUS = 1;
+
+function nodePtySpawn(...args: Parameters<Spawn>): IPty {
+  const { spawn }: { spawn: Spawn } = createRequire(import.meta.url)("@lydell/node-pty");
+  return spawn(...args);
+}
+
 /** ConPTY shows neither the line mode nor the foreground program. */
-export function openWindowsPty(launch: Launch, size: TerminalSize, listener: PtyListener): Pty {
-  const { spawn }: typeof import("@lydell/node-pty") = createRequire(import.meta.url)("@lydell/node-pty");
-  const child = spawn(launch.program, launch.args, { ...size, cwd: launch.cwd, env: launch.env });
-  let running = true;
-  child.onData((text) => listener.onOutput(Buffer.from(text)));
-  child.onExit(({ exitCode }) => {
-    running = false;
-    listener.onExit(exitCode);
+export function openWindowsPty(launch: Launch, size: TerminalSize, listener: PtyListener, spawn = nodePtySpawn): Pty {
+  let child: IPty | undefined;
+  let pid = 0;
+  try {
+    // The ConPTY of Windows itself sends a mark ahead of the text before it, and on Windows 10 drops a long one.
+    // The one that comes with node-pty passes output on as it is.
+    child = spawn(launch.program, launch.args, { ...size, cwd: launch.cwd, env: launch.env, useConptyDll: true });
+  } catch (error) {
+    // As on the other systems, where a missing program is a terminal that says so and ends.
+    setImmediate(() => {
+      listener.onOutput(Buffer.from(`${launch.program}: ${messageOf(error)}\r\n`));
+      listener.onExit(FAILED_STATUS);
+    });
+  }
+  child?.onData((text) => listener.onOutput(Buffer.from(text)));
+  child?.onExit(({ exitCode }) => {
+    child = undefined;
+    listener.onExit(exitCode ?? FAILED_STATUS);
   });
   return {
+    /** Zero until the console has connected. */
     get pid() {
-      return child.pid;
+      pid = child?.pid ?? pid;
+      return pid;
     },
     tty: undefined,
-    write: (bytes) => running && child.write(bytes.toString()),
-    resize: ({ cols, rows }) => running && child.resize(cols, rows),
+    write: (bytes) => child?.write(bytes.toString()),
+    // It throws between the program's end and the console's.
+    resize: ({ cols, rows }) => attempt(() => child?.resize(cols, rows)),
     lineMode: () => undefined,
     foregroundGroup: () => undefined,
     isDrained: () => true,
     takeUnreadInput: () => Buffer.alloc(0),
     giveWay: () => {},
-    hangUp: () => running && child.kill(),
+    hangUp: () => child?.kill(),
   };
 }

@@ -96,6 +96,14 @@ function TabNote({ tab, conversationId }: { tab: DockTab; conversationId: string
       </div>
     );
   }
+  if (tab.terminal?.isGateStuck) {
+    return (
+      <div className="dock-note bad" role="alert">
+        The agent can type nothing here: Tandem's files for this shell are gone or cannot be written. Exit it and start
+        another.
+      </div>
+    );
+  }
   if (tab.kind !== "agent" || !tab.terminal) return null;
   const { activity, confinement } = tab.terminal;
   if (activity.kind === "exited") {

@@ -23,7 +23,7 @@ __tandem_await_host() {
 __tandem_ask_through_file() {
   local answer='' IFS='' deadline=$((SECONDS + 60))
   if ! builtin : >|"$__tandem_mailbox/gate"; then
-    __tandem_mark busy
+    __tandem_mark stuck
     builtin return 1
   fi
   __tandem_mark_with_text ask "${PWD-}"

@@ -23,7 +23,7 @@ end
 # On Windows the gate is a plain file. It is emptied first, so that only an answer to this question counts.
 function __tandem_ask_through_file
     if not builtin true >$__tandem_mailbox/gate
-        __tandem_mark busy
+        __tandem_mark stuck
         return 1
     end
     __tandem_mark ask $PWD

@@ -20,7 +20,7 @@ __tandem_ask_through_file() {
   builtin emulate -L zsh
   local answer deadline=$((SECONDS + 60))
   if ! builtin true >|$__tandem_mailbox/gate; then
-    __tandem_mark busy
+    __tandem_mark stuck
     return 1
   fi
   __tandem_mark ask "$PWD"

@@ -38,11 +38,12 @@ const CHOICES = [
 ] as const;
 
 interface SharePopoverProps {
-  terminalId: string;
+  tab: TabInfo;
   onClose(): void;
 }
 
-export function SharePopover({ terminalId, onClose }: SharePopoverProps): ReactNode {
+export function SharePopover({ tab, onClose }: SharePopoverProps): ReactNode {
+  const terminalId = tab.id;
   const [remember, setRemember] = useState(false);
   const id = useId();
   const share = (level: ShareLevel): void => {
@@ -63,6 +64,9 @@ export function SharePopover({ terminalId, onClose }: SharePopoverProps): ReactN
           </span>
         </div>
       ))}
+      {tab.mayMissHiddenInput && (
+        <p className="hint">On this system Tandem can miss a password prompt. Stop sharing before you answer one.</p>
+      )}
       <label>
         <input type="checkbox" checked={remember} onChange={({ target }) => setRemember(target.checked)} />
         Remember this, don't ask again

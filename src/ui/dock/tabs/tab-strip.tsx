@@ -32,6 +32,7 @@ export function TabStrip({ tabs, inView }: Pick<DockLayout, "tabs" | "inView">):
   const [renamedId, setRenamedId] = useState<string>();
   const whenSharing = useSetting("terminal.whenSharing");
   const personTabs = tabs.flatMap((tab) => (tab.kind === "person" ? tab.terminal : []));
+  const offered = personTabs.find(({ id }) => id === offer);
   const renamed = personTabs.find(({ id }) => id === renamedId);
   const index = tabs.indexOf(inView);
 
@@ -105,7 +106,7 @@ export function TabStrip({ tabs, inView }: Pick<DockLayout, "tabs" | "inView">):
         {/* They come last, and lie inside what lets them be dragged. */}
         <PersonTabs actions={actions} />
       </div>
-      {offer && <SharePopover terminalId={offer} onClose={() => setOffer(undefined)} />}
+      {offered && <SharePopover tab={offered} onClose={() => setOffer(undefined)} />}
       {renamed && <RenamePopover tab={renamed} onClose={() => setRenamedId(undefined)} />}
       {question && (
         <Confirm
