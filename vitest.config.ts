@@ -25,6 +25,8 @@ const LONG = [
   "browser/chat/{conversations,provider-notices}",
   "browser/dock/{clipboard,drawing,file-choice,find-and-links,full-screen,tabs}",
   "sharing/{inner-shells-window,long-running-window,rows}",
+  // Each platform's way of opening and closing the window.
+  "window/desktops",
 ].map((name) => `tests/${name}.test.ts`);
 
 const FILES: Record<string, { include: string[]; exclude?: string[] }> = {

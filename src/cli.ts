@@ -11,7 +11,7 @@ const paths = (): Paths => preparePaths(process.env.TANDEM_HOME);
 
 function quitSignal(): Promise<unknown> {
   return new Promise((resolve) => {
-    for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, resolve);
+    for (const name of ["SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"]) process.on(name, resolve);
   });
 }
 

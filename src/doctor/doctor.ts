@@ -1,39 +1,7 @@
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
 import { messageOf, Problem } from "../common/problem.ts";
 import type { Paths } from "../store/paths.ts";
 import { SettingsFile } from "../store/settings-file.ts";
-import { findAppBrowser, hasDisplay } from "../window/browsers.ts";
-import { type Check, type CheckDeps, type Finding, fault, note, ok } from "./finding.ts";
-
-const VERSION_TIMEOUT_MS = 15_000;
-
-async function checkBrowser({ env, signal }: CheckDeps): Promise<Finding> {
-  const program = findAppBrowser(env);
-  if (!program) {
-    return note(
-      "There is no Chromium-family browser, so Tandem opens in a tab of your default browser.",
-      "For a window of its own, install Chrome, Chromium, Edge or Brave.",
-    );
-  }
-  // On Windows, --version opens a window.
-  if (process.platform === "win32") return ok(`The window is ${program}.`);
-  return promisify(execFile)(program, ["--version"], { timeout: VERSION_TIMEOUT_MS, signal }).then(
-    ({ stdout }) => ok(`The window is ${program} (${stdout.trim()}).`),
-    (error: { stderr?: string; message: string }) =>
-      fault(
-        `${program} does not run: ${(error.stderr?.trim() || error.message).split("\n")[0]}`,
-        'Install that browser again, or open the link from "tandem --no-open" in another.',
-      ),
-  );
-}
-
-async function checkWindow(deps: CheckDeps): Promise<Finding[]> {
-  const display = hasDisplay(deps.env)
-    ? []
-    : [note("There is no display, so Tandem prints a link.", "Open it in a browser; from elsewhere, through ssh -L.")];
-  return [...display, await checkBrowser(deps)];
-}
+import { type Check, type CheckDeps, type Finding, fault, ok } from "./finding.ts";
 
 const MARKS = { ok: "ok   ", note: "note ", fault: "FAULT" };
 
@@ -48,7 +16,7 @@ function checkSettings({ settings }: CheckDeps): Finding[] {
 const SECTIONS: Record<string, () => Promise<Check>> = {
   Settings: async () => checkSettings,
   Database: async () => (await import("./database.ts")).checkDatabase,
-  Window: async () => checkWindow,
+  Window: async () => (await import("./window.ts")).checkWindow,
   "Shells and integration": async () => (await import("./shells.ts")).checkShells,
   Sandbox: async () => (await import("./sandbox.ts")).checkSandbox,
   Providers: async () => (await import("./providers.ts")).checkProviders,

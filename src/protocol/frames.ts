@@ -4,6 +4,12 @@ import type { Bar, TerminalSize } from "./terminals.ts";
 export const SOCKET_PROTOCOL = "tandem";
 /** The code with which the host closes a socket over a message that it does not accept. */
 export const POLICY_VIOLATION = 1008;
+/** The close code of a page that is being unloaded. The browser's own, 1001, also stands for a crash. */
+export const PAGE_LEAVES = 4000;
+/** The close code at which an app window closes itself. */
+export const HOST_QUITS = 4001;
+/** In the address of the app window's page, and of its socket. A browser's tab has neither. */
+export const APP_WINDOW_QUERY = "?app";
 
 /** A terminal's stream travels in binary frames: one byte of type, four of view id, then the payload. */
 export const FRAME = {

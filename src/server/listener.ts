@@ -90,8 +90,8 @@ export class Listener {
   }
 
   /** A link that works once. Its code is in the fragment, which no request carries. */
-  newLink(): string {
-    return `http://127.0.0.1:${this.port}/#${this.credentials.issueCode()}`;
+  newLink(query = ""): string {
+    return `http://127.0.0.1:${this.port}/${query}#${this.credentials.issueCode()}`;
   }
 
   serve(routes: RequestListener): void {

@@ -5,9 +5,10 @@ import { WebSocketServer } from "ws";
 import { resolveFolder } from "../chat/folder-choice.ts";
 import { messageOf } from "../common/problem.ts";
 import { AGENT_SOCKET_PATH } from "../protocol/agent-calls.ts";
-import { SOCKET_PROTOCOL } from "../protocol/frames.ts";
+import { APP_WINDOW_QUERY, SOCKET_PROTOCOL } from "../protocol/frames.ts";
 import { MAX_SOCKET_MESSAGE_BYTES } from "../protocol/limits.ts";
 import { serveAgent } from "./agent-connection.ts";
+import { AppPages } from "./app-pages.ts";
 import type { Deps } from "./deps.ts";
 import { bearer, type Credentials, hasLoopbackHost, hasOwnOrigin, isCommandWith, type Listener } from "./listener.ts";
 import { StateFeed } from "./state-feed.ts";
@@ -32,13 +33,14 @@ function answer(response: ServerResponse, status: number, body = ""): void {
 }
 
 /** Everything over plain HTTP: the window's own files, which hold no data, and three small routes. */
-function createRoutes(credentials: Credentials, open: Opener): RequestListener {
+function createRoutes(credentials: Credentials, open: Opener, appPages: AppPages): RequestListener {
   const serveFiles = sirv(fileURLToPath(new URL("../ui", import.meta.url)));
   return (request, response) => {
     for (const [name, value] of Object.entries(SECURITY_HEADERS)) response.setHeader(name, value);
     const fromPage = request.headers.origin !== undefined;
     const url = URL.parse(request.url ?? "", "http://127.0.0.1");
     if (!url || !hasLoopbackHost(request) || (fromPage && !hasOwnOrigin(request))) return answer(response, 403);
+    if (url.search === APP_WINDOW_QUERY) appPages.noteLoad();
 
     switch (`${request.method} ${url.pathname}`) {
       case "POST /api/token": {
@@ -65,7 +67,8 @@ function createRoutes(credentials: Credentials, open: Opener): RequestListener {
 
 export interface AppServer {
   hasHadWindow: boolean;
-  close(): void;
+  appPages: AppPages;
+  close(): Promise<void>;
 }
 
 function mayConnect(request: IncomingMessage, credentials: Credentials): boolean {
@@ -88,7 +91,8 @@ export function startServer(deps: Deps, listener: Listener, openWindow: () => Pr
     return listener.newLink();
   };
 
-  listener.serve(createRoutes(credentials, open));
+  const appPages = new AppPages();
+  listener.serve(createRoutes(credentials, open, appPages));
 
   const feed = new StateFeed(deps);
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_SOCKET_MESSAGE_BYTES });
@@ -103,14 +107,17 @@ export function startServer(deps: Deps, listener: Listener, openWindow: () => Pr
       const connection = new WindowConnection(socket, deps, feed);
       windows.add(connection);
       server.hasHadWindow = true;
+      if (request.url === `/${APP_WINDOW_QUERY}`) appPages.add(socket);
       socket.on("close", () => windows.delete(connection));
     });
   });
 
   const server: AppServer = {
     hasHadWindow: false,
-    close: () => {
+    appPages,
+    close: async () => {
       feed.dispose();
+      await appPages.dismiss();
       for (const socket of sockets.clients) socket.terminate();
     },
   };

@@ -1,14 +1,27 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
-import { existsSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { endStrayBrowser, findAppBrowser, hasDisplay } from "./browsers.ts";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { attempt } from "../common/problem.ts";
+import { type AppBrowser, chooseBrowser, type TabBrowser } from "./browser-choice.ts";
+import { type Desktop, hasDisplay } from "./desktop.ts";
+import { awaitRelease, endHolder, isInUse, type LoadArgumentsOf } from "./profile.ts";
+
+export type Shown = "app" | "tab";
+
+export interface WindowDeps {
+  desktop: Desktop;
+  /** The browser profile's place in Tandem's own folder. */
+  profile: string;
+  privateFolder: string;
+  newLink(shown: Shown): string;
+  loadArgumentsOf: LoadArgumentsOf;
+}
 
 interface WindowEvents {
-  /** The app's browser process has ended. */
-  closed: [];
+  /** A browser that was started has ended with an error. One that ends without may have been only a launcher. */
+  failed: [];
 }
 
 const BROWSER_FLAGS = [
@@ -21,73 +34,101 @@ const BROWSER_FLAGS = [
   "--disable-features=Translate",
   "--hide-crash-restore-bubble",
   "--class=Tandem",
-  // Chromium does not start as root otherwise.
-  ...(process.getuid?.() === 0 ? ["--no-sandbox", "--test-type"] : []),
 ];
 const FIRST_SIZE = "--window-size=1280,860";
 const CLOSE_GRACE_MS = 3000;
 
 /** The only part that knows what the window is: a Chromium-family browser in app mode, else the default browser. */
 export class AppWindow extends EventEmitter<WindowEvents> {
-  private browser: ChildProcess | undefined;
+  hasFailed = false;
+  private browser: AppBrowser | undefined;
+  private readonly children = new Set<ChildProcess>();
+  private readonly foldersOutside = new Set<string>();
+  private opening: Promise<unknown> = Promise.resolve();
 
-  constructor(
-    private readonly profile: string,
-    private readonly privateFolder: string,
-  ) {
+  constructor(private readonly deps: WindowDeps) {
     super();
   }
 
-  get isOpen(): boolean {
-    return this.browser !== undefined;
+  /** Says how Tandem's page was opened, if at all. */
+  open(): Promise<Shown | undefined> {
+    const opened = this.opening.then(() => this.openNext()).catch(() => undefined);
+    this.opening = opened;
+    return opened;
   }
 
-  /** Says how the link was opened, if at all. */
-  async open(link: string): Promise<"app" | "tab" | undefined> {
-    if (!hasDisplay(process.env)) return undefined;
-    const url = this.writeRedirect(link);
-    const program = findAppBrowser(process.env);
-    if (!program) {
-      const { default: open } = await import("open");
-      return open(url).then(
-        () => "tab",
-        () => undefined,
-      );
-    }
-    if (!this.browser) await endStrayBrowser(this.profile);
-    const size = existsSync(this.profile) ? [] : [FIRST_SIZE];
-    const child = spawn(program, [`--app=${url}`, `--user-data-dir=${this.profile}`, ...size, ...BROWSER_FLAGS], {
-      stdio: "ignore",
-    });
-    try {
-      await once(child, "spawn");
-    } catch {
-      return undefined;
-    }
-    // A further process hands its window to the first and exits.
-    if (this.browser) return "app";
-    this.browser = child.on("exit", () => {
-      this.browser = undefined;
-      this.emit("closed");
-    });
-    return "app";
+  /** Call while the window shows. Gives a test for its browser's end, by the first sign of it that can be seen now. */
+  async followBrowser(): Promise<() => Promise<boolean>> {
+    const { browser, children, deps } = this;
+    const hasProfile = async (): Promise<boolean> => !!browser && isInUse(browser.profile, deps.loadArgumentsOf);
+    if (await hasProfile()) return async () => !(await hasProfile());
+    const wasRunning = children.size > 0;
+    return async () => wasRunning && children.size === 0;
   }
 
   async close(): Promise<void> {
-    const { browser } = this;
     this.removeAllListeners();
-    if (!browser?.kill()) return;
-    await once(browser, "exit", { signal: AbortSignal.timeout(CLOSE_GRACE_MS) }).catch(() => browser.kill("SIGKILL"));
+    await this.opening;
+    const profile = this.browser?.profile;
+    // Where no signal reaches the browser, or any would kill it outright, its page closes the window.
+    if (profile)
+      await (profile.lock === "process" ? endHolder(profile, this.deps.loadArgumentsOf) : awaitRelease(profile));
+    await Promise.all([...this.children].map(endChild));
+    for (const folder of this.foldersOutside) attempt(() => rmSync(folder, { recursive: true }));
+  }
+
+  private async openNext(): Promise<Shown | undefined> {
+    const { desktop, profile } = this.deps;
+    if (!hasDisplay(desktop)) return undefined;
+    const browser = this.browser ?? (await chooseBrowser(profile, desktop));
+    const address = await browser.addressOf(this.writeRedirect(browser));
+    await (browser.shows === "app" ? this.openApp(browser, address) : this.openTab(browser, address));
+    return browser.shows;
+  }
+
+  private async openApp(browser: AppBrowser, address: string): Promise<void> {
+    const { profile, flags } = browser;
+    // The window that a killed Tandem left is of no more use.
+    if (!this.browser) await endHolder(profile, this.deps.loadArgumentsOf);
+    const size = existsSync(profile.folder) ? [] : [FIRST_SIZE];
+    const program = resolve(browser.program);
+    // Under WSL a Windows program may fail to start in a Linux folder.
+    const options = { env: this.deps.desktop.env, cwd: dirname(program), stdio: "ignore" } as const;
+    const child = spawn(program, [`--app=${address}`, ...flags, ...size, ...BROWSER_FLAGS], options);
+    await once(child, "spawn");
+    this.browser = browser;
+    this.children.add(child);
+    child.on("exit", (code) => {
+      this.children.delete(child);
+      this.hasFailed = code !== 0;
+      if (this.hasFailed) this.emit("failed");
+    });
+  }
+
+  private async openTab({ program }: TabBrowser, address: string): Promise<void> {
+    const { default: open } = await import("open");
+    await open(address, program ? { app: { name: program } } : {});
   }
 
   /** Other users can read a process's arguments, so the link travels in a private file. */
-  private writeRedirect(link: string): string {
-    const path = join(this.privateFolder, `open-${randomUUID()}.html`);
+  private writeRedirect({ shows, pagesFolder }: AppBrowser | TabBrowser): string {
+    if (pagesFolder && !this.foldersOutside.has(pagesFolder)) {
+      // With the pages that a killed Tandem left.
+      rmSync(pagesFolder, { recursive: true, force: true });
+      mkdirSync(pagesFolder, { recursive: true, mode: 0o700 });
+      this.foldersOutside.add(pagesFolder);
+    }
+    const path = join(pagesFolder ?? this.deps.privateFolder, `open-${randomUUID()}.html`);
     writeFileSync(
       path,
-      `<!doctype html><title>Tandem</title><meta name="color-scheme" content="light dark"><meta http-equiv="refresh" content="0;url=${link}">`,
+      `<!doctype html><title>Tandem</title><meta name="color-scheme" content="light dark"><meta http-equiv="refresh" content="0;url=${this.deps.newLink(shows)}">`,
       { mode: 0o600 },
     );
-    return pathToFileURL(path).href;
+    return path;
   }
+}
+
+async function endChild(child: ChildProcess): Promise<void> {
+  if (!child.kill()) return;
+  await once(child, "exit", { signal: AbortSignal.timeout(CLOSE_GRACE_MS) }).catch(() => child.kill("SIGKILL"));
 }

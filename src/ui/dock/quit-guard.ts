@@ -1,5 +1,5 @@
 import { allTerminals } from "../../protocol/terminals.ts";
-import { isAppWindow } from "../links.ts";
+import { isAppWindow } from "../host/connection.ts";
 import { tell, useHost } from "../store.ts";
 import { chordOf, localChord } from "./shortcuts/chords.ts";
 

@@ -1,11 +1,24 @@
 import { type BirpcReturn, createBirpc } from "birpc";
 import type { CallInput, CallName, CallOutput, HostCalls, Reply, WindowEvents } from "../../protocol/calls.ts";
-import { decodeFrame, encodeFrame, type Frame, SOCKET_PROTOCOL } from "../../protocol/frames.ts";
+import {
+  APP_WINDOW_QUERY,
+  decodeFrame,
+  encodeFrame,
+  type Frame,
+  HOST_QUITS,
+  PAGE_LEAVES,
+  SOCKET_PROTOCOL,
+} from "../../protocol/frames.ts";
 import { applyStateUpdate } from "../../protocol/state-update.ts";
 import { type SettingsPage, showConversation, tell, useHost } from "../store.ts";
 import { receiveTranscript, receiveTranscriptChange } from "./transcript-feed.ts";
 
 const TOKEN_STORAGE_KEY = "token";
+
+/** In Tandem's own window, as opposed to a browser's tab. */
+export function isAppWindow(): boolean {
+  return location.search === APP_WINDOW_QUERY;
+}
 
 function authorised(method: string, secret: string): Promise<Response> {
   return fetch("/api/token", { method, headers: { authorization: `Bearer ${secret}` } });
@@ -18,7 +31,7 @@ function authorised(method: string, secret: string): Promise<Response> {
 async function obtainToken(): Promise<string | null> {
   const code = location.hash.slice(1);
   if (code) {
-    history.replaceState(null, "", "/");
+    history.replaceState(null, "", `/${location.search}`);
     const response = await authorised("POST", code).catch(() => undefined);
     if (response?.ok) sessionStorage.setItem(TOKEN_STORAGE_KEY, await response.text());
   }
@@ -54,7 +67,7 @@ const events: WindowEvents = {
 };
 
 function open(token: string, retryMs: number): void {
-  const socket = new WebSocket(`ws://${location.host}/`, [SOCKET_PROTOCOL, token]);
+  const socket = new WebSocket(`ws://${location.host}/${location.search}`, [SOCKET_PROTOCOL, token]);
   socket.binaryType = "arraybuffer";
   const host = createBirpc<HostCalls, WindowEvents, false>(events, {
     proxify: false,
@@ -70,11 +83,12 @@ function open(token: string, retryMs: number): void {
   socket.onopen = () => {
     current = { socket, host };
   };
-  socket.onclose = async () => {
+  socket.onclose = async ({ code }) => {
     const nextRetryMs = current ? FIRST_RETRY_MS : Math.min(retryMs * 2, SLOWEST_RETRY_MS);
     current = undefined;
     host.$close();
     useHost.setState({ link: "reconnecting", snapshot: null });
+    if (code === HOST_QUITS) window.close();
     if (await isRefused(token)) useHost.setState({ link: "refused", app: undefined });
     else setTimeout(() => open(token, nextRetryMs), nextRetryMs);
   };
@@ -83,6 +97,7 @@ function open(token: string, retryMs: number): void {
 export async function connect(): Promise<void> {
   // A new link pasted into this tab changes only the fragment, which loads nothing.
   window.addEventListener("hashchange", () => location.hash && location.reload());
+  window.addEventListener("pagehide", () => current?.socket.close(PAGE_LEAVES));
   const token = await obtainToken();
   if (token) open(token, FIRST_RETRY_MS);
   else useHost.setState({ link: "refused" });

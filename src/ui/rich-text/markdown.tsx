@@ -13,9 +13,10 @@ import ReactMarkdown, { type Components } from "react-markdown";
 import rehypeHighlight from "rehype-highlight";
 import remarkGfm from "remark-gfm";
 import { openFile } from "../artifacts/open-artifact.ts";
+import { isAppWindow } from "../host/connection.ts";
 import { CopyButton, copyText } from "../kit/clipboard.tsx";
 import { ContextMenu, type MenuEntry, RIGHT_BUTTON } from "../kit/context-menu.tsx";
-import { isAppWindow, openUrl } from "../links.ts";
+import { openUrl } from "../links.ts";
 import { joinPath } from "../paths.ts";
 
 /** Shows `instead` once its children have failed to draw. React would otherwise empty the whole window. */

@@ -1,0 +1,58 @@
+import { lstatSync, readlinkSync } from "node:fs";
+import { join } from "node:path";
+import { attempt } from "../common/problem.ts";
+import { poll } from "../common/waiting.ts";
+
+/** The app window's browser profile. The process that Tandem starts may only be a launcher, so its lock is asked. */
+export interface Profile {
+  folder: string;
+  /**
+   * What shows that a browser has it. On Linux and macOS a link names the "process". From a Flatpak that number means
+   * nothing outside, which leaves the "link" itself. Windows has a "file", which the system deletes with its process.
+   */
+  lock: "process" | "link" | "file";
+}
+
+/** Resolves to the system's way of reading a process's arguments. It is slow to load, and seldom needed at a start. */
+export type LoadArgumentsOf = () => Promise<(pid: number) => string[] | undefined>;
+
+const END_TIMEOUT_MS = 3000;
+const LOOK_MS = 20;
+
+function lockOf({ folder, lock }: Profile): string {
+  return join(folder, lock === "file" ? "lockfile" : "SingletonLock");
+}
+
+function isLocked(profile: Profile): boolean {
+  return attempt(() => lstatSync(lockOf(profile))) !== undefined;
+}
+
+/** A lock can be stale, so the arguments of the process that it names have to agree. */
+async function holderFinder(profile: Profile, load: LoadArgumentsOf): Promise<() => number | undefined> {
+  const argumentsOf = await load();
+  return () => {
+    const pid = Number(attempt(() => readlinkSync(lockOf(profile)).split("-").at(-1)));
+    const words = pid > 0 ? `${argumentsOf(pid)?.join(" ")} ` : "";
+    return words.includes(`--user-data-dir=${profile.folder} `) ? pid : undefined;
+  };
+}
+
+export async function isInUse(profile: Profile, load: LoadArgumentsOf): Promise<boolean> {
+  return isLocked(profile) && (profile.lock !== "process" || (await holderFinder(profile, load))() !== undefined);
+}
+
+/** Ends the browser that has the profile, where the lock names it. */
+export async function endHolder(profile: Profile, load: LoadArgumentsOf): Promise<void> {
+  if (profile.lock !== "process" || !isLocked(profile)) return;
+  const holder = await holderFinder(profile, load);
+  for (const signal of ["SIGTERM", "SIGKILL"]) {
+    const pid = holder();
+    if (!pid || !attempt(() => process.kill(pid, signal))) return;
+    await poll(() => !holder(), { timeoutMs: END_TIMEOUT_MS, intervalMs: LOOK_MS });
+  }
+}
+
+/** Gives a browser that is ending by itself the time to save its profile. */
+export async function awaitRelease(profile: Profile): Promise<void> {
+  await poll(() => !isLocked(profile), { timeoutMs: END_TIMEOUT_MS, intervalMs: LOOK_MS });
+}
