@@ -34,6 +34,7 @@ test("each kind of failure has its own exit code, whatever came before", async (
     ["Get-Item nope || sh -c 'exit 6'", missing, 6],
     ["sh -c 'exit 5'; 'fine'", "fine", 0],
     ["sh -c 'echo piped; exit 8' | ForEach-Object { $_ }", "piped", 8],
+    ["function f { sh -c 'exit 3' }; f", "", 0],
     ["./build.ps1", "", 7],
     ["./build.ps1", "", 7],
     ["& ./build.ps1; 1 / 0", matching(/divide by zero/), 1],

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { finished, matching } from "../support/dock.ts";
 import { openPowerShell } from "../support/powershell.ts";
 
@@ -119,6 +119,18 @@ test("the same holds for a command of the person's", async () => {
   expect(await approved("terminal_send", { text: "Ada\ntouch ran\n" })).toMatchObject({ status: "finished" });
   await tab.run("6 * 7");
   expect([tab.screen(), existsSync(join(home.project, "ran"))]).toEqual([matching(/Ada\n\$ 6 \* 7\n42\n\$$/), false]);
+});
+
+test("an interrupt while it waits at a command's end neither runs unread input nor leaves the keyboard dead", async () => {
+  const { tab, approved, home } = openPowerShell();
+  await approved("terminal_run", { command: "Read-Host Name", wait_seconds: 0 });
+  await tab.sees(/\nName:$/);
+  const { pid, shell } = tab.terminal;
+  vi.spyOn(shell.channel, "openGate").mockImplementationOnce(() => void process.kill(pid, "SIGINT"));
+  expect(await approved("terminal_send", { text: "Ada\ntouch ran\n" })).toMatchObject({ exit_code: 0 });
+  await tab.run("6 * 7");
+  await tab.sees(/\n42\n\$$/);
+  expect(existsSync(join(home.project, "ran"))).toBe(false);
 });
 
 test("no keys go through tmux, which shares PowerShell's process group", async () => {

@@ -34,6 +34,9 @@ $null = Microsoft.PowerShell.Core\New-Module -Name TandemIntegration -Verbose:$f
     $isEditing = $false
     # The line that is running, and what tells its traces from those of earlier ones.
     $running = $null
+    # Its status. Ctrl+C can stop the hook that reports it, and the other hook then does so again.
+    $status = $null
+    $isReported = $true
     # During an agent's command: the person's own values of the variables that are set for it.
     $savedVariables = $savedProgress = $null
 
@@ -194,15 +197,17 @@ $null = Microsoft.PowerShell.Core\New-Module -Name TandemIntegration -Verbose:$f
     }
 
     function Complete-Command([bool] $Succeeded) {
-        $status = if ($running) { Get-Status $Succeeded }
+        $isRetry = -not $isReported
+        if ($running -or -not $isRetry) { $script:status = if ($running) { Get-Status $Succeeded } }
+        $script:isReported = $false
         $script:running = $null
-        $isFollowed = $savedVariables -or (Read-Mailbox sent)
+        $isFollowed = $isRetry -or $savedVariables -or (Read-Mailbox sent)
         if ($savedVariables) { Exit-AgentCommand }
         if ($isFollowed) {
             $hasGate = Clear-Gate
             Send-Mark "end;$status" (Get-Place)
             # The console reads ahead, so the host cannot take back all that the agent sent and nobody read.
-            if (-not $hasGate -or (Wait-Gate) -cne 'no') {
+            if ($isRetry -or -not $hasGate -or (Wait-Gate) -cne 'no') {
                 while ([Console]::KeyAvailable) { $null = [Console]::ReadKey($true) }
             }
         }
@@ -213,6 +218,7 @@ $null = Microsoft.PowerShell.Core\New-Module -Name TandemIntegration -Verbose:$f
         Add-Hooks
         Send-Mark "prompt;$status" (Get-Place)
         if (-not (Test-LineEditor)) { Send-Mark unsupported }
+        $script:isReported = $true
     }
 
     function Invoke-TandemPrompt {
@@ -230,8 +236,8 @@ $null = Microsoft.PowerShell.Core\New-Module -Name TandemIntegration -Verbose:$f
         $theirs = $function:PSConsoleHostReadLine
         $isMarked = (Test-BetweenCommands $MyInvocation) -and (Test-LineEditor)
         if ($isMarked) {
-            # The command removed the other hook.
-            if ($running) { Complete-Command $succeeded }
+            # The command removed the other hook, or that was stopped.
+            if ($running -or -not $isReported) { Complete-Command $succeeded }
             Register-Keys
             Send-Mark 'ready;0'
         }
