@@ -49,6 +49,10 @@ export function openWindowsPty(launch: Launch, size: TerminalSize, listener: Pty
     isDrained: () => true,
     takeUnreadInput: () => Buffer.alloc(0),
     giveWay: () => {},
-    hangUp: () => child?.kill(),
+    hangUp() {
+      child?.kill();
+      // That closes its input, so nothing more may be written.
+      child = undefined;
+    },
   };
 }
