@@ -20,6 +20,7 @@ export { GuardedFiles } from "./git/survey.ts";
 export { SYSTEM_PATH, withHostPath } from "./host-path.ts";
 export { isWithin, readText, realPath } from "./paths.ts";
 export { KERNEL_PLACES, planBasePolicy } from "./policy/policy.ts";
+export { privateVariables } from "./policy/private-variables.ts";
 export { removeFolder } from "./remove-folder.ts";
 
 export interface Sandbox {

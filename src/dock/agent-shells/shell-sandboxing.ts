@@ -1,6 +1,5 @@
 import { type FSWatcher, watch } from "node:fs";
 import { dirname, join } from "node:path";
-import { KEY_VARIABLES } from "../../protocol/providers.ts";
 import type { Settings } from "../../protocol/settings.ts";
 import type { Confinement } from "../../protocol/terminals.ts";
 import {
@@ -8,6 +7,7 @@ import {
   type Gap,
   isWithin,
   OUTSIDE_VARIABLES,
+  privateVariables,
   type Sandbox,
   Sandboxes,
   type SandboxSystem,
@@ -46,10 +46,10 @@ export function sandboxRules(settings: Settings): SandboxRules {
   };
 }
 
-function unconfined(reason: string): Confined {
+function unconfined(reason: string, env: Record<string, string>): Confined {
   return {
     confinement: { sandboxed: false, reason },
-    spec: { hiddenVariables: KEY_VARIABLES },
+    spec: { hiddenVariables: privateVariables(env) },
     beside: () => ({}),
     remarks: [],
     guard: () => async () => true,
@@ -119,14 +119,15 @@ export class ShellSandboxing {
     rules: SandboxRules,
     env: Record<string, string>,
   ): Promise<Confined> {
-    if (!rules) return unconfined('The sandbox is turned off. Turn on "Sandbox" in Settings, under Code Execution.');
+    if (!rules)
+      return unconfined('The sandbox is turned off. Turn on "Sandbox" in Settings, under Code Execution.', env);
     const root = join(this.scratchOf(workplace.id), String(this.scratchesLeft.get(workplace.id) ?? 0));
     const scratch = { temporary: join(root, "tmp"), files: join(root, "files") };
     const sandbox = await this.sandboxes.prepare(
       { ...rules, ...this.places, folder, wasReal: folder === workplace.folder, env },
       scratch,
     );
-    if (typeof sandbox === "string") return unconfined(sandbox);
+    if (typeof sandbox === "string") return unconfined(sandbox, env);
 
     const { policy, platform, variables } = sandbox;
     const confinement: Confinement = {
@@ -153,7 +154,7 @@ export class ShellSandboxing {
     return {
       confinement,
       spec: {
-        hiddenVariables: [...KEY_VARIABLES, ...OUTSIDE_VARIABLES],
+        hiddenVariables: [...privateVariables(env), ...OUTSIDE_VARIABLES],
         presets: variables,
         programsFolder: platform.programsFolder,
         wrap: (launch, mailbox) => platform.wrap(launch, mailbox, tell),

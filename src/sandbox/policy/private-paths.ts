@@ -2,9 +2,13 @@ import { basename, dirname, isAbsolute, join } from "node:path";
 import { entryAt, namesIn, realPath } from "../paths.ts";
 
 const CREDENTIALS = `.ssh .gnupg .aws .azure .kube .docker .oci .gsutil .boto .s3cfg .netrc .git-credentials .git-credential-cache
-  .npmrc .pypirc .pgpass .my.cnf .vault-token .password-store .1password .pki .Xauthority .ICEauthority .terraform.d .claude .claude.json .codex
-  .gemini .cargo/credentials .cargo/credentials.toml .gem/credentials .m2/settings.xml .m2/settings-security.xml
+  .npmrc .pypirc .pgpass .my.cnf .vault-token .password-store .1password .pki .Xauthority .ICEauthority .terraform.d
+  .cargo/credentials .cargo/credentials.toml .gem/credentials .m2/settings.xml .m2/settings-security.xml
   .gradle/gradle.properties .cache/huggingface/token .cache/huggingface/stored_tokens`;
+/** Where Claude Code, Codex and opencode keep their sign-ins, and the settings that may hold a key. */
+const AGENTS = ".claude .claude.json .codex .opencode/opencode.json .opencode/opencode.jsonc";
+/** Not all of its folder, which also holds the worktrees that it makes. */
+const OPENCODE_DATA = "opencode/auth.json opencode/mcp-auth.json opencode/opencode.db opencode/opencode.db-wal";
 const BROWSERS = ".mozilla .thunderbird .librewolf .var/app snap .cache/mozilla .cache/chromium .cache/google-chrome";
 const HISTORIES =
   ".bash_history .zsh_history .histfile .zhistory .bash_sessions .zsh_sessions .viminfo .lesshst .cache/zsh/history";
@@ -31,25 +35,31 @@ const MAC = [
 ].map((name) => `Library/${name}`);
 
 const BY_VARIABLE: [variable: string, fallback: string, names: string][] = [
-  ["HOME", "", `${CREDENTIALS} ${BROWSERS} ${HISTORIES}`],
+  ["HOME", "", `${CREDENTIALS} ${AGENTS} ${BROWSERS} ${HISTORIES}`],
+  ["GEMINI_CLI_HOME", "", ".gemini"],
   ["ZDOTDIR", ".config/zsh", ".zsh_history .histfile .zhistory"],
   [
     "XDG_CONFIG_HOME",
     ".config",
     `gcloud gh hub glab-cli git/credentials github-copilot op 1Password Bitwarden rclone sops doctl containers/auth.json
-     google-chrome google-chrome-beta chromium BraveSoftware microsoft-edge vivaldi opera mozilla Slack discord Signal`,
+     google-chrome google-chrome-beta chromium BraveSoftware microsoft-edge vivaldi opera mozilla Slack discord Signal
+     anthropic opencode`,
   ],
   [
     "XDG_DATA_HOME",
     ".local/share",
-    "keyrings kwalletd fish/fish_history powershell/PSReadLine atuin mcfly zsh/history pki",
+    `keyrings kwalletd fish/fish_history powershell/PSReadLine atuin mcfly zsh/history pki ${OPENCODE_DATA}`,
   ],
   ["XDG_STATE_HOME", ".local/state", "bash zsh lesshst python_history nvim/shada"],
 ];
 
 /** Each names a file or folder of credentials or history, wherever the person keeps it. */
-const POINTING_VARIABLES =
-  "HISTFILE GNUPGHOME XAUTHORITY KUBECONFIG DOCKER_CONFIG PASSWORD_STORE_DIR AWS_SHARED_CREDENTIALS_FILE GOOGLE_APPLICATION_CREDENTIALS GH_CONFIG_DIR CLOUDSDK_CONFIG";
+const POINTING_VARIABLES = `HISTFILE GNUPGHOME XAUTHORITY KUBECONFIG DOCKER_CONFIG PASSWORD_STORE_DIR
+  AWS_SHARED_CREDENTIALS_FILE GOOGLE_APPLICATION_CREDENTIALS GH_CONFIG_DIR CLOUDSDK_CONFIG CLAUDE_CONFIG_DIR
+  CLAUDE_SECURESTORAGE_CONFIG_DIR ANTHROPIC_CONFIG_DIR ANTHROPIC_IDENTITY_TOKEN_FILE CODEX_HOME OPENCODE_CONFIG
+  OPENCODE_CONFIG_DIR OPENCODE_DB`;
+/** In the home folder: any program's history, and the copies that Claude Code makes of its settings. */
+const PRIVATE_NAME = /^\..*history|^\.claude\.json\./;
 
 /** Without its capabilities root still owns these. */
 const SYSTEM = ["/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssl/private"];
@@ -74,7 +84,7 @@ export function privatePaths(homes: string[], env: Record<string, string>): stri
     ...BY_VARIABLE.flatMap(([variable, fallback, names]) =>
       [join(home, fallback), env[variable] ?? ""].flatMap((folder) => words(names).map((name) => join(folder, name))),
     ),
-    ...[...MAC, ...namesIn(home).filter((name) => /^\..*history/.test(name))].map((name) => join(home, name)),
+    ...[...MAC, ...namesIn(home).filter((name) => PRIVATE_NAME.test(name))].map((name) => join(home, name)),
   ]);
   const pointedAt = words(POINTING_VARIABLES).flatMap((variable) => env[variable]?.split(":") ?? []);
   const hostKeys = namesIn("/etc/ssh").flatMap((name) => (name.endsWith("_key") ? join("/etc/ssh", name) : []));
