@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
 import { Command, InvalidArgumentError } from "commander";
 import { Problem } from "./common/problem.ts";
 import { type Paths, preparePaths } from "./store/paths.ts";
@@ -19,6 +20,12 @@ function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65535)
     throw new InvalidArgumentError("It must be a number from 0 to 65535.");
   return Number(text);
+}
+
+function parseFolder(text: string): string {
+  // As from a variable that is not set.
+  if (text.trim() === "") throw new InvalidArgumentError("It must not be empty.");
+  return text;
 }
 
 const program = new Command("tandem")
@@ -41,13 +48,39 @@ program
     await printLink(paths());
   });
 
+interface McpFlags {
+  headless?: boolean;
+  textOnly?: boolean;
+  folder?: string;
+  printConfig?: string;
+}
+
 program
   .command("mcp")
   .description("serve the running app's tools over MCP on standard input and output")
   .option("--headless", "with no app or window: the agent's own shell only, in the current folder")
   .option("--text-only", "leave structuredContent out of results, for a client that shows it in place of the text")
-  .action(async ({ headless, textOnly }: { headless?: boolean; textOnly?: boolean }) => {
-    const options = { version, quit: quitSignal(), textOnly };
+  .option(
+    "--folder <dir>",
+    "work in this folder (default: the current one; from / or home, the client's roots)",
+    parseFolder,
+  )
+  .option(
+    "--print-config <client>",
+    "print the set-up, with the other options given, for claude, codex, gemini or opencode",
+  )
+  .action(async ({ headless, textOnly, folder: typed, printConfig }: McpFlags) => {
+    const folder =
+      typed === undefined ? undefined : (await import("./chat/folder-choice.ts")).resolveFolder(".", typed);
+    if (printConfig !== undefined) {
+      const { configFor } = await import("./mcp/client-config.ts");
+      const flags = [headless ? "--headless" : [], textOnly ? "--text-only" : [], folder ? ["--folder", folder] : []];
+      const args = [fileURLToPath(import.meta.url), "mcp", ...flags.flat()];
+      const { text, advice } = configFor(printConfig, args, process.env);
+      console.log(text);
+      return console.error(`\n${advice}`);
+    }
+    const options = { version, quit: quitSignal(), textOnly, folder };
     const { BINDING_VARIABLE } = await import("./protocol/agent-calls.ts");
     const binding = process.env[BINDING_VARIABLE];
     if (binding && !headless) return (await import("./mcp/attached.ts")).serveBound(binding, options);

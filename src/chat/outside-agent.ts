@@ -29,6 +29,8 @@ const FOLDER_BOUND_TOOLS = /^(?:shell_execute$|file_)/;
 /** An MCP client. Its calls are the rows of a conversation of its own, which starts with the first of them. */
 export class OutsideAgent {
   private conversation: Conversation | undefined;
+  /** The one that the client last named. Another means that it has opened another project. */
+  private clientsFolder: string | undefined;
   /** The folder that the client takes itself to be in. */
   private knownFolder: string | null = null;
   private readonly calls = new Set<Promise<ToolOutcome>>();
@@ -37,7 +39,9 @@ export class OutsideAgent {
 
   call({ client, folder, name, input = {}, resultLimit }: OutsideCall, cancelled: AbortSignal): Promise<ToolOutcome> {
     const { conversations, turns, access } = this.deps;
-    if (!this.conversation || !conversations.has(this.conversation.id)) {
+    if (!this.conversation || !conversations.has(this.conversation.id) || folder !== this.clientsFolder) {
+      void this.leave();
+      this.clientsFolder = folder;
       this.conversation = conversations.create(folder, `${client} (MCP)`);
       this.knownFolder = folder;
     }
@@ -53,10 +57,11 @@ export class OutsideAgent {
     return outcome.finally(() => this.calls.delete(outcome));
   }
 
-  /** Call once its calls have been cancelled. The conversation stays, and so does a shell that the person has taken up. */
+  /** Takes effect once the calls so far have ended. The conversation stays, and so does a shell that the person has taken up. */
   async leave(): Promise<void> {
+    const { conversation } = this;
     await Promise.allSettled(this.calls);
-    if (this.conversation) this.deps.leftShells.add(this.conversation.id);
+    if (conversation) this.deps.leftShells.add(conversation.id);
   }
 
   /** Tandem cannot see where this agent's turns begin, and has no way to tell it of a move but a refusal. */

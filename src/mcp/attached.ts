@@ -31,7 +31,7 @@ class AppLink {
     return socket;
   }
 
-  async call({ client, name, input, resultLimit, signal }: ToolCall): Promise<ToolOutcome> {
+  async call({ client, folder, name, input, resultLimit, signal }: ToolCall): Promise<ToolOutcome> {
     const socket = await this.connect();
     if (!socket) return refuseCall(name, NOT_RUNNING);
     signal.throwIfAborted();
@@ -42,7 +42,7 @@ class AppLink {
       type: "call",
       id,
       client,
-      folder: process.cwd(),
+      folder,
       name: cut(name, 200),
       input,
       resultLimit,
@@ -92,7 +92,8 @@ export function serveAttached(paths: Paths, options: McpOptions): Promise<void> 
 /** The same for an agent that Tandem has started. It is told where the app is, and reads none of its files. */
 export function serveBound(binding: string, options: McpOptions): Promise<void> {
   const [port, agentSecret = ""] = binding.split(":");
-  return serveThrough(new AppLink(() => ({ port: Number(port), agentSecret })), options);
+  // Its conversation has a folder already, so the agent is not asked for its roots.
+  return serveThrough(new AppLink(() => ({ port: Number(port), agentSecret })), { ...options, folder: process.cwd() });
 }
 
 async function serveThrough(link: AppLink, options: McpOptions): Promise<void> {

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { Access } from "../access/access.ts";
 import { Dock } from "../dock/dock.ts";
@@ -19,13 +20,13 @@ export async function serveHeadless(paths: Paths, options: McpOptions): Promise<
   });
   const access = new Access(dock, { hasWindow: false, recordsFolder: paths.fileRecords });
   access.files.seen.keepInMemoryOnly();
-  const conversation = { id: "headless", folder: process.cwd() };
+  let conversation: { id: string; folder: string } | undefined;
   try {
-    await serveMcp(
-      ({ name, input, resultLimit, signal }) =>
-        callTool(name, input, access, { conversation, itemId: "", resultLimit, signal }),
-      options,
-    );
+    await serveMcp(({ folder, name, input, resultLimit, signal }) => {
+      // As in the app, another project gets a shell of its own.
+      if (conversation?.folder !== folder) conversation = { id: randomUUID(), folder };
+      return callTool(name, input, access, { conversation, itemId: "", resultLimit, signal });
+    }, options);
   } finally {
     access.dispose();
     await dock.close();

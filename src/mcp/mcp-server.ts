@@ -7,12 +7,15 @@ import { cut } from "../common/text.ts";
 import type { ResultLimit } from "../protocol/agent-calls.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
 import { traitsOf } from "../tools/clients.ts";
-import { TOOLS } from "../tools/toolbox.ts";
+import { refuseCall, TOOLS } from "../tools/toolbox.ts";
+import { followClientFolder } from "./client-folder.ts";
 import { INSTRUCTIONS } from "./instructions.ts";
 import { messageLines } from "./message-lines.ts";
 
 export interface ToolCall {
   client: string;
+  /** Where the client works. */
+  folder: string;
   name: string;
   input: unknown;
   resultLimit: ResultLimit | undefined;
@@ -25,6 +28,8 @@ export interface McpOptions {
   quit: Promise<unknown>;
   /** Leaves out `structuredContent`, whatever the client is called. */
   textOnly?: boolean;
+  /** A real path, to work in whatever the current folder and the client's roots are. */
+  folder?: string;
 }
 
 /** Keeps a client's own timeout from ending a call that waits for a command or a card. */
@@ -36,9 +41,19 @@ const PROGRESS_INTERVAL_MS = 10_000;
  */
 export async function serveMcp(
   run: (call: ToolCall) => Promise<ToolOutcome>,
-  { version, quit, textOnly }: McpOptions,
+  { version, quit, textOnly, folder: chosenFolder }: McpOptions,
 ): Promise<void> {
   const server = new Server({ name: "tandem", version }, { capabilities: { tools: {} }, instructions: INSTRUCTIONS });
+  const findFolder = followClientFolder(server, chosenFolder);
+  let knownFolder: string | undefined;
+  /** The model may have meant its paths for the earlier folder, and has no other way to learn of the move. */
+  const runUnlessMoved = async (call: ToolCall): Promise<ToolOutcome> => {
+    const from = knownFolder ?? call.folder;
+    knownFolder = call.folder;
+    if (from === call.folder) return run(call);
+    const message = `The project folder has changed from ${from} to ${call.folder}, so nothing was done. Repeat the call if it is right there.`;
+    return refuseCall(call.name, message);
+  };
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: TOOLS.map(({ name, description, inputSchema, readOnly }) => ({
       name,
@@ -50,6 +65,8 @@ export async function serveMcp(
     })),
   }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
+    const folder = await findFolder();
+    signal.throwIfAborted();
     const progressToken = params._meta?.progressToken;
     let progress = 0;
     const heartbeat = setInterval(() => {
@@ -60,8 +77,8 @@ export async function serveMcp(
     }, PROGRESS_INTERVAL_MS);
     const client = cut(server.getClientVersion()?.name ?? "", 100) || "Agent";
     const { needsTextOnly, resultLimit } = traitsOf(client);
-    const call = { client, name: params.name, input: params.arguments, resultLimit, signal };
-    const { result, text } = await run(call).finally(() => clearInterval(heartbeat));
+    const call = { client, folder, name: params.name, input: params.arguments, resultLimit, signal };
+    const { result, text } = await runUnlessMoved(call).finally(() => clearInterval(heartbeat));
     return {
       content: [{ type: "text", text }],
       ...(!textOnly && !needsTextOnly && { structuredContent: { ...result } }),
