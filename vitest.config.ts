@@ -25,7 +25,8 @@ const LONG = [
   "browser/chat/{conversations,provider-notices}",
   "browser/dock/{clipboard,drawing,file-choice,find-and-links,full-screen,tabs}",
   "sharing/{inner-shells-window,long-running-window,rows}",
-  // Each platform's way of opening and closing the window.
+  // Other platforms' ways with the window and with processes.
+  "lifetimes/macos-processes",
   "window/desktops",
 ].map((name) => `tests/${name}.test.ts`);
 

@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { linuxProcesses } from "../../src/terminal/process/linux-processes.ts";
 import { matching, openDock } from "../support/dock.ts";
+import { seeProcessesAsMac } from "../support/macos/kernel.ts";
 
 /** As where the platform's lookup fails. */
 async function withoutProcesses<T>(call: () => Promise<T>): Promise<T> {
@@ -56,8 +57,6 @@ test("a prompt hook's password prompt is hidden input where the system does not 
   await tab.sees(/\nSay it$/);
   const read = () => call("terminal_read", { terminal: tab.id });
   await expect.poll(read).toMatchObject({ status: "hidden_input" });
-  onTestFinished(() => void vi.restoreAllMocks());
-  vi.spyOn(linuxProcesses, "showsWaits").mockReturnValue(false);
-  vi.spyOn(linuxProcesses, "isReadingTerminal").mockReturnValue(false);
+  seeProcessesAsMac();
   expect(await read()).toMatchObject({ status: "hidden_input", text: "" });
 });

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { attempt } from "../../common/problem.ts";
 import { linuxProcesses } from "./linux-processes.ts";
 import { macosProcesses } from "./macos-processes.ts";
-import type { ProcessStatus } from "./process-table.ts";
+import type { ProcessStatus, ProcessTable } from "./process-table.ts";
 
 export interface ProcessInfo extends ProcessStatus {
   argv: string[];
@@ -13,9 +13,22 @@ const MAX_DESCENDANTS = 500;
 const CUT_NAME_CHARS = 15;
 
 /** Windows has no /proc, so there every answer is "cannot tell". */
-const table = process.platform === "darwin" ? macosProcesses : linuxProcesses;
+let table = process.platform === "darwin" ? macosProcesses : linuxProcesses;
 
-export const { pathOf, showsWaits, isSurelyNotReading, mayAwaitInput, isReadingTerminal } = table;
+/** Puts another platform's table in this one's place, for a test. Returns the one that it replaces. */
+export function replaceProcessTable(next: ProcessTable): ProcessTable {
+  const replaced = table;
+  table = next;
+  return replaced;
+}
+
+export const childrenOf: ProcessTable["childrenOf"] = (pid) => table.childrenOf(pid);
+export const descriptorsOf: ProcessTable["descriptorsOf"] = (pid) => table.descriptorsOf(pid);
+export const pathOf: ProcessTable["pathOf"] = (pid, link) => table.pathOf(pid, link);
+export const showsWaits: ProcessTable["showsWaits"] = () => table.showsWaits();
+export const isSurelyNotReading: ProcessTable["isSurelyNotReading"] = (pid) => table.isSurelyNotReading(pid);
+export const mayAwaitInput: ProcessTable["mayAwaitInput"] = (pid) => table.mayAwaitInput(pid);
+export const isReadingTerminal: ProcessTable["isReadingTerminal"] = (pid) => table.isReadingTerminal(pid);
 
 export function describeProcess(pid: number): ProcessInfo | undefined {
   const status = table.statusOf(pid);

@@ -1,4 +1,5 @@
 import type { Foreground } from "../process/foreground.ts";
+import { seemsToReadLine } from "../process/likely-reader.ts";
 import { isReadingTerminal, isSurelyNotReading, mayAwaitInput, showsWaits } from "../process/processes.ts";
 import type { LineMode } from "../pty/posix.ts";
 import type { Pty } from "../pty/pty.ts";
@@ -27,8 +28,10 @@ export class InputWaits {
   get awaitsInput(): boolean {
     // ssh reads all the time, whatever the command behind it does.
     if (this.shell().host !== null && !this.showsQuestion) return this.opensWithSilentRead;
-    const waits = this.pty.lineMode()?.canonical === false ? mayAwaitInput : isReadingTerminal;
-    return this.foreground.members.some(({ pid }) => waits(pid));
+    const { members } = this.foreground;
+    if (this.pty.lineMode()?.canonical === false) return members.some(({ pid }) => mayAwaitInput(pid));
+    if (!showsWaits()) return seemsToReadLine(members, this.screen.lineBeforeCursor());
+    return members.some(({ pid }) => isReadingTerminal(pid));
   }
 
   /** The cursor stands after some text. The system hides what a setuid program such as sudo waits for. */

@@ -23,7 +23,7 @@ import {
   SSTOP,
   SZOMB,
   vnodeFdinfowithpath,
-} from "./macos-structs.ts";
+} from "../../support/macos/structs.ts";
 
 const kinfo = (state: number, pid: number, name: string, device: number) =>
   record(kinfoProc, {
