@@ -27,7 +27,7 @@ const LONG = [
   "sharing/{inner-shells-window,long-running-window,rows}",
   // Other platforms' ways with the window and with processes.
   "lifetimes/macos-processes",
-  "window/desktops",
+  "window/{desktops,other-launchers}",
 ].map((name) => `tests/${name}.test.ts`);
 
 const FILES: Record<string, { include: string[]; exclude?: string[] }> = {

@@ -13,6 +13,7 @@ const PACKAGES = {
   dbus: "dbus-daemon",
   "desktop-file-utils": "desktop-file-validate",
   direnv: "direnv",
+  file: "file",
   fish: "fish",
   "fonts-noto-cjk": "/usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc",
   "fonts-noto-color-emoji": "/usr/share/fonts/truetype/noto/NotoColorEmoji.ttf",

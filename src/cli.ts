@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { Command, InvalidArgumentError } from "commander";
 import { Problem } from "./common/problem.ts";
 import { type Paths, preparePaths } from "./store/paths.ts";
+import { requireSupportedMachine } from "./store/supported-machine.ts";
 
 // Each command imports its own parts, so that the small ones start fast.
 
@@ -31,6 +32,9 @@ function parseFolder(text: string): string {
 const program = new Command("tandem")
   .description("A chat app in which you and an AI agent share one real shell.")
   .version(version)
+  .hook("preAction", (_, command) => {
+    if (!command.opts().remove) requireSupportedMachine(process);
+  })
   .argument("[folder]", "start a new conversation in this folder")
   .option("--no-open", "open no window; print a one-time link instead")
   .option("--port <number>", "the port on 127.0.0.1 (default: any free one)", parsePort)
@@ -101,11 +105,11 @@ program
 
 program
   .command("install-launcher")
-  .description("add Tandem to the desktop's list of applications (Linux)")
+  .description("add Tandem to the desktop's list of applications")
   .option("--remove", "take it out again")
   .action(async ({ remove }: { remove?: boolean }) => {
-    const { installLauncher, removeLauncher } = await import("./window/desktop-entry.ts");
-    console.log(remove ? removeLauncher(process.env) : installLauncher(process.env));
+    const { installLauncher, removeLauncher } = await import("./window/launcher/install.ts");
+    console.log(remove ? removeLauncher(process) : installLauncher(process));
   });
 
 try {

@@ -134,3 +134,9 @@ test("an MCP client's conversation", async () => {
   await expect.poll(screen).toContain("expected");
   await shoot("mcp");
 });
+
+test("the launchers' icon", async () => {
+  const icon = new URL("../src/ui/public/icon.svg", import.meta.url);
+  const page = await openPage(icon.href, { viewport: { width: 256, height: 256 } });
+  await page.screenshot({ path: "src/ui/public/icon.png", omitBackground: true });
+});

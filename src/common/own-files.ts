@@ -5,8 +5,13 @@ const built = (path: string): URL => new URL(`../../dist/${path}`, import.meta.u
 /** The folder of the shells' integration scripts. */
 export const SHELL_SCRIPTS = beside("terminal/integration/scripts");
 
+export const ICON_SVG = built("ui/icon.svg");
+/** The same, 256 pixels wide. */
+export const ICON_PNG = built("ui/icon.png");
+
 // Programs of Tandem's that run in a process or thread of their own. They are under `dist/` also when the source is
 // run directly, as in the tests.
+export const CLI_PROGRAM = built("cli.js");
 export const SWEEP_PROGRAM = built("terminal/sweep.js");
 export const ENTER_PROGRAM = built("sandbox/enter.js");
 export const MOUNT_PROGRAM = built("sandbox/late-mounter.js");
