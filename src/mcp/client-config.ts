@@ -23,14 +23,18 @@ const CALL_TIMEOUT_S = 24 * 60 * 60;
 
 const json = (value: object): string => JSON.stringify(value, null, 2);
 
-/** Tandem asks before whatever needs it, so each client is told not to ask as well. With nobody there, it would refuse. */
+/**
+ * Tandem asks before whatever needs it, so a client is told not to ask as well: with nobody there, it would refuse.
+ * Without `alwaysLoad` and `required`, Claude Code and Codex begin a turn before a slow server has listed its tools.
+ */
 const CONFIGS: Record<string, (launch: Launch) => ClientConfig> = {
-  claude: (launch) => ({
-    text: json({ mcpServers: { tandem: launch } }),
-    advice: `Save this as a project's .mcp.json, or add it for all projects:
-  claude mcp add-json --scope user tandem ${shellQuoted(JSON.stringify(launch))}
-To be asked only by Tandem, and for "claude -p", start Claude Code with --allowedTools mcp__tandem.`,
-  }),
+  claude: (launch) => {
+    const tandem = { ...launch, alwaysLoad: true };
+    const advice = `Save this as a project's .mcp.json, or add it for all projects:
+  claude mcp add-json --scope user tandem ${shellQuoted(JSON.stringify(tandem))}
+To be asked only by Tandem, and for "claude -p", start Claude Code with --allowedTools mcp__tandem.`;
+    return { text: json({ mcpServers: { tandem } }), advice };
+  },
   codex: ({ command, args, env }) => ({
     // JSON's strings and arrays are TOML's too. The first line is empty in case the file does not end in a line break.
     text: `
@@ -38,6 +42,7 @@ To be asked only by Tandem, and for "claude -p", start Claude Code with --allowe
 command = ${JSON.stringify(command)}
 args = ${JSON.stringify(args)}
 env_vars = ${JSON.stringify([...PLACE_VARIABLES, "CODEX_HOME"].filter((name) => !(name in env)))}
+required = true
 default_tools_approval_mode = "approve"
 tool_timeout_sec = ${CALL_TIMEOUT_S}${Object.entries(env)
       .map(([name, value]) => `\nenv.${name} = ${JSON.stringify(value)}`)

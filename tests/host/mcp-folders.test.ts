@@ -95,6 +95,7 @@ test("a printed set-up has whole paths and the other options, and stores nothing
     command: process.execPath,
     args: [CLI, "mcp", "--text-only", "--folder", home.project],
     env: { TANDEM_HOME },
+    alwaysLoad: true,
   });
   expect(existsSync(TANDEM_HOME)).toBe(false);
 });

@@ -13,14 +13,14 @@ const CONFIG_FILES: Record<AgentName, string> = {
   opencode: ".config/opencode/opencode.json",
 };
 
-/** Sets a client up to start Tandem's server in `folder`, as a desktop client does. */
-async function clientStartingIn(folder: string, name: AgentName, flags: string[]) {
-  const programs = { "node-elsewhere": `#!/bin/sh\ncd ${folder} && exec ${process.execPath} "$@"` };
+/** Sets a client up to run `script` as it starts Tandem's server. */
+async function clientStartingWith(script: string, name: AgentName, flags: string[]) {
+  const programs = { "node-wrapper": `#!/bin/sh\n${script} && exec ${process.execPath} "$@"` };
   const client = await clientWithTandem(name, flags, { programs, files: { "web app/a.txt": "web" } });
   const { home } = client;
   const config = home.read(CONFIG_FILES[name]);
   expect(config).toContain(process.execPath);
-  home.write(CONFIG_FILES[name], config.replace(process.execPath, join(home.path, "bin/node-elsewhere")));
+  home.write(CONFIG_FILES[name], config.replace(process.execPath, join(home.path, "bin/node-wrapper")));
   return client;
 }
 
@@ -44,9 +44,15 @@ describe.each(AGENTS)("%s", (name) => {
   });
 
   test("works in the folder that --folder names", async () => {
-    const { home, turn } = await clientStartingIn("/", name, ["--headless", "--folder", "web app"]);
+    const { home, turn } = await clientStartingWith("cd /", name, ["--headless", "--folder", "web app"]);
     await turn([shell("cat a.txt >b.txt")]);
     expect(home.read("web app/b.txt")).toBe("web\n");
+  });
+
+  test("offers its model the tools at once, even if the server is slow to start and the app is not running", async () => {
+    const { model, turn } = await clientStartingWith("sleep 4", name, []);
+    await turn([], { args: name === "codex" ? ["--model", "one-that-calls-tools-directly"] : [] });
+    expect(model.requests[0].tools.join(" ")).toContain("shell_execute");
   });
 
   test("leaves its command running in the app when it is interrupted", async () => {
@@ -61,13 +67,19 @@ describe.each(AGENTS)("%s", (name) => {
   });
 });
 
+test("codex does not start without the server that its set-up requires", async () => {
+  const { model, start } = await clientStartingWith("false", "codex", []);
+  expect(await start([]).printed).toMatch(/required MCP server.*tandem/);
+  expect(model.requests).toEqual([]);
+});
+
 // Codex gives no roots.
 test.each<[AgentName, string]>([
   ["claude", "/"],
   ["gemini", "~"],
   ["opencode", "/"],
 ])("a server that %s starts in %s works in its root", async (name, folder) => {
-  const { home, turn } = await clientStartingIn(folder, name, ["--headless"]);
+  const { home, turn } = await clientStartingWith(`cd ${folder}`, name, ["--headless"]);
   await turn([shell("pwd >where")]);
   expect(home.read("api/where")).toBe(`${home.project}\n`);
 });
