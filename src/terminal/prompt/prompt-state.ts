@@ -65,8 +65,10 @@ export function nextPromptState(state: PromptState, event: PromptEvent): PromptS
     case "granted":
       return state.phase === "asking" ? { phase: "loading" } : state;
     case "withdrawn":
+      // The shell has yet to read the "no". An offer just now would take that back, and leave it waiting at the gate.
+      return state.phase === "asking" ? { phase: "prompt", draft: false, certain: false } : state;
     case "declined":
-      return state.phase === "asking" ? { phase: "prompt", draft: event.type === "declined", certain: true } : state;
+      return state.phase === "asking" ? { phase: "prompt", draft: true, certain: true } : state;
     case "started":
       if (state.phase === "running") return state;
       return { phase: "running", owner: state.phase === "loading" ? "agent" : "person", touched: isTouched(state) };

@@ -61,6 +61,7 @@ test.each([
   ["type-ahead during the agent's command", [...AT_PROMPT, "asked", "granted", "started", keys("text"), ...AT_PROMPT]],
   ["a command of the person's", [...AT_PROMPT, keys("text"), "started", ...AT_PROMPT]],
   ["a line editor that says that it holds text", [...AT_PROMPT, "asked", "declined"]],
+  ["a command that was withdrawn at the gate", [...AT_PROMPT, "asked", "withdrawn"]],
 ])("after %s, the prompt is free only once a look has found it empty", (_name, events) => {
   expect(isFree(after(...events))).toBe(false);
   expect(isFree(after(...events, { type: "looked", draft: true }))).toBe(false);
