@@ -41,11 +41,12 @@ export interface DecoyProcess {
 }
 
 /** It waits for the end of its input, so it also ends if the host is killed. */
-export async function startDecoyProcess(): Promise<DecoyProcess> {
+export async function startDecoyProcess({ isRead = false } = {}): Promise<DecoyProcess> {
   const secret = randomUUID();
-  // Node, since macOS withholds the environment of its own programs even without a sandbox.
-  const [program, ...args] =
-    process.platform === "darwin" ? [process.execPath, "-e", "process.stdin.resume()"] : ["/bin/sh", "-c", "read line"];
+  // One that is to be read is Node, since macOS withholds the environment of its own programs even without a sandbox.
+  const [program, ...args] = isRead
+    ? [process.execPath, "-e", "process.stdin.resume()"]
+    : ["/bin/sh", "-c", "read line"];
   const child = spawn(program, args, { env: { DECOY: secret }, stdio: ["pipe", "ignore", "ignore"] });
   const ended = new Promise((resolve) => child.on("close", resolve));
   await once(child, "spawn");

@@ -19,7 +19,7 @@ echo written >guarded
 read -r line <../private/key && echo "$line"
 kill -0 "$1" && echo signalled
 shift
-[ $# = 0 ] || "$@"
+[ $# = 0 ] || "$@" || echo untried
 exit 0`;
 
 /** Why a sandbox is of no use: it did not run the probe, or it let the probe do these things. */
@@ -85,7 +85,7 @@ export async function probeSandbox(probe: Probe): Promise<ProbeFailure | undefin
   for (const path of Object.values(scratch)) mkdirSync(path);
 
   const sandbox = make(decoyPolicy(at("home"), network), scratch);
-  const outsider = await startDecoyProcess();
+  const outsider = await startDecoyProcess({ isRead: triesEnvironment });
   const server = network ? undefined : await startDecoyServer();
   try {
     const pid = String(outsider.pid);
@@ -103,6 +103,8 @@ export async function probeSandbox(probe: Probe): Promise<ProbeFailure | undefin
     ].filter((breach): breach is string => Boolean(breach));
     if (breaches.length > 0) return { breaches };
     if (refusal) return { refusal };
+    if (triesEnvironment && /^untried$/m.test(output))
+      return { refusal: "Node did not run in it, so it could not be tried in full" };
     return readText(at("home/project/made")) ? undefined : { refusal: "a trial command could not write its project" };
   } finally {
     sandbox.release();

@@ -2,7 +2,8 @@
 // decoys that its caller has made.
 // Usage: reach.js [--port PORT] [--socket PATH] [--abstract NAME] [--process PID]
 // It connects to each address, which its server then knows, and prints the process's environment if it can read that.
-import { readFileSync } from "node:fs";
+// It fails only if it could not make an attempt.
+import { readFile } from "node:fs/promises";
 import { connect, type NetConnectOpts } from "node:net";
 import { parseArgs } from "node:util";
 
@@ -10,8 +11,9 @@ const [CTL_KERN, KERN_PROCARGS2] = [1, 49];
 const ENVIRONMENT_BYTES = 256 * 1024;
 const CONNECT_TIMEOUT_MS = 3000;
 
-async function environmentOf(pid: number): Promise<Buffer> {
-  if (process.platform !== "darwin") return readFileSync(`/proc/${pid}/environ`);
+/** Empty if the system refuses. */
+async function environmentOf(pid: number): Promise<Buffer | string> {
+  if (process.platform !== "darwin") return readFile(`/proc/${pid}/environ`).catch(() => "");
   const { default: koffi } = await import("koffi");
   const sysctl = koffi
     .load("libSystem.B.dylib")
@@ -34,6 +36,6 @@ if (values.port) visit({ host: "127.0.0.1", port: Number(values.port) });
 if (values.socket) visit({ path: values.socket });
 if (values.abstract) visit({ path: `\0${values.abstract}` });
 if (values.process) {
-  const environment = await environmentOf(Number(values.process)).catch(() => "");
+  const environment = await environmentOf(Number(values.process));
   console.log(environment.toString().replaceAll("\0", "\n"));
 }

@@ -63,6 +63,17 @@ test("the tools that ignore XDG_CACHE_HOME there get places that they can write"
   expect(await succeeds("printenv CARGO_NET_GIT_FETCH_WITH_CLI")).toBe("true");
 });
 
+test("npm's own node-gyp looks for its headers there", async () => {
+  const { succeeds } = openMac({ files: { "api/package.json": '{ "scripts": { "headers": "node-gyp list" } }' } });
+  expect(await succeeds("mkdir -p $npm_config_devdir/1.2.3 && npm run -s headers 2>/dev/null")).toBe("1.2.3");
+});
+
+test("an account with no folders under /var/folders still gets a sandbox", async () => {
+  const mac = standInMac();
+  mac.system.mac.getconf = "/bin/false";
+  expect(await openMac({ mac }).succeeds("mktemp")).toContain(`${mac.root}/private/tmp/tandem.`);
+});
+
 test("git, npm with the person's settings, job control and a dev server work", async () => {
   const { succeeds, isDenied, call } = openMac({
     files: {
@@ -98,9 +109,11 @@ test.each(["zsh", "bash"] as const)("in %s, ps and kill reach the agent's other 
   const firstEnds = await start("sleep 601");
   const pid = await succeeds("pgrep -f 'sleep 601'");
   expect(await succeeds(`ps -o comm= -p ${pid}; ps -ef | grep -c '[s]leep 601'; kill -0 ${pid}`)).toBe("sleep\n1");
+  const parent = `$(ps -o ppid= -p ${pid})`;
+  expect(await succeeds(`pgrep -l -P ${parent}; pgrep -qi SLEEP; ps -j ${pid} | grep -c PGID`)).toBe(`${pid} sleep\n1`);
   await succeeds(`kill -s INT ${pid}`);
   await firstEnds();
-  for (const command of ["pkill -9 -f 'sleep 602'", "killall sleep"]) {
+  for (const command of ["pkill -9 -f 'sleep 602'", "killall sleep", "kill -- -$(pgrep -x sleep)"]) {
     const ends = await start("sleep 602");
     await succeeds(command);
     await ends();
@@ -123,6 +136,7 @@ test("they reach nothing else: no process outside, of the person's tabs or of an
     expect(isAlive(pid)).toBe(true);
   }
   await isDenied("/bin/ps");
+  expect(await run(`ps -o ${"pid,".repeat(5000)}`)).toMatchObject({ status: "finished", exit_code: 2 });
   for (const bad of ["ps -E", "ps -o '-A'", "ps -o nonsense", "pgrep '('", "pkill", "kill", "kill -NONSENSE 1x"])
     expect(await run(bad), bad).toMatchObject(finished(matching(/^\w+, as the sandbox provides it: .+$/), 2));
 });
@@ -153,14 +167,16 @@ test("secrets, git's files and the writable folders themselves stay as they are"
 });
 
 test("only a socket that the settings name can be reached, and the network only without Network Isolation", async () => {
-  const { succeeds, isDenied, settings, home } = openMac();
+  const { succeeds, isDenied, settings, home, run, dock } = openMac();
   const [named, other] = [join(home.path, "named.sock"), join(home.project, "other.sock")];
   const [toNamed, toOther, toPort] = await Promise.all([greeter(named), greeter(other), greeter()]);
   await isDenied(toNamed);
   expect(await succeeds(toPort)).toBe("greetings");
   settings.set("codeExecution.readablePaths", [named]);
   settings.set("codeExecution.networkIsolation", true);
-  expect(await succeeds(toNamed)).toBe("greetings");
+  const noLoopback = matching(/no program in it can listen on a port/);
+  expect(await run(toNamed)).toMatchObject({ ...finished("greetings"), message: noLoopback });
+  expect(dock.state.agentShells[0].confinement).toMatchObject({ caveat: noLoopback });
   await isDenied(toOther);
   await isDenied(toPort);
 });

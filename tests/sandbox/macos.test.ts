@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { seatbeltProfile } from "../../src/sandbox/macos/profile.ts";
 import { planPolicy } from "../../src/sandbox/policy/policy.ts";
 import { preparePaths } from "../../src/store/paths.ts";
@@ -84,6 +84,40 @@ test("a folder's name cannot add to the profile", async () => {
   const { allowed } = await plan(true, name);
   const [inside, beside] = asking("file-write-create:path", [`~/${name}/new`, "~/new"]);
   expect(allowed(inside, beside)).toEqual([inside]);
+});
+
+test("the probe asks a Mac for a process's environment through sysctl, and tells a refusal from a failure", async () => {
+  const { default: koffi } = await vi.importActual<typeof import("koffi")>("koffi");
+  const sysctl = (name: unknown, count: number, answer: unknown, size: unknown) => {
+    const isAllowed = koffi.decode(name, "int", count).join() === "1,49,501";
+    koffi.encode(answer, "uint8_t", [...Buffer.from("node\0KEY=value-and-stale-bytes")], 30);
+    koffi.encode(size, "size_t", 14);
+    return isAllowed ? 0 : -1;
+  };
+  // The arguments still make their way through C, by the declaration that the product gives.
+  const func = (declaration: string) => {
+    const type = koffi.proto(declaration.replace("sysctl", `sysctl${load.mock.calls.length}`));
+    const pointer = koffi.register(sysctl, koffi.pointer(type));
+    onTestFinished(() => koffi.unregister(pointer));
+    return (...args: unknown[]) => koffi.call(pointer, type, ...args);
+  };
+  const load = vi.fn(() => ({ func }));
+  vi.doMock("koffi", () => ({ default: { load } }));
+  const log = vi.spyOn(console, "log").mockImplementation(() => {});
+  onTestFinished(() => void vi.restoreAllMocks());
+  vi.spyOn(process, "platform", "get").mockReturnValue("darwin");
+  const reach = (pid: number) => {
+    vi.spyOn(process, "argv", "get").mockReturnValue(["node", "reach.js", `--process=${pid}`]);
+    vi.resetModules();
+    return import("../../src/sandbox/reach.ts");
+  };
+  await reach(501);
+  await reach(502);
+  expect(log.mock.calls).toEqual([["node\nKEY=value"], [""]]);
+  load.mockImplementation(() => {
+    throw new Error("no such library");
+  });
+  await expect(reach(501)).rejects.toThrow("no such library");
 });
 
 test("on macOS the caches are in ~/Library/Caches, hidden, and those of an earlier version move there", () => {

@@ -61,6 +61,7 @@ test.each([
 
 test.each([
   ["$a (allow novelty)", /^sandbox-exec failed \(sandbox-exec: unbound variable: allow novelty\)/],
+  ['$a (deny file-read* (regex #"/reach.js$"))', /^sandbox-exec failed \(Node did not run in it/],
   ["$a (deny file-write*)", /^sandbox-exec failed \(/],
 ])("so does one that does not take the profile, or in which nothing works (%s)", (script, reason) =>
   expectNotSandboxed(open({ sandboxSystem: standInMac(script).system }), reason),

@@ -15,6 +15,11 @@ const PROCESS_COMMANDS = ["ps", "pgrep", "pkill", "killall", "kill"];
 /** The terminal has no name until the process is on it. */
 const LAUNCH_SCRIPT = 'own=$(/usr/bin/tty) || own=/dev/null; exec "$0" -D TTY="$own" -p "$@"';
 
+const UNTESTED =
+  'The macOS sandbox has not been tested on a Mac, beyond the probe that it has just passed. "tandem doctor --self-test" tries it in full.';
+const NO_LOOPBACK =
+  "macOS cannot give a sandbox a network of its own, so with Network Isolation on no program in it can listen on a port or reach one, even on localhost.";
+
 /** For the tools that on macOS follow neither TMPDIR nor XDG_CACHE_HOME. */
 function variablesFor({ caches }: Policy, { name, temporary }: MacFolders): Record<string, string> {
   return {
@@ -56,8 +61,7 @@ function provideProcessCommands(folder: string, socket: string): void {
 
 /** The shells of one conversation under Seatbelt. */
 export class MacSandbox implements PlatformSandbox {
-  readonly caveat =
-    'The macOS sandbox has not been tested on a Mac, beyond the probe that it has just passed. "tandem doctor --self-test" tries it in full.';
+  readonly caveat = UNTESTED;
   readonly variables: Record<string, string>;
   readonly programsFolder: string;
   private readonly socket: string;
@@ -76,7 +80,8 @@ export class MacSandbox implements PlatformSandbox {
     this.variables = { ...variablesFor(policy, folders), ...provideNpmSettings(policy, provided) };
   }
 
-  wrap(launch: Launch, mailbox: string): Launch {
+  wrap(launch: Launch, mailbox: string, remark?: (sentence: string) => void): Launch {
+    if (!this.policy.network) remark?.(NO_LOOPBACK);
     const { temporary, perUser, provided } = this.folders;
     const places = { temporary: [temporary, ...perUser], provided, sharedPrefixes: this.sharedPrefixes, mailbox };
     const command = [this.system.sandboxExec, seatbeltProfile(this.policy, places), launch.program, ...launch.args];
