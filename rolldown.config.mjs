@@ -15,6 +15,7 @@ const EXTERNAL = [
 export default {
   input: {
     cli: "src/cli.ts",
+    "doctor/actor": "src/doctor/self-test/actor.ts",
     "sandbox/enter": "src/sandbox/linux/enter.ts",
     "sandbox/late-mounter": "src/sandbox/linux/late-mounter.ts",
     "sandbox/process-commands": "src/sandbox/macos/process-commands.ts",

@@ -14,7 +14,7 @@ const LONG = [
   "sandbox/{file-rules,large-projects}",
   "shell/interleaving",
   // Real installs, and the checks that start many sandboxes.
-  "release/{doctor,install}",
+  "release/{doctor,self-test,install}",
   "sandbox/{background,macos-work,missing-guards,probe,work}",
   // Every provider's failures, each with a start of the app.
   "providers/{details,network,providers,quirks}",

@@ -97,10 +97,17 @@ program
 program
   .command("doctor")
   .description("check the settings, database, window, shells, sandbox and providers; exit with 1 on a fault")
-  .action(async () => {
+  .option(
+    "--self-test",
+    "instead, put real shells and the sandbox through their work; the report holds nothing private",
+  )
+  .action(async ({ selfTest }: { selfTest?: boolean }) => {
     const quit = quitSignal();
-    const { runDoctor } = await import("./doctor/doctor.ts");
-    if (!(await runDoctor(paths(), version, quit))) process.exitCode = 1;
+    const machine = { system: process.platform, paths: paths(), env: process.env };
+    const isSound = selfTest
+      ? await (await import("./doctor/self-test/self-test.ts")).runSelfTest(machine, version, quit)
+      : await (await import("./doctor/doctor.ts")).runDoctor(machine.paths, version, quit);
+    if (!isSound) process.exitCode = 1;
   });
 
 program

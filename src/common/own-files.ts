@@ -13,6 +13,7 @@ export const ICON_PNG = built("ui/icon.png");
 // run directly, as in the tests.
 export const CLI_PROGRAM = built("cli.js");
 export const SWEEP_PROGRAM = built("terminal/sweep.js");
+export const ACTOR_PROGRAM = built("doctor/actor.js");
 export const ENTER_PROGRAM = built("sandbox/enter.js");
 export const MOUNT_PROGRAM = built("sandbox/late-mounter.js");
 export const REACH_PROGRAM = built("sandbox/reach.js");

@@ -2,8 +2,7 @@ import { messageOf, Problem } from "../common/problem.ts";
 import type { Paths } from "../store/paths.ts";
 import { SettingsFile } from "../store/settings-file.ts";
 import { type Check, type CheckDeps, type Finding, fault, ok } from "./finding.ts";
-
-const MARKS = { ok: "ok   ", note: "note ", fault: "FAULT" };
+import { abortedBy, printReport } from "./report.ts";
 
 function checkSettings({ settings }: CheckDeps): Finding[] {
   const { path, problems } = settings.state;
@@ -34,27 +33,13 @@ async function runCheck(load: () => Promise<Check>, deps: CheckDeps): Promise<Fi
   }
 }
 
-function format(finding: Finding): string {
-  const line = `  ${MARKS[finding.level]} ${finding.text}`;
-  return finding.level === "ok" ? line : `${line}\n        → ${finding.remedy}`;
-}
-
 /** Prints the report as it goes. Resolves to whether it is complete and free of faults. */
 export async function runDoctor(paths: Paths, version: string, quit: Promise<unknown>): Promise<boolean> {
-  const interruption = new AbortController();
-  void quit.then(() => interruption.abort());
-  const { signal } = interruption;
+  const signal = abortedBy(quit);
   const settings = new SettingsFile(paths.settings);
   settings.dispose();
   console.log(`Tandem ${version}, Node ${process.versions.node}, ${process.platform} ${process.arch}`);
-  let faults = 0;
-  for (const [title, load] of Object.entries(SECTIONS)) {
-    console.log(`\n${title}`);
-    const findings = await runCheck(load, { paths, settings, env: process.env, signal });
-    if (signal.aborted) return false;
-    for (const finding of findings) console.log(format(finding));
-    faults += findings.filter(({ level }) => level === "fault").length;
-  }
-  console.log(`\n${faults === 0 ? "No faults" : faults === 1 ? "1 fault" : `${faults} faults`}.`);
-  return faults === 0;
+  const deps = { paths, settings, env: process.env, signal };
+  const sections = Object.entries(SECTIONS).map(([title, load]) => ({ title, findings: () => runCheck(load, deps) }));
+  return printReport(sections, signal);
 }

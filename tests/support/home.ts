@@ -37,7 +37,7 @@ export interface HomeOptions {
 }
 
 /** The processes whose environment holds this entry, each as "pid command". */
-function processesWith(entry: string) {
+export function processesWith(entry: string) {
   return readdirSync("/proc").flatMap((pid) => {
     try {
       const found = readFileSync(`/proc/${pid}/environ`, "utf8").split("\0").includes(entry);
