@@ -20,7 +20,8 @@ export function run(label, program, args, options = {}) {
 }
 
 function digest(paths) {
-  const hash = createHash("sha256");
+  // Another Node, as after a move from ARM to x64 or between Windows and WSL, needs other native packages.
+  const hash = createHash("sha256").update(`${process.platform}-${process.arch}`);
   for (const path of paths) hash.update(path).update(readFileSync(join(root, path)));
   return hash.digest("hex");
 }

@@ -10,11 +10,14 @@ export function shellEnvironment(source: NodeJS.ProcessEnv): Record<string, stri
   for (const [name, value] of Object.entries(source)) {
     if (value !== undefined && !(startedByNpm && FROM_NPM.test(name))) env[name] = value;
   }
-  if (startedByNpm && env.PATH) {
+  // On Windows it is usually "Path".
+  const pathName = "PATH" in env ? "PATH" : "Path";
+  const path = env[pathName];
+  if (startedByNpm && path) {
     // npm's entries end with its node-gyp-bin. A node_modules/.bin after that is the person's own, as from direnv.
-    const entries = env.PATH.split(delimiter);
+    const entries = path.split(delimiter);
     const last = entries.findLastIndex((entry) => entry.endsWith("node-gyp-bin"));
-    env.PATH = entries
+    env[pathName] = entries
       .filter((entry, index) => (last >= 0 && index > last) || !NPM_PATH_ENTRY.test(entry))
       .join(delimiter);
   }

@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import which from "which";
+import { runsMissingSnap } from "./confinement.ts";
 import type { Desktop } from "./desktop.ts";
 
 const LINUX = [
@@ -44,7 +45,7 @@ function candidates({ platform, env }: Desktop): string[] {
 function firstInstalled(programs: string[], env: NodeJS.ProcessEnv): string | undefined {
   for (const program of programs) {
     const found = which.sync(program, { nothrow: true, path: env.PATH });
-    if (found) return found;
+    if (found && !runsMissingSnap(found)) return found;
   }
   return undefined;
 }

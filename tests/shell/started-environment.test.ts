@@ -62,3 +62,11 @@ test("only npm's own entries are taken off PATH", () => {
   const PATH = "/t/node_modules/.bin:/node_modules/.bin:/npm/node-gyp-bin:/project/node_modules/.bin:/bin";
   expect(shellEnvironment({ npm_lifecycle_event: "start", PATH }).PATH).toBe("/project/node_modules/.bin:/bin");
 });
+
+test("npm's folders also leave a PATH that is spelt as on Windows", () => {
+  const env = shellEnvironment({
+    npm_lifecycle_event: "start",
+    Path: "/tandem/node_modules/.bin:/npm/node-gyp-bin:/bin",
+  });
+  expect([env.Path, env.PATH]).toEqual(["/bin", undefined]);
+});

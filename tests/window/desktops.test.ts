@@ -48,6 +48,31 @@ describe.each(Object.keys(DESKTOPS) as (keyof typeof DESKTOPS)[])("%s", (name) =
   });
 });
 
+test("WSL: quitting closes the window even while a program runs, at which closing it would ask", async () => {
+  const { app, home, page, newTab, enter, tabs } = await open("WSL");
+  // With no listener the driver would answer a question itself.
+  page.on("dialog", () => {});
+  await newTab();
+  await enter("sleep 600");
+  await expect.poll(() => tabs.last().innerText()).toMatch(/^sleep/);
+  expect(await app.stop()).toBe(0);
+  await expect.poll(home.processes).toEqual([]);
+});
+
+test.each([
+  ["snap", /ok +The window is \S+\/chromium \(Chromium .+\)\. Its profile is in \S+\/snap\/chromium\/common\//],
+  ["WSL", /ok +The window is .+\/msedge\.exe\. Its profile is in .+\/Zoë 王\/AppData\/Local\/tandem-wsl\//],
+] as const)("%s: the doctor names the browser and its profile", async (name, line) => {
+  const { stdout } = await tandem(await DESKTOPS[name].make(), "doctor");
+  expect(stdout).toMatch(line);
+  expect(stdout).not.toMatch(/There is no display/);
+});
+
+test("Ubuntu's script for a snap that is not installed is passed over", async () => {
+  const home = await makeDesktop({ installed: { "bin/google-chrome": 'exec /absent/snap/bin/chromium "$@"' } });
+  expect((await tandem(home, "doctor")).stdout).toMatch(/ok +The window is \/usr\/bin\/chromium /);
+});
+
 test("neither a slow reload, nor many in a row, nor going back quits", async () => {
   const { app, page, message, press } = await open("macOS");
   await page.route("**/assets/*.js", (route) => sleep(STAYS_MS).then(() => route.continue()), { times: 1 });
