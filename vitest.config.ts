@@ -8,6 +8,7 @@ const REAL_AGENTS = "tests/real-agents/**";
 const LONG = [
   // Load, kills and random input.
   "faults/*",
+  "agents/{deadlines,faults}",
   "host/{flow-control,left-shells,mcp-clients,mcp-folders,storage-faults}",
   "masking/{canary,rates}",
   "providers/histories",

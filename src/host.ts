@@ -1,4 +1,7 @@
 import { Access } from "./access/access.ts";
+import { AcpAgents } from "./chat/agents/acp-agents.ts";
+import { AgentPrograms } from "./chat/agents/agent-programs.ts";
+import { Choices } from "./chat/agents/choices.ts";
 import { Conversations } from "./chat/conversations.ts";
 import { FileBrowser } from "./chat/file-browser.ts";
 import { FolderChanges } from "./chat/folder-changes.ts";
@@ -53,14 +56,30 @@ export async function startHost({ paths, listener, runFolder, folder, openWindow
     const store = new ConversationStore(statements);
     const conversations = new Conversations(store);
     const models = new Models(settings, new Keys(paths.keys), process.env);
-    const turns = new Turns({ conversations, store, chooseAgent: () => models.agent(), dock, access });
+    const turns: Turns = new Turns({ conversations, store, chooseAgent: (one) => choices.agentFor(one), dock, access });
+    const programs = new AgentPrograms({ settings, dock, access, port: listener.port });
+    const agents = new AcpAgents({ programs, conversations, turns, access });
+    closers.push(() => agents.close());
+    const choices = new Choices({ settings, conversations, models, agents, turns, access });
     const folderChanges = new FolderChanges({ conversations, turns, dock });
     const leftShells = new LeftShells({ conversations, turns, dock });
     closers.push(() => leftShells.dispose());
     closers.push(() => turns.stopAll());
     // /proc has this process's environment.
     const files = new FileBrowser([paths.keys, paths.run, "/proc"]);
-    const deps = { settings, dock, access, conversations, models, turns, files, folderChanges, leftShells };
+    const deps = {
+      settings,
+      dock,
+      access,
+      conversations,
+      models,
+      agents,
+      choices,
+      turns,
+      files,
+      folderChanges,
+      leftShells,
+    };
     const server = startServer(deps, listener, openWindow);
     closers.push(() => server.close());
 

@@ -122,6 +122,15 @@ test.each([
   await shoot(name, page.getByRole("dialog"));
 });
 
+test("the first screen", async () => {
+  const home = makeHome({ programs: { "claude-agent-acp": "#!/bin/sh", "codex-acp": "#!/bin/sh" } });
+  const options = { viewport: { width: 860, height: 800 }, deviceScaleFactor: 1.5 };
+  const page = await openPage((await startApp(home)).link, options);
+  await page.getByText("Install another").click();
+  await page.mouse.move(0, 0);
+  await page.locator(".welcome").screenshot({ path: "docs/images/agents.png" });
+});
+
 test("an MCP client's conversation", async () => {
   const { page, home, transcript, screen, message, shoot } = await open();
   await message.waitFor();

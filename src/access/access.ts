@@ -11,10 +11,12 @@ import { type Input, sendToOwnCommand } from "./commands/sending.ts";
 import { sendToSharedTab, startInSharedTab } from "./commands/shared-tabs.ts";
 import { objectionTo } from "./decide.ts";
 import { type AccessDeps, type Call, newMasker } from "./deps.ts";
+import { AgentSetUps } from "./files/agent-set-ups.ts";
 import { FileRules } from "./files/file-rules.ts";
 import { Files } from "./files/files.ts";
 import { TemporaryFiles } from "./files/pinned-file.ts";
 import { SeenFiles, SeenLog } from "./files/seen-files.ts";
+import { OwnActions } from "./own-actions.ts";
 import { fitExcerpt, pageOfLines, pageOfOutput } from "./results/excerpts.ts";
 import { type Following, followCommand } from "./results/follow.ts";
 import { HIDDEN_INPUT, type Refusal, refuseCommand, refuseRead } from "./results/refusals.ts";
@@ -44,6 +46,8 @@ const HIDDEN: ReadResult = { status: "hidden_input", text: "", message: HIDDEN_I
 export class Access {
   readonly ownShells: OwnShells;
   readonly files: Files;
+  readonly ownActions: OwnActions;
+  readonly agentSetUps: AgentSetUps;
   readonly approvals: Approvals;
   readonly unattended: Unattended;
   private readonly deps: AccessDeps;
@@ -58,11 +62,10 @@ export class Access {
     this.approvals = approvals;
     this.unattended = unattended;
     this.ownShells = new OwnShells(this.deps);
-    this.files = new Files(
-      this.deps,
-      new FileRules(places, shells),
-      new TemporaryFiles(join(recordsFolder, "writing")),
-    );
+    const rules = new FileRules(places, shells);
+    this.files = new Files(this.deps, rules, new TemporaryFiles(join(recordsFolder, "writing")));
+    this.ownActions = new OwnActions(this.deps, rules);
+    this.agentSetUps = new AgentSetUps(join(recordsFolder, "agent-set-ups"));
   }
 
   async list({ conversation }: Caller): Promise<ListResult> {

@@ -9,7 +9,9 @@ export type Action =
   /** A command, or input for one, in a shell of its own. A shell that has yet to start counts as not sandboxed. */
   | { kind: "type-own"; text: string; isSandboxed?: boolean }
   | { kind: "type-shared"; text: string; level: ShareLevel }
-  | { kind: "write-file"; isSandboxed: boolean };
+  | { kind: "write-file"; isSandboxed: boolean }
+  /** Something that it does by itself, outside Tandem, and asks about. */
+  | { kind: "act-alone" };
 
 export type Decision =
   | { verdict: "allow" }
@@ -52,6 +54,9 @@ export function decide(settings: CurrentSettings, action: Action): Decision {
     // Where commands ask, so do writes: what is written there can run unconfined with the next approved command.
     case "write-file":
       return byApprovalMode(settings, action.isSandboxed);
+    // The approval mode speaks of what Tandem carries out. Here the agent itself wants the person's word.
+    case "act-alone":
+      return { verdict: "ask", reason: "not-sandboxed" };
   }
 }
 

@@ -1,4 +1,18 @@
-import type { Briefing, Item, NoticeItem, ProviderData, TextItem, ToolItem } from "../protocol/conversations.ts";
+import { Problem } from "../common/problem.ts";
+import type { ResultLimit } from "../protocol/agent-calls.ts";
+import type { PermissionTerms } from "../protocol/agents.ts";
+import type {
+  ActionReport,
+  Briefing,
+  Handover,
+  Item,
+  NoticeItem,
+  PlanItem,
+  ProviderData,
+  TextItem,
+  ToolItem,
+} from "../protocol/conversations.ts";
+import type { ToolOutcome } from "../protocol/results.ts";
 
 /** What the chat knows of any agent. An agent stores nothing and reaches no terminal: it only yields events. */
 export interface Agent {
@@ -17,7 +31,23 @@ export interface Task {
   tools: readonly { name: string; description: string; inputSchema: Record<string, unknown> }[];
 }
 
-export type Notice = Pick<NoticeItem, "cause" | "text">;
+export type Notice = Pick<NoticeItem, "cause" | "text" | "remedies">;
+
+/** Why an agent cannot take a turn at all. */
+export class AgentUnavailable extends Problem {
+  readonly notice: Notice;
+
+  constructor(text: string, remedies?: Notice["remedies"]) {
+    super(text);
+    this.notice = { cause: "agent", text, remedies };
+  }
+}
+
+/** What comes with a call of an agent's, apart from its arguments. */
+export interface CallTerms {
+  cancelled: AbortSignal;
+  resultLimit?: ResultLimit;
+}
 
 export type AgentEvent =
   /** A piece of a reply as it now stands. It comes when it begins, and again when it is complete. */
@@ -25,6 +55,19 @@ export type AgentEvent =
   | { type: "more-text"; itemId: string; text: string; providerData?: ProviderData }
   /** The chat carries it out, so its outcome is in the history when the agent goes on. */
   | { type: "tool-call"; call: ToolItem }
+  /** A call that the agent waits for by itself. Several may be under way while other events come. */
+  | ({ type: "served-call"; call: ToolItem; answer(outcome: ToolOutcome): void } & CallTerms)
+  /** Something that it does outside Tandem, as that now stands. */
+  | { type: "action"; action: ActionReport }
+  /** It asks before it does such a thing. */
+  | {
+      type: "permission";
+      action: ActionReport;
+      terms: PermissionTerms;
+      answer(verdict: "allowed" | "denied" | "withdrawn"): void;
+    }
+  | { type: "plan"; item: PlanItem }
+  | { type: "handover"; handover: Handover }
   /** Why nothing is happening. It holds until the next event, which is "resumed" if there is no other to give. */
   | { type: "waiting"; text: string }
   | { type: "resumed" }

@@ -7,47 +7,92 @@ import { objectionToDepth } from "../protocol/agent-calls.ts";
 import type { ToolItem } from "../protocol/conversations.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
 import { callTool, refuseCall } from "../tools/toolbox.ts";
+import { ActionRows } from "./action-rows.ts";
 import type { Transcript } from "./transcript.ts";
 
 type CallContext = Pick<Caller, "conversation" | "signal" | "stop" | "resultLimit">;
 
-/** Turns an agent's events into rows, and carries out its tool calls. Returns why, if it did not finish. */
+/** Turns an agent's events into rows, and carries out its tool calls. */
+export class AgentRows {
+  private readonly actions: ActionRows;
+  /** What the agent waits for while its other events come. */
+  private readonly underWay = new Set<Promise<void>>();
+  private readonly over = new AbortController();
+  private endWait = (): void => {};
+
+  constructor(
+    readonly transcript: Transcript,
+    private readonly access: Access,
+    private readonly context: CallContext,
+  ) {
+    this.actions = new ActionRows(transcript, access, context);
+  }
+
+  async record(event: AgentEvent): Promise<void> {
+    const { transcript, access, context, actions } = this;
+    this.endWait();
+    switch (event.type) {
+      case "text":
+      case "plan":
+        return transcript.put(event.item);
+      case "more-text":
+        return transcript.append(event.itemId, event.text, event.providerData);
+      case "tool-call":
+        return void (await recordToolCall(event.call, transcript, access, context));
+      case "served-call": {
+        const { call, cancelled, resultLimit, answer } = event;
+        const signal = AbortSignal.any([context.signal, this.over.signal, cancelled]);
+        return this.carryOn(recordToolCall(call, transcript, access, { ...context, signal, resultLimit }).then(answer));
+      }
+      case "action":
+        return actions.show(event.action);
+      case "permission":
+        await actions.show(event.action);
+        return this.carryOn(actions.ask(event, AbortSignal.any([context.signal, this.over.signal])));
+      case "handover":
+        return transcript.put({ kind: "note", id: randomUUID(), text: "", handover: event.handover });
+      case "waiting":
+        this.endWait = transcript.showWait(event.text);
+        return;
+      case "reasoning-refused":
+        return transcript.put({ kind: "note", id: randomUUID(), text: "", forgetsReasoning: true });
+      case "warning":
+        return transcript.addNotice(event.notice);
+    }
+  }
+
+  /** Withdraws the cards and ends the waits that the agent has left behind. */
+  async finish(): Promise<void> {
+    this.endWait();
+    this.over.abort();
+    await Promise.all(this.underWay);
+    this.actions.closeOpen();
+  }
+
+  private carryOn(work: Promise<void>): void {
+    const done: Promise<void> = work
+      .catch((error: unknown) => console.error(error))
+      .then(() => void this.underWay.delete(done));
+    this.underWay.add(done);
+  }
+}
+
+/** Records one turn. Returns why, if the agent did not finish. */
 export async function recordEvents(
   events: AsyncIterable<AgentEvent>,
   transcript: Transcript,
   access: Access,
   context: CallContext,
 ): Promise<Notice | undefined> {
-  let endWait = (): void => {};
+  const rows = new AgentRows(transcript, access, context);
   try {
     for await (const event of events) {
-      endWait();
-      switch (event.type) {
-        case "text":
-          transcript.put(event.item);
-          break;
-        case "more-text":
-          transcript.append(event.itemId, event.text, event.providerData);
-          break;
-        case "tool-call":
-          await recordToolCall(event.call, transcript, access, context);
-          break;
-        case "waiting":
-          endWait = transcript.showWait(event.text);
-          break;
-        case "reasoning-refused":
-          transcript.put({ kind: "note", id: randomUUID(), text: "", forgetsReasoning: true });
-          break;
-        case "warning":
-          transcript.addNotice(event.notice);
-          break;
-        case "unfinished":
-          return event.notice;
-      }
+      if (event.type === "unfinished") return event.notice;
+      await rows.record(event);
     }
     return undefined;
   } finally {
-    endWait();
+    await rows.finish();
   }
 }
 
@@ -91,6 +136,7 @@ export async function recordToolCall(
 /** Gives an outcome to each call that a crash cut short. Whether its command ran is not known. */
 export function closeOpenCalls(transcript: Transcript): void {
   for (const item of transcript.items) {
+    if (item.kind === "action" && item.status === "running") transcript.put({ ...item, status: "interrupted" });
     if (item.kind !== "tool" || item.outcome) continue;
     const message = "Tandem was interrupted during this call. It may have run in part, and its result is not known.";
     transcript.put({ ...item, outcome: { result: { status: "interrupted", message }, text: message } });

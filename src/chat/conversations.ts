@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { Problem } from "../common/problem.ts";
-import type { Conversation, SearchHit, TranscriptChange } from "../protocol/conversations.ts";
+import type { Choice, Conversation, SearchHit, TranscriptChange } from "../protocol/conversations.ts";
 import type { ConversationStore } from "../store/conversation-store.ts";
 import { Transcript } from "./transcript.ts";
 
@@ -61,6 +61,14 @@ export class Conversations extends EventEmitter<ConversationEvents> {
     this.store.save({ ...conversation, ...changes });
     Object.assign(conversation, changes);
     this.emit("change", id);
+  }
+
+  /** Gives this choice to each conversation that has begun and has none. */
+  fillChoices(choice: Choice): void {
+    for (const id of this.store.fillChoices(choice)) {
+      this.get(id).choice = choice;
+      this.emit("change", id);
+    }
   }
 
   delete(id: string): void {

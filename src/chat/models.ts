@@ -13,6 +13,7 @@ import {
 } from "../agent/builtin/providers/model-choice.ts";
 import type { Quirks } from "../agent/builtin/providers/quirks.ts";
 import { Problem } from "../common/problem.ts";
+import { agentIn } from "../protocol/agents.ts";
 import type { CallInput } from "../protocol/calls.ts";
 import { type ModelOffer, type ModelStatus, PROVIDER_IDS, PROVIDERS, type ProviderId } from "../protocol/providers.ts";
 import type { Keys } from "../store/keys.ts";
@@ -48,15 +49,32 @@ export class Models extends EventEmitter<{ change: [] }> {
     }
   }
 
-  /** The built-in agent, with the model for the next message. */
-  async agent(): Promise<Agent> {
+  /** "provider/model" or "agent/NAME". The model is empty where it is the server's first. */
+  get defaultChoice(): string | null {
+    const named = this.override || this.settings.values["models.default"];
+    if (agentIn(named)) return named;
+    const { status } = this;
+    return status.ready ? `${status.provider}/${status.model}` : null;
+  }
+
+  /** The default that the environment names, which no choice changes. */
+  get override(): string | undefined {
+    return this.env.TANDEM_MODEL?.trim() || undefined;
+  }
+
+  /** The built-in agent, with this "provider/model" or the default. */
+  async agent(named?: string): Promise<Agent> {
     // The SDK is large, so start-up does without it.
-    const [{ BuiltinAgent }, choice] = await Promise.all([import("../agent/builtin/builtin-agent.ts"), this.choose()]);
+    const [{ BuiltinAgent }, choice] = await Promise.all([
+      import("../agent/builtin/builtin-agent.ts"),
+      this.choose(named),
+    ]);
     return new BuiltinAgent({ choice, contextSizes: this.contextSizes, learntQuirks: this.learntQuirks });
   }
 
-  private async choose(): Promise<ModelChoice> {
-    const named = chooseModel(this.sources);
+  private async choose(wanted: string | undefined): Promise<ModelChoice> {
+    const { sources } = this;
+    const named = chooseModel(wanted ? { ...sources, env: { ...sources.env, TANDEM_MODEL: wanted } } : sources);
     if (!named) throw new Problem("No model is connected yet.");
     const endpoint = await this.withKey(named);
     const { models, noList } = named.model ? { models: [named.model] } : await listModels(endpoint);
@@ -90,9 +108,15 @@ export class Models extends EventEmitter<{ change: [] }> {
     this.settings.set("models.default", this.nameOf(provider, model));
   }
 
+  /** Sets the provider up, and makes the model the default. */
+  async connect(input: CallInput<"connectModel">): Promise<void> {
+    const named = this.nameOf(input.provider, input.model);
+    await this.setUp(input);
+    this.settings.set("models.default", named);
+  }
+
   /** Saves nothing unless a model's server answers and does not reject the key. With `anyway`, any answer will do. */
-  async connect({ provider, model, key, url, anyway }: CallInput<"connectModel">): Promise<void> {
-    const named = this.nameOf(provider, model);
+  async setUp({ provider, key, url, anyway }: CallInput<"connectModel">): Promise<void> {
     const endpoint = await this.withKey(findEndpoint(provider, this.sources, url), key);
     await (anyway ? listModels : checkServer)(endpoint);
     if (key) await this.keys.set(provider, endpoint.url, key);
@@ -100,7 +124,6 @@ export class Models extends EventEmitter<{ change: [] }> {
     const address = url || (endpoint.key || isInEnvironment(provider, this.env) ? "" : endpoint.url);
     if (address !== this.settings.values[`models.urls.${provider}`])
       this.settings.set(`models.urls.${provider}`, address);
-    this.settings.set("models.default", named);
     this.emit("change");
   }
 
@@ -110,7 +133,7 @@ export class Models extends EventEmitter<{ change: [] }> {
 
   private nameOf(provider: ProviderId, model: string): string {
     const named = `${provider}/${model}`;
-    const override = this.env.TANDEM_MODEL?.trim();
+    const { override } = this;
     if (override && override !== named)
       throw new Problem(`TANDEM_MODEL is set to ${override}, which overrides the choice made here.`);
     return named;
@@ -133,9 +156,12 @@ export class Models extends EventEmitter<{ change: [] }> {
   }
 
   private get sources(): ModelSources {
+    const { env, settings } = this;
+    // An agent as the default leaves the providers as they are set up.
+    const unlessAgent = (named = ""): string => (agentIn(named.trim()) ? "" : named);
     return {
-      env: this.env,
-      settings: this.settings.values,
+      env: { ...env, TANDEM_MODEL: unlessAgent(env.TANDEM_MODEL) },
+      settings: { ...settings.values, "models.default": unlessAgent(settings.values["models.default"]) },
       storedKey: (provider, url) => this.keys.placeOf(provider, url) && UNREAD_KEY,
     };
   }

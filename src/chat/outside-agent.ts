@@ -16,6 +16,12 @@ export interface OutsideCall {
   resultLimit?: ResultLimit;
 }
 
+/** What one `tandem mcp` is connected to. */
+export interface ToolClient {
+  call(call: OutsideCall, cancelled: AbortSignal): Promise<ToolOutcome>;
+  leave(): Promise<void>;
+}
+
 interface OutsideDeps {
   conversations: Conversations;
   turns: Turns;
@@ -27,7 +33,7 @@ interface OutsideDeps {
 const FOLDER_BOUND_TOOLS = /^(?:shell_execute$|file_)/;
 
 /** An MCP client. Its calls are the rows of a conversation of its own, which starts with the first of them. */
-export class OutsideAgent {
+export class OutsideAgent implements ToolClient {
   private conversation: Conversation | undefined;
   /** The one that the client last named. Another means that it has opened another project. */
   private clientsFolder: string | undefined;

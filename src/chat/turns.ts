@@ -1,6 +1,6 @@
 import { EventEmitter, setMaxListeners } from "node:events";
 import type { Access } from "../access/access.ts";
-import type { Agent, Notice } from "../agent/agent.ts";
+import { type Agent, AgentUnavailable, type Notice } from "../agent/agent.ts";
 import { messageOf, Problem } from "../common/problem.ts";
 import { unlessAborted } from "../common/waiting.ts";
 import type { Dock } from "../dock/dock.ts";
@@ -19,7 +19,7 @@ const INTERRUPTED: Notice = { cause: "interrupted", text: "Tandem quit before th
 interface TurnDeps {
   conversations: Conversations;
   store: ConversationStore;
-  chooseAgent(): Promise<Agent>;
+  chooseAgent(conversation: Conversation): Promise<Agent>;
   dock: Dock;
   access: Access;
 }
@@ -119,7 +119,7 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
     try {
       // A keychain that waits to be unlocked must not hold up Stop.
       const [agent, notes] = await unlessAborted(signal, () =>
-        Promise.all([chooseAgent(), projectNotes(conversation, dock, access)]),
+        Promise.all([chooseAgent(conversation), projectNotes(conversation, dock, access)]),
       );
       const briefing = { folder: this.folderOf(conversation), notes };
       if (agent.keepsFirstBriefing) this.inbox.deliverBriefing(conversation.id, briefing);
@@ -128,6 +128,7 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
       return await recordEvents(agent.run(task, signal), transcript, access, { conversation, signal, stop: signal });
     } catch (error) {
       if (signal.aborted) return undefined;
+      if (error instanceof AgentUnavailable) return error.notice;
       if (error instanceof Problem) return { cause: "no-model", text: error.message };
       console.error(error);
       return { cause: "interrupted", text: `The turn failed inside Tandem: ${messageOf(error)}` };

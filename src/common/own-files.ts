@@ -2,6 +2,8 @@
 const beside = (path: string): URL => new URL(`../${path}`, import.meta.url);
 const built = (path: string): URL => new URL(`../../dist/${path}`, import.meta.url);
 
+export const MANIFEST = built("../package.json");
+
 /** The folder of the shells' integration scripts. */
 export const SHELL_SCRIPTS = beside("terminal/integration/scripts");
 

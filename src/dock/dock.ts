@@ -36,10 +36,11 @@ export class Dock extends EventEmitter<{ change: [terminalId?: string] }> {
     super();
     const env = shellEnvironment(options.env);
     this.settings = settings;
-    this.places = places;
+    const agentEnvs = (): Record<string, string>[] => [...(settings.agents?.values() ?? [])].map((agent) => agent.env);
+    this.places = { ...places, agentEnvs };
     this.launcher = new Launcher(settings, places.runFolder, options.platform);
     this.tabs = new Tabs(this.launcher, settings, env).on("change", () => this.emit("change"));
-    const sandboxing = new ShellSandboxing(places, env, () => this.launcher.all, options.sandboxSystem);
+    const sandboxing = new ShellSandboxing(this.places, env, () => this.launcher.all, options.sandboxSystem);
     this.shells = new AgentShells(this.launcher, sandboxing, settings, env);
     this.tmux = new Tmux(withHostPath(env), () => this.launcher.all.flatMap(({ everyPid }) => everyPid));
     for (const source of [this.launcher, this.indicators])

@@ -1,10 +1,19 @@
 import { EventEmitter } from "node:events";
+import type { AgentSetting } from "../protocol/agents.ts";
 import type { SettingKey, Settings } from "../protocol/settings.ts";
 import type { TerminalColours, TerminalSize } from "../protocol/terminals.ts";
-import { type ShellSpec, Terminal, type TerminalPlatform, terminalPlatform, Watchdog } from "../terminal/terminal.ts";
+import {
+  PipedProgram,
+  type ShellSpec,
+  Terminal,
+  type TerminalPlatform,
+  terminalPlatform,
+  Watchdog,
+} from "../terminal/terminal.ts";
 
 export interface CurrentSettings {
   readonly values: Settings;
+  readonly agents?: ReadonlyMap<string, AgentSetting>;
   /** What is wrong in settings.json, if that is why this setting has its value. */
   faultOf?(key: SettingKey): string | undefined;
 }
@@ -50,6 +59,11 @@ export class Launcher extends EventEmitter<{ change: [terminal?: Terminal] }> {
     this.terminals.set(terminal.id, terminal);
     this.emit("change");
     return terminal;
+  }
+
+  /** A program without a terminal. The caller ends it, unless the host is killed first. */
+  startPiped(launch: ConstructorParameters<typeof PipedProgram>[0]): PipedProgram {
+    return new PipedProgram(launch, this.platform.system === "win32" ? undefined : this.watchdog);
   }
 
   get all(): Terminal[] {

@@ -1,6 +1,6 @@
 import { EventEmitter, setMaxListeners } from "node:events";
 import type { ShareLevel, TerminalSize } from "../protocol/terminals.ts";
-import type { Program, Terminal } from "../terminal/terminal.ts";
+import type { Program, ShellSpec, Terminal } from "../terminal/terminal.ts";
 import { chooseFolder, folderName } from "./folders.ts";
 import type { CurrentSettings, Launcher } from "./launcher.ts";
 import { describeMissingShell, personShell } from "./shell-choice.ts";
@@ -52,6 +52,14 @@ export class Tabs extends EventEmitter<{ change: [] }> {
     this.terminals.push(terminal);
     this.emit("change");
     return { terminalId: terminal.id, notice };
+  }
+
+  /** A tab for one program, such as an agent's sign-in. It is as private as any other. */
+  openProgram(name: string, launch: Omit<ShellSpec, "role">, size?: TerminalSize): { terminalId: string } {
+    const terminal = this.launcher.open({ ...launch, role: "person" }, size);
+    this.terminals.push(terminal);
+    this.rename(terminal.id, name);
+    return { terminalId: terminal.id };
   }
 
   /** Leaves the tab open and names its program if one is running, unless the person has confirmed. */

@@ -89,11 +89,13 @@ export function serveAttached(paths: Paths, options: McpOptions): Promise<void> 
   return serveThrough(new AppLink(() => readInstanceAddress(paths)), options);
 }
 
-/** The same for an agent that Tandem has started. It is told where the app is, and reads none of its files. */
+/** The same for an agent that Tandem has started. `binding` is the file that says where the app is. */
 export function serveBound(binding: string, options: McpOptions): Promise<void> {
-  const [port, agentSecret = ""] = binding.split(":");
   // Its conversation has a folder already, so the agent is not asked for its roots.
-  return serveThrough(new AppLink(() => ({ port: Number(port), agentSecret })), { ...options, folder: process.cwd() });
+  return serveThrough(new AppLink(() => readInstanceAddress({ instance: binding })), {
+    ...options,
+    folder: process.cwd(),
+  });
 }
 
 async function serveThrough(link: AppLink, options: McpOptions): Promise<void> {

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { Problem } from "../common/problem.ts";
 import { shellQuoted } from "../common/text.ts";
+import { CALL_TIMEOUT_S } from "../protocol/agent-calls.ts";
 
 /** How a client is to start `tandem mcp`. */
 interface Launch {
@@ -18,8 +19,6 @@ export interface ClientConfig {
 
 /** They decide where Tandem's files are. Codex passes none of them on, and a desktop client never had them. */
 const PLACE_VARIABLES = ["TANDEM_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"];
-/** A call lasts as long as its card waits, and that may be overnight. */
-const CALL_TIMEOUT_S = 24 * 60 * 60;
 
 const json = (value: object): string => JSON.stringify(value, null, 2);
 

@@ -4,8 +4,14 @@ import type { ToolOutcome } from "./results.ts";
 /** Where `tandem mcp` connects. This socket carries tool calls and nothing else. */
 export const AGENT_SOCKET_PATH = "/agent";
 
-/** Given to the `tandem mcp` of an agent that Tandem has started: "PORT:SECRET". Its calls go to that agent's conversation. */
+/**
+ * Given to the `tandem mcp` of an agent that Tandem has started, whose calls go to that agent's conversation. It names a
+ * file with the port and the secret, since an agent may put the variable on a command line, where other users see it.
+ */
 export const BINDING_VARIABLE = "TANDEM_AGENT_BINDING";
+
+/** What a client is told to allow. A call lasts as long as its card waits, and that may be overnight. */
+export const CALL_TIMEOUT_S = 24 * 60 * 60;
 
 /** Arguments are sent, stored and drawn as JSON, and deep ones would overflow the stack. No tool's come near this. */
 const MAX_INPUT_DEPTH = 32;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { AgentControls, AgentOffer, FoundAgent } from "./agents.ts";
 import type { Approval, ConversationInfo, Item, SearchHit, Snapshot, TranscriptChange } from "./conversations.ts";
 import type { FileView, FolderContents } from "./files.ts";
 import {
@@ -20,6 +21,12 @@ export interface AppState {
   defaultFolder: string;
   settings: SettingsState;
   model: ModelStatus;
+  /** Who answers where a conversation has no choice of its own: "provider/model" or "agent/NAME". */
+  defaultChoice: string | null;
+  /** Installed or not. */
+  agents: AgentOffer[];
+  /** By conversation, while its agent runs. */
+  agentControls: Record<string, AgentControls>;
   /** Why conversations are not being saved. */
   storageProblem: string | null;
   conversations: ConversationInfo[];
@@ -98,10 +105,18 @@ export const CALL_INPUTS = {
 
   changeSetting: z.object({ key: z.enum(SETTING_KEYS), value: z.unknown() }),
   listModels: connection,
-  connectModel: connection.extend({ model, anyway: z.boolean().optional() }),
+  connectModel: connection.extend({ model, anyway: z.boolean().optional(), conversationId: id.optional() }),
   offerModels: z.object({}),
-  pickModel: provider.extend({ model }),
+  /** Without a conversation, only the default changes. */
+  pickModel: provider.extend({ model, conversationId: id.optional() }),
   forgetKey: provider,
+
+  findAgents: conversation,
+  pickAgent: conversation.extend({ name: model }),
+  /** Starts the conversation's agent ahead of a message, so that its modes and commands can be offered. */
+  prepareAgent: conversation,
+  setAgentOption: conversation.extend({ optionId: path, value: path }),
+  applyRemedy: conversation.extend({ remedyId: path, size: size.optional() }),
 };
 
 interface CallOutputs {
@@ -120,6 +135,9 @@ interface CallOutputs {
   viewFile: FileView;
   listModels: string[];
   offerModels: ModelOffer[];
+  findAgents: FoundAgent[];
+  /** The tab that it opened, if it needs one. */
+  applyRemedy: { terminalId: string } | null;
 }
 
 export type CallName = keyof typeof CALL_INPUTS;

@@ -1,12 +1,22 @@
 import type { FileChange } from "./files.ts";
 import type { CommandProgress, ToolOutcome } from "./results.ts";
 
+/** Who answers in a conversation. */
+export interface Choice {
+  /** "provider/model" or "agent/NAME". */
+  model: string;
+  /** The agent's modes and models, where the person has chosen one. */
+  options?: Record<string, string>;
+}
+
 export interface Conversation {
   id: string;
   title: string;
   /** Null until the person chooses one. */
   folder: string | null;
   updatedAt: number;
+  /** Absent while it follows the default. */
+  choice?: Choice;
 }
 
 export interface ConversationInfo extends Conversation {
@@ -72,6 +82,16 @@ export interface UserItem {
   briefing?: Briefing;
 }
 
+/** All before this point has been sent to an agent that keeps a history of its own. */
+export interface Handover {
+  agent: string;
+  /** The agent's id for that history. */
+  stateId: string;
+  folder: string;
+  /** Only this message was sent, because it is a slash command. */
+  commandId?: string;
+}
+
 /** Something that Tandem tells the model. It is not drawn. */
 export interface NoteItem {
   kind: "note";
@@ -87,6 +107,7 @@ export interface NoteItem {
   briefing?: Briefing;
   /** The provider has refused the reasoning before this point. */
   forgetsReasoning?: true;
+  handover?: Handover;
 }
 
 export interface TextItem extends ModelPart {
@@ -107,17 +128,62 @@ export interface ToolItem extends ModelPart {
   durationMs?: number;
 }
 
-export type FailureCause = "no-model" | "key" | "rate-limit" | "unreachable" | "cut" | "context" | "provider";
-
-/** Why a turn ended before the agent had finished or, with "retrying", why it is waiting. "small-context" only warns. */
-export interface NoticeItem {
-  kind: "notice";
+/** Something that an agent does by itself, outside Tandem, as it reports it. */
+export interface ActionReport {
   id: string;
-  cause: FailureCause | "stopped" | "interrupted" | "step-limit" | "length" | "retrying" | "small-context";
+  /** The agent's title. */
+  agent: string;
+  source: ReplySource;
+  /** The protocol's kind of tool, such as "edit" or "execute". */
+  category: string;
+  title: string;
+  input: string;
+  output: string;
+  paths: string[];
+  /** Each is a whole file or a part of one. A new file has no `before`, and a deleted one no `after`. */
+  edits: { path: string; before?: string; after?: string }[];
+  status: "running" | "done" | "failed";
+}
+
+export interface ActionItem extends Omit<ActionReport, "edits" | "status"> {
+  kind: "action";
+  status: ActionReport["status"] | "denied" | "refused" | "interrupted";
+  changes: FileChange[];
+  /** Why Tandem refused it. */
+  refusal?: string;
+  /** What a model is told of it. */
   text: string;
 }
 
-export type Item = UserItem | NewsItem | NoteItem | TextItem | ToolItem | NoticeItem;
+export interface PlanItem {
+  kind: "plan";
+  id: string;
+  source: ReplySource;
+  entries: { text: string; status: "pending" | "in_progress" | "completed" }[];
+  /** What another model is told of it. */
+  text: string;
+}
+
+export type FailureCause = "no-model" | "key" | "rate-limit" | "unreachable" | "cut" | "context" | "provider";
+
+/** These do not end a turn. "retrying" says why it is waiting, and the others only warn. */
+const ASIDE_CAUSES = ["retrying", "small-context", "agent-note"] as const;
+
+/** Why a turn ended before the agent had finished, or an aside. */
+export interface NoticeItem {
+  kind: "notice";
+  id: string;
+  cause: FailureCause | "agent" | "stopped" | "interrupted" | "step-limit" | "length" | (typeof ASIDE_CAUSES)[number];
+  text: string;
+  /** What a click can do about it, such as signing in. */
+  remedies?: { id: string; label: string }[];
+}
+
+export function isAside({ cause }: NoticeItem): boolean {
+  return ASIDE_CAUSES.some((aside) => aside === cause);
+}
+
+export type Item = UserItem | NewsItem | NoteItem | TextItem | ToolItem | ActionItem | PlanItem | NoticeItem;
 
 export type TranscriptChange = { type: "put"; item: Item } | { type: "append"; itemId: string; text: string };
 
@@ -126,7 +192,8 @@ export interface Approval {
   conversationId: string;
   /** The transcript row that asks. */
   itemId: string;
-  action: "run" | "send" | "write";
+  /** "own" is something that an agent would do by itself. `terminalName` is then the agent's title. */
+  action: "run" | "send" | "write" | "own";
   /** The command, the text to send, or the path to write. */
   text: string;
   keys: string[];
@@ -139,6 +206,8 @@ export interface Approval {
   program?: string;
   /** What a write would do. */
   change?: FileChange;
+  /** What an agent's own edit would do. */
+  changes?: FileChange[];
   /** The tab in which it would be typed. */
   terminalId?: string;
   /** A line is half typed in that tab. Approving does nothing until the line is free. */

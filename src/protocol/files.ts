@@ -9,6 +9,7 @@ export interface Hunk {
 export interface FileChange {
   path: string;
   created: boolean;
+  deleted?: true;
   added: number;
   removed: number;
   hunks: Hunk[];

@@ -18,7 +18,7 @@ export { describeGaps, type Gap } from "./git/guards.ts";
 // The file tools keep to the same policy, whether or not a sandbox runs.
 export { GuardedFiles } from "./git/survey.ts";
 export { SYSTEM_PATH, withHostPath } from "./host-path.ts";
-export { isWithin, readText, realPath } from "./paths.ts";
+export { isWithin, linksOnTheWayTo, readText, realPath } from "./paths.ts";
 export { KERNEL_PLACES, planBasePolicy } from "./policy/policy.ts";
 export { privateVariables } from "./policy/private-variables.ts";
 export { removeFolder } from "./remove-folder.ts";

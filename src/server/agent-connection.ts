@@ -1,11 +1,10 @@
 import type { WebSocket } from "ws";
-import { OutsideAgent } from "../chat/outside-agent.ts";
+import type { ToolClient } from "../chat/outside-agent.ts";
 import { Problem } from "../common/problem.ts";
 import { AGENT_REQUEST, type AgentReply, type AgentRequest, objectionToDepth } from "../protocol/agent-calls.ts";
 import { POLICY_VIOLATION } from "../protocol/frames.ts";
 import { MAX_BACKLOG_BYTES } from "../protocol/limits.ts";
 import { refuseCall } from "../tools/toolbox.ts";
-import type { Deps } from "./deps.ts";
 
 /** Each call that waits holds its arguments in memory and a row in the transcript. */
 export const MAX_PENDING_CALLS = 64;
@@ -25,8 +24,7 @@ function objectionTo(input: unknown, pendingCalls: number): string | undefined {
 }
 
 /** Serves one `tandem mcp`. It gets the tools, and none of a window's calls or events. */
-export function serveAgent(socket: WebSocket, deps: Deps): void {
-  const agent = new OutsideAgent(deps);
+export function serveAgent(socket: WebSocket, agent: ToolClient): void {
   const calls = new Map<number, AbortController>();
   const reply = (message: AgentReply): void =>
     socket.bufferedAmount > MAX_BACKLOG_BYTES ? socket.terminate() : socket.send(JSON.stringify(message));

@@ -1,4 +1,6 @@
 import type { Access } from "../access/access.ts";
+import type { AcpAgents } from "../chat/agents/acp-agents.ts";
+import type { Choices } from "../chat/agents/choices.ts";
 import type { Conversations } from "../chat/conversations.ts";
 import type { FileBrowser } from "../chat/file-browser.ts";
 import type { FolderChanges } from "../chat/folder-changes.ts";
@@ -15,6 +17,8 @@ export interface Deps {
   access: Access;
   conversations: Conversations;
   models: Models;
+  agents: AcpAgents;
+  choices: Choices;
   turns: Turns;
   files: FileBrowser;
   folderChanges: FolderChanges;

@@ -15,7 +15,7 @@ export function createHandlers(
   pathWatch: PathWatch,
   watchTranscript: (conversationId: string) => void,
 ): CallHandlers {
-  const { settings, dock, access, conversations, models, turns, files, folderChanges } = deps;
+  const { settings, dock, access, conversations, models, agents, choices, turns, files, folderChanges } = deps;
   const resolve = (conversationId: string, path: string): string =>
     resolveFolder(dock.shells.folderFor(conversations.get(conversationId)), path);
   return {
@@ -63,7 +63,7 @@ export function createHandlers(
       await turns.stop(conversationId);
       conversations.delete(conversationId);
       access.files.seen.forget(conversationId);
-      await dock.shells.close(conversationId);
+      await Promise.all([dock.shells.close(conversationId), agents.end(conversationId)]);
     },
     searchConversations: ({ query }) => conversations.search(query),
     setFolder: ({ conversationId, path }) => folderChanges.change(conversationId, resolve(conversationId, path)),
@@ -83,9 +83,15 @@ export function createHandlers(
 
     changeSetting: ({ key, value }) => settings.set(key, value),
     listModels: (input) => models.list(input),
-    connectModel: (input) => models.connect(input),
+    connectModel: (input) => choices.connectModel(input),
     offerModels: () => models.offers(),
-    pickModel: (input) => models.pick(input),
+    pickModel: (input) => choices.pickModel(input),
     forgetKey: ({ provider }) => models.forgetKey(provider),
+
+    findAgents: ({ conversationId }) => agents.programs.find(conversations.get(conversationId)),
+    pickAgent: ({ conversationId, name }) => choices.pickAgent(conversationId, name),
+    prepareAgent: ({ conversationId }) => choices.prepare(conversationId),
+    setAgentOption: ({ conversationId, optionId, value }) => choices.setOption(conversationId, optionId, value),
+    applyRemedy: ({ conversationId, remedyId, size }) => choices.applyRemedy(conversationId, remedyId, size),
   };
 }

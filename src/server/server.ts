@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import sirv from "sirv";
 import { WebSocketServer } from "ws";
 import { resolveFolder } from "../chat/folder-choice.ts";
+import { OutsideAgent, type ToolClient } from "../chat/outside-agent.ts";
 import { messageOf } from "../common/problem.ts";
 import { AGENT_SOCKET_PATH } from "../protocol/agent-calls.ts";
 import { APP_WINDOW_QUERY, SOCKET_PROTOCOL } from "../protocol/frames.ts";
@@ -71,9 +72,14 @@ export interface AppServer {
   close(): Promise<void>;
 }
 
-function mayConnect(request: IncomingMessage, credentials: Credentials): boolean {
-  if (request.url === AGENT_SOCKET_PATH)
-    return hasLoopbackHost(request) && isCommandWith(credentials.agentSecret, request);
+/** What the secret of this `tandem mcp` opens: a conversation of its own, or that of the agent which started it. */
+function findToolClient(request: IncomingMessage, credentials: Credentials, deps: Deps): ToolClient | undefined {
+  if (!hasLoopbackHost(request)) return undefined;
+  if (isCommandWith(credentials.agentSecret, request)) return new OutsideAgent(deps);
+  return deps.agents.admit((secret) => isCommandWith(secret, request));
+}
+
+function isWindow(request: IncomingMessage, credentials: Credentials): boolean {
   const [protocol, token = ""] = request.headers["sec-websocket-protocol"]?.split(/\s*,\s*/) ?? [];
   return (
     hasLoopbackHost(request) && hasOwnOrigin(request) && protocol === SOCKET_PROTOCOL && credentials.isToken(token)
@@ -98,12 +104,14 @@ export function startServer(deps: Deps, listener: Listener, openWindow: () => Pr
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_SOCKET_MESSAGE_BYTES });
   http.on("upgrade", (request, stream, head) => {
     stream.on("error", () => stream.destroy());
-    if (!mayConnect(request, credentials)) {
+    const isAgent = request.url === AGENT_SOCKET_PATH;
+    const client = isAgent ? findToolClient(request, credentials, deps) : undefined;
+    if (isAgent ? !client : !isWindow(request, credentials)) {
       stream.end("HTTP/1.1 401 Unauthorized\r\nconnection: close\r\ncontent-length: 0\r\n\r\n", () => stream.destroy());
       return;
     }
     sockets.handleUpgrade(request, stream, head, (socket) => {
-      if (request.url === AGENT_SOCKET_PATH) return serveAgent(socket, deps);
+      if (client) return serveAgent(socket, client);
       const connection = new WindowConnection(socket, deps, feed);
       windows.add(connection);
       server.hasHadWindow = true;

@@ -32,26 +32,32 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
 
   constructor(private readonly deps: Deps) {
     super();
-    const { settings, dock, access, conversations, models, turns } = deps;
+    const { settings, dock, access, conversations, models, agents, turns } = deps;
     this.setMaxListeners(0);
     this.readers = {
       home: homedir,
       defaultFolder: () => dock.shells.folderFor({ folder: null }),
       settings: () => settings.state,
       model: () => models.status,
+      defaultChoice: () => models.defaultChoice,
+      agents: () => agents.programs.offers,
+      agentControls: () => agents.controls,
       storageProblem: () => conversations.storageProblem,
       conversations: () => conversations.all.map((one) => this.describe(one)),
       approvals: () => access.approvals.all,
       dock: () => this.describeDock(),
     };
-    settings.on("change", () => this.invalidate("settings", "model", "defaultFolder", "dock"));
+    settings.on("change", () =>
+      this.invalidate("settings", "model", "defaultChoice", "agents", "defaultFolder", "dock"),
+    );
     const onConversation = (id: string): void => {
       this.staleConversations.add(id);
       this.invalidate("dock");
     };
     conversations.on("change", onConversation).on("storageProblem", () => this.invalidate("storageProblem"));
     turns.on("change", onConversation);
-    models.on("change", () => this.invalidate("model"));
+    models.on("change", () => this.invalidate("model", "defaultChoice"));
+    agents.on("change", () => this.invalidate("agentControls"));
     access.approvals.on("change", () => this.invalidate("approvals"));
     dock.on("change", (terminalId) => (terminalId ? this.invalidateTerminal(terminalId) : this.invalidate("dock")));
   }

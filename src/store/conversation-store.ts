@@ -1,4 +1,5 @@
-import type { Conversation, Item, SearchHit } from "../protocol/conversations.ts";
+import { attempt } from "../common/problem.ts";
+import type { Choice, Conversation, Item, SearchHit } from "../protocol/conversations.ts";
 import type { Statements } from "./database.ts";
 
 // Only while the conversation exists: an outside agent's call may end after its conversation was deleted.
@@ -38,15 +39,27 @@ export class ConversationStore {
   constructor(readonly statements: Statements) {}
 
   list(): Conversation[] {
-    return this.statements.read("SELECT id, title, folder, updated_at AS updatedAt FROM conversations");
+    const query = "SELECT id, title, folder, updated_at AS updatedAt, choice FROM conversations";
+    return this.statements
+      .read<Omit<Conversation, "choice"> & { choice: string | null }>(query)
+      .map(({ choice, ...rest }) => (choice ? { ...rest, choice: attempt(() => JSON.parse(choice)) } : rest));
   }
 
-  save({ id, title, folder, updatedAt }: Conversation): void {
+  save({ id, title, folder, updatedAt, choice }: Conversation): void {
     this.statements.write(
-      `INSERT INTO conversations (id, title, folder, updated_at) VALUES (?, ?, ?, ?) ON CONFLICT (id)
-       DO UPDATE SET title = excluded.title, folder = excluded.folder, updated_at = excluded.updated_at`,
-      [id, title, folder, updatedAt],
+      `INSERT INTO conversations (id, title, folder, updated_at, choice) VALUES (?, ?, ?, ?, ?) ON CONFLICT (id)
+       DO UPDATE SET title = excluded.title, folder = excluded.folder, updated_at = excluded.updated_at,
+         choice = excluded.choice`,
+      [id, title, folder, updatedAt, choice ? JSON.stringify(choice) : null],
     );
+  }
+
+  /** Gives this choice to each conversation that has begun and has none. Returns their ids. */
+  fillChoices(choice: Choice): string[] {
+    const which = "choice IS NULL AND EXISTS (SELECT 1 FROM items WHERE conversation_id = conversations.id)";
+    const rows = this.statements.read<{ id: string }>(`SELECT id FROM conversations WHERE ${which}`);
+    this.statements.write(`UPDATE conversations SET choice = ? WHERE ${which}`, [JSON.stringify(choice)]);
+    return rows.map(({ id }) => id);
   }
 
   delete(id: string): void {

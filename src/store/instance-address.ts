@@ -7,6 +7,6 @@ const ADDRESS = z.object({ port: z.int(), controlSecret: z.string(), agentSecret
 /** How another `tandem` command reaches the running app. */
 export type InstanceAddress = z.infer<typeof ADDRESS>;
 
-export function readInstanceAddress(paths: Paths): InstanceAddress | undefined {
+export function readInstanceAddress(paths: Pick<Paths, "instance">): InstanceAddress | undefined {
   return attempt(() => ADDRESS.parse(JSON.parse(readFileSync(paths.instance, "utf8"))));
 }

@@ -42,4 +42,5 @@ export const MIGRATIONS: readonly string[] = [
      conversation_id TEXT PRIMARY KEY REFERENCES conversations (id) ON DELETE CASCADE,
      body TEXT NOT NULL
    ) STRICT`,
+  "ALTER TABLE conversations ADD COLUMN choice TEXT",
 ];

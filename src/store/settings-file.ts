@@ -2,6 +2,7 @@ import { EventEmitter } from "node:events";
 import { readFileSync, statSync } from "node:fs";
 import writeFileAtomic from "write-file-atomic";
 import { attempt, messageOf, Problem } from "../common/problem.ts";
+import type { AgentSetting } from "../protocol/agents.ts";
 import { SETTING_FIELDS, type SettingKey, type Settings, type SettingsState } from "../protocol/settings.ts";
 import {
   decodeSettings,
@@ -18,6 +19,8 @@ const WATCH_INTERVAL_MS = 250;
 /** settings.json, kept current as the person edits it. */
 export class SettingsFile extends EventEmitter<{ change: [] }> {
   values: Settings = strictestSettings();
+  /** Apart from `values`, which go to the window: an agent's environment may hold a key. */
+  agents: ReadonlyMap<string, AgentSetting> = new Map();
   private problems: string[] = [];
   /** Undefined until the file has been readable once. */
   private faults: Faults | undefined;
@@ -85,6 +88,7 @@ export class SettingsFile extends EventEmitter<{ change: [] }> {
     const { parsed } = this.read();
     if (parsed.readable) {
       this.values = parsed.values;
+      this.agents = parsed.agents;
       this.problems = parsed.problems;
       this.faults = parsed.faults;
     } else {

@@ -10,13 +10,16 @@ import {
   printParseErrorCode,
 } from "jsonc-parser";
 import { cut } from "../common/text.ts";
+import type { AgentSetting } from "../protocol/agents.ts";
 import { SETTING_FIELDS, SETTING_KEYS, type SettingKey, type Settings } from "../protocol/settings.ts";
+import { readAgents } from "./agent-settings.ts";
 
 /** What is wrong with each setting that has fallen back on another value. */
 export type Faults = Map<SettingKey, string>;
 
 export type ParsedSettings =
-  { readable: true; values: Settings; problems: string[]; faults: Faults } | { readable: false; fault: string };
+  | { readable: true; values: Settings; agents: Map<string, AgentSetting>; problems: string[]; faults: Faults }
+  | { readable: false; fault: string };
 
 const PARSE_OPTIONS = { allowTrailingComma: true, allowEmptyContent: true };
 
@@ -94,7 +97,8 @@ export function parseSettings(text: string): ParsedSettings {
   const nodes = nodesByPath(root);
   const faults: Faults = new Map();
   const values = mapKeys((key) => readValue(key, nodes, faults));
-  return { readable: true, values, problems: [...new Set(faults.values())], faults };
+  const { agents, problems } = readAgents(root);
+  return { readable: true, values, agents, problems: [...new Set([...faults.values(), ...problems])], faults };
 }
 
 function replaceNode(text: string, { offset, length }: Node, content: string): string {

@@ -26,6 +26,7 @@ import { Shell } from "./shell.ts";
 export { Command } from "./command/command.ts";
 export type { OutputCursor } from "./command/output.ts";
 export { readLoginEnvironment } from "./integration/login-environment.ts";
+export { PipedProgram } from "./process/piped-program.ts";
 export { describeProcess } from "./process/processes.ts";
 export { Watchdog } from "./process/watchdog.ts";
 export { isHiddenInputOn } from "./prompt/hidden-input.ts";

@@ -113,6 +113,7 @@ test("a call about something that does not exist is answered, and is no fault of
     name: "x",
     path: "gone",
     texts: ["x"],
+    ...{ provider: "compatible", model: "x", key: "", url: "", optionId: "x", value: "x", remedyId: "x" },
   };
   const input = { ...unknown, ...rest, level: "read", index: 0, confirmed: true, approved: true, visible: true };
   for (const [name, schema] of Object.entries(CALL_INPUTS)) {

@@ -2,7 +2,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { prepareSandbox } from "../support/sandbox.ts";
 
-const USUAL = `.claude/.credentials.json .claude.json .claude.json.backup .config/anthropic/credentials/default.json
+const USUAL = `AppData/Roaming/Microsoft/Credentials/one AppData/Local/Google/Chrome/cookies
+  .claude/.credentials.json .claude.json .claude.json.backup .config/anthropic/credentials/default.json
   .codex/auth.json .gemini/oauth_creds.json .config/opencode/opencode.json .opencode/opencode.json
   .local/share/opencode/auth.json .local/share/opencode/mcp-auth.json .local/share/opencode/opencode.db`.split(/\s+/);
 /** By variable: what it names, and the sign-in there. */

@@ -86,7 +86,7 @@ test("search follows a streamed reply, and forgets a deleted conversation", () =
 test("messages from before there was a search are found", () => {
   const path = join(makeHome().path, "tandem.db");
   const { store, database } = openStore(path, MIGRATIONS.slice(0, 1));
-  store.save({ id: "c", title: "Old", folder: null, updatedAt: 1 });
+  database.exec("INSERT INTO conversations VALUES ('c', 'Old', NULL, 1)");
   store.saveItem("c", { kind: "user", id: "m", text: "an old question" });
   database.close();
   expect(new Conversations(openStore(path).store).search("question")).toMatchObject([{ itemId: "m" }]);

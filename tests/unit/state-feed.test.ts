@@ -1,4 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
+import { AcpAgents } from "../../src/chat/agents/acp-agents.ts";
+import { AgentPrograms } from "../../src/chat/agents/agent-programs.ts";
 import { Conversations } from "../../src/chat/conversations.ts";
 import { Models } from "../../src/chat/models.ts";
 import { Turns } from "../../src/chat/turns.ts";
@@ -13,14 +15,10 @@ function openFeed() {
   const { store } = openStore(`${home.data}/tandem.db`);
   const conversations = new Conversations(store);
   const models = new Models(settings, new Keys(`${home.data}/keys.json`), {});
-  const feed = new StateFeed({
-    settings,
-    dock,
-    access,
-    conversations,
-    models,
-    turns: new Turns({ conversations, store, chooseAgent: () => models.agent(), dock, access }),
-  });
+  const turns = new Turns({ conversations, store, chooseAgent: () => models.agent(), dock, access });
+  const programs = new AgentPrograms({ settings: { agents: new Map() }, dock, access, port: 0 });
+  const agents = new AcpAgents({ programs, conversations, turns, access });
+  const feed = new StateFeed({ settings, dock, access, conversations, models, turns, agents });
   onTestFinished(() => feed.dispose());
   const state = feed.wholeState();
   feed.on("update", (update) => Object.assign(state, update));

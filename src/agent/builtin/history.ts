@@ -1,5 +1,5 @@
 import type { AssistantContent, ModelMessage, ToolResultPart } from "ai";
-import type { Item, NoticeItem, TextItem, ToolItem, UserItem } from "../../protocol/conversations.ts";
+import { type Item, isAside, type TextItem, type ToolItem, type UserItem } from "../../protocol/conversations.ts";
 import { messageParts } from "../message-parts.ts";
 
 type AssistantPart = Exclude<AssistantContent, string>[number];
@@ -9,8 +9,6 @@ export type KeepsReasoning = (part: ReplyPart, before: readonly ModelMessage[]) 
 
 const GO_ON = "[Your reply was cut off. Go on from where it stopped.]";
 const OTHER_AGENT = "[Another agent made the calls that follow.]";
-/** These notices do not tell of the end of a turn. */
-const ASIDES = new Set<NoticeItem["cause"]>(["retrying", "small-context"]);
 const MAX_TOOL_NAME_CHARS = 64;
 
 export function isReasoning(item: Item): boolean {
@@ -82,7 +80,7 @@ function addUserText(messages: ModelMessage[], said: string): void {
 function gatherReplies(items: readonly Item[]): (Exclude<Item, ReplyPart> | ReplyPart[])[] {
   const entries: ReturnType<typeof gatherReplies> = [];
   for (const item of items) {
-    if (item.kind === "notice" && ASIDES.has(item.cause)) continue;
+    if (item.kind === "notice" && isAside(item)) continue;
     const last = entries.at(-1);
     if (!("step" in item)) entries.push(item);
     else if (Array.isArray(last) && last[0]?.step === item.step) last.push(item);

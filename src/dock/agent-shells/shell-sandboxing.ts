@@ -21,6 +21,8 @@ export interface Places {
   /** Everything of Tandem's, which no sandbox may read. */
   ownFolders: string[];
   cachesFolder: string;
+  /** The agents' own variables, which may name places that no sandbox may read. */
+  agentEnvs?(): Record<string, string>[];
 }
 
 /** The sandbox settings, or null with the sandbox off. */

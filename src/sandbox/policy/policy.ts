@@ -19,6 +19,8 @@ export interface SandboxRequest {
   writablePaths: string[];
   /** The environment that the shell will have. */
   env: Record<string, string>;
+  /** What the settings add for each agent. It may say where that one keeps its sign-in. */
+  agentEnvs?(): Record<string, string>[];
   /** Tandem's own folders. No setting opens them. */
   ownFolders: string[];
   cachesFolder: string;
@@ -63,7 +65,9 @@ export function planBasePolicy(request: SandboxRequest): BasePolicy {
     ![...own, ...KERNEL_PLACES].some((place) => isWithin(path, place));
   const readable = bothPlaces(request.readablePaths.filter((path) => isGrantable(realPath(path))));
   const extra = bothPlaces(request.writablePaths.filter((path) => isGrantable(realPath(path))));
-  const secrets = privatePaths(homes, env).filter((path) => !readable.includes(path) && !extra.includes(path));
+  const secrets = [
+    ...new Set([env, ...(request.agentEnvs?.() ?? [])].flatMap((one) => privatePaths(homes, one))),
+  ].filter((path) => !readable.includes(path) && !extra.includes(path));
 
   const folder = realPath(request.folder);
   const isRedirected = request.wasReal && folder !== request.folder;

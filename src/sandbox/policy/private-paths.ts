@@ -1,4 +1,4 @@
-import { basename, dirname, isAbsolute, join } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import { entryAt, namesIn, realPath } from "../paths.ts";
 
 const CREDENTIALS = `.ssh .gnupg .aws .azure .kube .docker .oci .gsutil .boto .s3cfg .netrc .git-credentials .git-credential-cache
@@ -33,6 +33,25 @@ const MAC = [
   ...MAC_BROWSERS.flatMap((name) => [`Application Support/${name}`, `Caches/${name}`]),
   ...MAC_APPS.map((name) => `Application Support/${name}`),
 ].map((name) => `Library/${name}`);
+
+/** Windows has no sandbox, but the file tools keep to this list there too. */
+const WINDOWS = [
+  ...["Google", "Chromium", "BraveSoftware", "Microsoft", "Mozilla", "Vivaldi", "1Password"].map(
+    (name) => `Local/${name}`,
+  ),
+  ...[
+    "Microsoft",
+    "Mozilla",
+    "Opera Software",
+    "gcloud",
+    "GitHub CLI",
+    "gnupg",
+    "Bitwarden",
+    "Slack",
+    "discord",
+    "Signal",
+  ].map((name) => `Roaming/${name}`),
+].map((name) => `AppData/${name}`);
 
 const BY_VARIABLE: [variable: string, fallback: string, names: string][] = [
   ["HOME", "", `${CREDENTIALS} ${AGENTS} ${BROWSERS} ${HISTORIES}`],
@@ -84,9 +103,9 @@ export function privatePaths(homes: string[], env: Record<string, string>): stri
     ...BY_VARIABLE.flatMap(([variable, fallback, names]) =>
       [join(home, fallback), env[variable] ?? ""].flatMap((folder) => words(names).map((name) => join(folder, name))),
     ),
-    ...[...MAC, ...namesIn(home).filter((name) => PRIVATE_NAME.test(name))].map((name) => join(home, name)),
+    ...[...MAC, ...WINDOWS, ...namesIn(home).filter((name) => PRIVATE_NAME.test(name))].map((name) => join(home, name)),
   ]);
-  const pointedAt = words(POINTING_VARIABLES).flatMap((variable) => env[variable]?.split(":") ?? []);
+  const pointedAt = words(POINTING_VARIABLES).flatMap((variable) => env[variable]?.split(delimiter) ?? []);
   const hostKeys = namesIn("/etc/ssh").flatMap((name) => (name.endsWith("_key") ? join("/etc/ssh", name) : []));
   const paths = bothPlaces([...inHomes, ...pointedAt, ...SYSTEM, ...hostKeys].filter((path) => isAbsolute(path)));
   // A history file that is a link to /dev/null must not take /dev/null with it.

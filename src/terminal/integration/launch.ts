@@ -9,6 +9,8 @@ export interface ShellSpec {
   cwd: string;
   env: Record<string, string>;
   role: Owner;
+  /** Runs the program with these, and not as a shell. */
+  args?: string[];
   /** Variables to unset after start-up. */
   hiddenVariables?: readonly string[];
   /** Variables to set before start-up, and again after it. */
@@ -55,6 +57,7 @@ export function describeLaunch(spec: ShellSpec, mailboxPath: string, platform: T
     COLORTERM: "truecolor",
     TERM_PROGRAM: "Tandem",
   };
+  if (spec.args) return { program, cwd, args: spec.args, env: plain };
   const env = {
     ...plain,
     TANDEM_MAILBOX: toShell(mailboxPath),

@@ -76,6 +76,12 @@ export async function openTab(): Promise<void> {
   showTerminal(terminalId);
 }
 
+/** Carries out what a notice offers, and shows the tab that this opens. */
+export async function applyRemedy(conversationId: string, remedyId: string): Promise<void> {
+  const reply = await act("applyRemedy", { conversationId, remedyId, size: lastFittedSize() });
+  if (reply.ok && reply.value) showTerminal(reply.value.terminalId);
+}
+
 /** Resolves to the running program's name if the person has to confirm first. */
 export async function closeTab(terminalId: string, confirmed: boolean): Promise<string | undefined> {
   const { tabs } = currentLayout();

@@ -1,4 +1,5 @@
 import type { Item, TranscriptChange } from "../../protocol/conversations.ts";
+import type { FileChange } from "../../protocol/files.ts";
 import { offerDiff } from "../artifacts/open-artifact.ts";
 import { conversationInView, useHost } from "../store.ts";
 
@@ -14,6 +15,13 @@ function applyChange(items: Item[], change: TranscriptChange): Item[] {
   const old = items[index];
   if (change.type === "put") return old ? items.with(index, change.item) : [...items, change.item];
   return old && "text" in old ? items.with(index, { ...old, text: old.text + change.text }) : items;
+}
+
+/** The first edit that this row has made. */
+function editIn(item: Item): FileChange | undefined {
+  if (item.kind === "action") return item.status === "done" ? item.changes[0] : undefined;
+  const result = item.kind === "tool" ? item.outcome?.result : undefined;
+  return result && "change" in result ? result.change : undefined;
 }
 
 function flush(): void {
@@ -34,7 +42,6 @@ export function receiveTranscriptChange(conversationId: string, change: Transcri
   if (change.type === "append" || change.item.kind === "tool") timer ??= window.setTimeout(flush, GATHER_MS);
   else flush();
   if (change.type === "append") return;
-  const result = change.item.kind === "tool" ? change.item.outcome?.result : undefined;
-  if (result && "change" in result && result.change && conversationInView()?.id === conversationId)
-    offerDiff(change.item.id, result.change);
+  const made = editIn(change.item);
+  if (made && conversationInView()?.id === conversationId) offerDiff(change.item.id, made);
 }

@@ -9,7 +9,7 @@ import {
 } from "../../protocol/providers.ts";
 import { call } from "../host/connection.ts";
 import { Button } from "../kit/buttons.tsx";
-import { useApp } from "../store.ts";
+import { conversationInView, useApp } from "../store.ts";
 
 interface Entry {
   provider: ProviderId;
@@ -68,7 +68,7 @@ export function ModelForm({ onConnected }: { onConnected(): void }): ReactNode {
   };
   const connect = async (anyway: boolean): Promise<void> => {
     setChecking(true);
-    const reply = await call("connectModel", { ...entry, anyway });
+    const reply = await call("connectModel", { ...entry, anyway, conversationId: conversationInView()?.id });
     setChecking(false);
     setProblem(reply.ok ? null : reply.message);
     if (reply.ok) onConnected();

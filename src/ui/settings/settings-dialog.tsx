@@ -3,7 +3,16 @@ import { type ReactNode, useId, useState } from "react";
 import { call } from "../host/connection.ts";
 import { Modal } from "../kit/modal.tsx";
 import { tildePath } from "../paths.ts";
-import { openSettings, type SettingsPage, tell, useApp, useSetting, useTransient } from "../store.ts";
+import {
+  conversationInView,
+  openSettings,
+  type SettingsPage,
+  tell,
+  useApp,
+  useSetting,
+  useTransient,
+} from "../store.ts";
+import { AgentList } from "./agent-list.tsx";
 import { ModelForm } from "./model-form.tsx";
 import { PAGES, type SettingEntry } from "./pages.ts";
 import { ShortcutRows } from "./shortcut-rows.tsx";
@@ -111,6 +120,7 @@ export function SettingsDialog(): ReactNode {
         </Tabs.List>
         <Tabs.Content key={page} className="settings-page" value={page} tabIndex={-1}>
           {page === "Models" && <ModelForm onConnected={close} />}
+          {page === "Models" && <AgentList conversationId={conversationInView()?.id ?? ""} onPicked={close} />}
           {PAGES[page].map((entry) => (
             <SettingRow key={entry.key} entry={entry} />
           ))}

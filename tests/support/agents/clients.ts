@@ -16,7 +16,7 @@ const ONE_TURN: Record<AgentName, string[]> = {
 };
 
 /** Does as `tandem mcp --print-config` says. */
-async function followAdvice(name: AgentName, home: Home, flags: string[]) {
+export async function followAdvice(name: AgentName, home: Home, flags: string[]) {
   const { code, stdout, stderr } = await tandem(home, "mcp", ...flags, "--print-config", name);
   expect(code, stderr).toBe(0);
   const [command] = /claude mcp add-json .*/.exec(stderr) ?? [];

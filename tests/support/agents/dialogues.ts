@@ -8,6 +8,8 @@ export interface Dialogue {
   tools(): string[];
   toolResults(): string[];
   check(): void;
+  /** It is asked on the side, though it has tools. */
+  isAside?: boolean;
   /** The text for a request that has no tools. */
   aside(): string;
   /** The answer to a request that is not streamed. */
@@ -39,7 +41,8 @@ function anthropic(sent: Sent): Dialogue {
   const tools = () => (body.tools ?? []).filter((tool) => !tool.defer_loading).map(({ name }) => name);
   const blocks = (type: string) =>
     body.messages.flatMap(({ content }) => (Array.isArray(content) ? content : [])).filter((one) => one.type === type);
-  const wire = anthropicMessages(sent);
+  // The signing of thinking expects messages in the shape that Tandem sends.
+  const wire = anthropicMessages({ ...sent, body: { ...body, messages: [] } });
   return {
     wire: naming(
       {
@@ -156,6 +159,7 @@ function responses(sent: Sent): Dialogue {
     tools,
     toolResults: () => items(/_call_output$/).map(({ output }) => textOf(output)),
     check: () => demandAnswers(ids(/_call$/), ids(/_call_output$/), tools()),
+    isAside: body.text?.format?.type === "json_schema",
     aside: () => "A title",
   };
 }

@@ -28,7 +28,7 @@ export async function startAgentModel() {
   const refused: string[] = [];
   const answer = (dialogue: Dialogue, body): Reply => {
     const request = { body, tools: dialogue.tools(), toolResults: dialogue.toolResults() };
-    if (request.tools.length === 0) return { say: [dialogue.aside()] };
+    if (request.tools.length === 0 || dialogue.isAside) return { say: [dialogue.aside()] };
     requests.push(request);
     const next = script.shift() ?? { fail: { status: 400, message: "The script has run out." } };
     return typeof next === "function" ? next(request) : next;

@@ -4,10 +4,16 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
 import { type HomeOptions, makeHome } from "../home.ts";
+import { use } from "../models/server.ts";
 import { KEY, startAgentModel } from "./model.ts";
 
 export const AGENTS = ["claude", "codex", "gemini", "opencode"] as const;
 export type AgentName = (typeof AGENTS)[number];
+export const TITLES = { claude: "Claude Code", codex: "Codex", gemini: "Gemini CLI", opencode: "opencode" };
+
+/** A call of Codex's own `apply_patch`. */
+export const patch = (body: string) =>
+  use("exec", `text(await tools.apply_patch(${JSON.stringify(`*** Begin Patch\n${body}\n*** End Patch`)}));`);
 
 const installed = (path: string) =>
   fileURLToPath(new URL(`../../real-agents/programs/node_modules/${path}`, import.meta.url));

@@ -83,7 +83,9 @@ export function chooseModel(sources: ModelSources): ModelChoice | undefined {
     : PROVIDER_IDS.find((id) => isInEnvironment(id, sources.env));
   if (named && (!provider || !rest.join(""))) {
     const where = override ? "TANDEM_MODEL" : "models.default";
-    throw new Problem(`${where} must be provider/model, not "${named}". The providers are ${PROVIDER_IDS.join(", ")}.`);
+    throw new Problem(
+      `${where} must be provider/model or agent/NAME, not "${named}". The providers are ${PROVIDER_IDS.join(", ")}.`,
+    );
   }
   if (!provider) return undefined;
   const endpoint = findEndpoint(provider, sources);

@@ -71,6 +71,7 @@ function WriteRequest({ change, folder }: { change: FileChange; folder: string }
       <header className="row">
         <code>{spellOut(pathWithin(change.path, folder))}</code>
         {change.created && <span className="pill">new file</span>}
+        {change.deleted && <span className="pill">deleted</span>}
         <DiffCount change={change} />
       </header>
       <DiffView change={change} />
@@ -82,6 +83,7 @@ const QUESTIONS: Record<Approval["action"], string> = {
   run: "Run this command?",
   send: "Send this to the running program?",
   write: "Write this file?",
+  own: "Let the agent do this?",
 };
 
 const HELD = "A line is half typed in that tab. Finish or clear it first.";
@@ -124,7 +126,7 @@ function Remarks({ approval: { warning, terminalId, isHeld } }: { approval: Appr
 
 /** It never takes the keyboard: the person may be typing, and Enter must not approve by accident. */
 export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedBy?: string }): ReactNode {
-  const { id, action, text, keys, terminalName, cwd, change, host, program, isHeld } = approval;
+  const { id, action, text, keys, terminalName, cwd, change, changes = [], host, program, isHeld } = approval;
   const home = useApp((app) => app.home);
   const head = useRef<HTMLDivElement>(null);
   // The transcript follows its end, where a long command could pass for its harmless last lines.
@@ -132,7 +134,7 @@ export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedB
   const answer = (approved: boolean): void => {
     if (approved && isHeld) return;
     void act("answerApproval", { approvalId: id, approved });
-    if (approved && action !== "write") followApproval(approval);
+    if (approved && action !== "write" && action !== "own") followApproval(approval);
     else requestFocus("message");
   };
   return (
@@ -146,9 +148,7 @@ export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedB
       </div>
       {askedBy && <p className="approval-asker hint">Asked by “{askedBy}”</p>}
       <Receiver host={host} program={program} />
-      {change ? (
-        <WriteRequest change={change} folder={cwd} />
-      ) : (
+      {!change && (text !== "" || changes.length === 0) && (
         <pre>
           {spellOut(action === "send" ? text.replace(/\r?\n/g, "⏎\n") : text)}
           {keys.map((key, index) => (
@@ -156,6 +156,9 @@ export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedB
           ))}
         </pre>
       )}
+      {(change ? [change] : changes).map((one) => (
+        <WriteRequest key={one.path} change={one} folder={cwd} />
+      ))}
       <div className="approval-foot">
         <Remarks approval={approval} />
         {startsOutOfView && (

@@ -1,5 +1,6 @@
 import { ArrowUp, Folder, LoaderCircle, Lock, Square } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import { agentIn, isSlashCommand } from "../../../protocol/agents.ts";
 import type { Reply } from "../../../protocol/calls.ts";
 import type { ConversationInfo, Snapshot } from "../../../protocol/conversations.ts";
 import { MAX_MESSAGE_CHARS } from "../../../protocol/limits.ts";
@@ -13,8 +14,10 @@ import { Tip } from "../../kit/tip.tsx";
 import { lastSegment, tildePath } from "../../paths.ts";
 import { chooseFolder, tell, useApp, useHost, useIsConnected, usePersisted } from "../../store.ts";
 import { SnapshotChip } from "../snapshot-chip.tsx";
+import { AgentOptions, useChoice, useCommandSuggestions, useEarlyStart } from "./agent-controls.tsx";
+import { useCompletion } from "./completion.tsx";
 import { editDraft, useDraft, useMayHoldPassword } from "./drafts.ts";
-import { useFolderCompletion } from "./folder-picker.tsx";
+import { useFolderSuggestions } from "./folder-picker.tsx";
 import { ModelPicker } from "./model-picker.tsx";
 
 const WORDS = {
@@ -103,11 +106,15 @@ export function Composer({ conversation }: { conversation: ConversationInfo }): 
   const { id, working } = conversation;
   const draft = useDraft(id);
   const folder = useApp((app) => tildePath(conversation.folder ?? app.defaultFolder, app.home));
-  const completion = useFolderCompletion(id, draft);
+  const folders = useFolderSuggestions(id, draft);
+  const commands = useCommandSuggestions(id, draft);
+  const completion = useCompletion(id, draft, commands.length > 0 ? "Commands" : "Folders", [...commands, ...folders]);
+  useEarlyStart(conversation, draft !== "" && !draft.startsWith("/cd"));
+  const goesAlone = agentIn(useChoice(conversation)) !== undefined && isSlashCommand(draft);
   const box = useRef<HTMLTextAreaElement>(null);
   useFocusRequest("message", () => box.current?.focus());
   const offered = useSnapshot(id);
-  const snapshot = usePersisted((state) => state.withoutSnapshot[id]) ? undefined : offered;
+  const snapshot = usePersisted((state) => state.withoutSnapshot[id]) || goesAlone ? undefined : offered;
   const removeSnapshot = (): void => {
     leaveOutSnapshot(id, true);
     box.current?.focus();
@@ -175,7 +182,8 @@ export function Composer({ conversation }: { conversation: ConversationInfo }): 
             <span>{lastSegment(folder)}</span>
           </button>
         </Tip>
-        <ModelPicker />
+        <ModelPicker conversation={conversation} />
+        <AgentOptions conversationId={id} />
         {/* Each has a place of its own: a turn can end just before a click on Stop. */}
         {working ? (
           <>

@@ -1,83 +1,74 @@
-import { Check, LoaderCircle, Settings, Sparkles } from "lucide-react";
+import { Bot, LoaderCircle, Settings, Sparkles } from "lucide-react";
 import { Popover } from "radix-ui";
-import { type KeyboardEvent, type ReactNode, useId, useState } from "react";
-import { type ModelOffer, type ModelStatus, PROVIDERS, type ProviderId } from "../../../protocol/providers.ts";
-import { act } from "../../host/connection.ts";
+import { type ReactNode, useState } from "react";
+import { agentIn, choiceOfAgent } from "../../../protocol/agents.ts";
+import type { ConversationInfo } from "../../../protocol/conversations.ts";
+import { PROVIDER_IDS, PROVIDERS, type ProviderId } from "../../../protocol/providers.ts";
+import { act, call } from "../../host/connection.ts";
 import { useLatestReply } from "../../host/queries.ts";
 import { PopoverPanel } from "../../kit/popover.tsx";
 import { openSettings, useApp } from "../../store.ts";
-import { Option, useListChoice } from "./option-list.tsx";
+import { REACH, useChoice } from "./agent-controls.tsx";
+import { FilteredList, type ListRow } from "./option-list.tsx";
 
-type Current = Extract<ModelStatus, { ready: true }>;
-
-interface Choice {
+interface Model {
   provider: ProviderId;
   model: string;
 }
 
-/** The model in use comes first, whether or not its server lists it. */
-function choicesFrom(offers: ModelOffer[], current: Current, filter: string): Choice[] {
-  const others = offers
-    .flatMap(({ provider, models }) => models.map((model) => ({ provider, model })))
-    .filter(({ provider, model }) => provider !== current.provider || model !== current.model);
-  const words = filter.toLowerCase().split(/\s+/);
-  return [...(current.model ? [current] : []), ...others].filter(({ provider, model }) =>
-    words.every((word) => `${PROVIDERS[provider].name} ${model}`.toLowerCase().includes(word)),
-  );
+function modelIn(choice: string | null): Model | undefined {
+  const provider = PROVIDER_IDS.find((id) => choice?.startsWith(`${id}/`));
+  return provider && { provider, model: choice?.slice(provider.length + 1) ?? "" };
 }
 
-function ModelList({ current, onDone }: { current: Current; onDone(): void }): ReactNode {
-  const [filter, setFilter] = useState("");
+interface ListProps {
+  conversationId: string;
+  choice: string | null;
+  onDone(): void;
+}
+
+/** What is in use comes first, whether or not its server lists it. Then the agents, then the other models. */
+function ModelList({ conversationId, choice, onDone }: ListProps): ReactNode {
   const reply = useLatestReply("offerModels", {})?.reply;
+  const found = useLatestReply("findAgents", { conversationId })?.reply;
   const offers = reply?.ok ? reply.value : [];
   const problems = reply?.ok === false ? [reply.message] : offers.flatMap(({ problem }) => problem ?? []);
-  const choices = choicesFrom(offers, current, filter);
-  const { index, move } = useListChoice(choices.length, filter, 0);
-  const id = useId();
-  const pick = ({ provider, model }: Choice): void => {
-    void act("pickModel", { provider, model });
-    onDone();
-  };
-  const onKeyDown = (event: KeyboardEvent): void => {
-    const choice = choices[index];
-    if (event.nativeEvent.isComposing || move(event) || event.key !== "Enter" || !choice) return;
-    event.preventDefault();
-    pick(choice);
-  };
+  const current = modelIn(choice);
+  const listed = offers.flatMap(({ provider, models }) => models.map((model) => ({ provider, model })));
+  const modelRows = [...(current?.model ? [current] : []), ...listed].map(({ provider, model }) => ({
+    key: `${provider}/${model}`,
+    name: model,
+    group: PROVIDERS[provider].name,
+    pick: () => act("pickModel", { provider, model, conversationId }),
+  }));
+  const agentRows = (found?.ok ? found.value : [])
+    .filter(({ isInstalled }) => isInstalled)
+    .map(({ name, title, reach }) => ({
+      key: choiceOfAgent(name),
+      name: title,
+      group: "Agent",
+      note: REACH[reach],
+      pick: () => act("pickAgent", { name, conversationId }),
+    }));
+  const rows = [...new Map([...agentRows, ...modelRows].map((row) => [row.key, row])).values()]
+    .map(
+      ({ pick, ...row }): ListRow => ({ ...row, isInUse: row.key === choice, onPick: () => void [pick(), onDone()] }),
+    )
+    .sort((a, b) => Number(b.isInUse) - Number(a.isInUse));
+  const isComplete = reply && found;
   return (
     <>
-      <input
-        role="combobox"
-        aria-label="Find a model"
-        aria-expanded
-        aria-controls={id}
-        aria-activedescendant={index < 0 ? undefined : `${id}-${index}`}
+      <FilteredList
+        label="Models"
         placeholder="Find a model"
-        spellCheck={false}
-        value={filter}
-        onChange={({ target }) => setFilter(target.value)}
-        onKeyDown={onKeyDown}
+        rows={rows}
+        whenNone={isComplete && "No model matches. Any name can be entered in Settings."}
       />
-      <div id={id} className="options" role="listbox" aria-label="Models">
-        {choices.map((choice, position) => (
-          <Option
-            key={`${choice.provider}/${choice.model}`}
-            id={`${id}-${position}`}
-            highlighted={position === index}
-            onChoose={() => pick(choice)}
-          >
-            <span>{choice.model}</span>
-            {choice === current && <Check aria-label="In use" />}
-            <small>{PROVIDERS[choice.provider].name}</small>
-          </Option>
-        ))}
-      </div>
-      {!reply && (
+      {!isComplete && (
         <p>
           <LoaderCircle className="spinner" /> Asking for the list…
         </p>
       )}
-      {reply && choices.length === 0 && <p>No model matches. Any name can be entered in Settings.</p>}
       {offers.map(({ provider, noList }) => noList && <p key={provider}>{noList}</p>)}
       {problems.map((problem) => (
         <p key={problem} className="problem">
@@ -87,25 +78,34 @@ function ModelList({ current, onDone }: { current: Current; onDone(): void }): R
       <footer>
         <button type="button" className="quiet-button" onClick={() => openSettings("Models")}>
           <Settings />
-          <span>Providers and keys…</span>
+          <span>Providers, keys and agents…</span>
         </button>
       </footer>
     </>
   );
 }
 
-export function ModelPicker(): ReactNode {
-  const model = useApp((app) => app.model);
+export function ModelPicker({ conversation }: { conversation: ConversationInfo }): ReactNode {
+  const conversationId = conversation.id;
+  const choice = useChoice(conversation);
+  const agent = agentIn(choice);
+  const title = useApp((app) => app.agents.find(({ name }) => name === agent)?.title ?? agent);
   const [open, setOpen] = useState(false);
-  const name = model.ready ? model.model || PROVIDERS[model.provider].name : "No model";
+  const model = modelIn(choice);
+  const name = title ?? (model ? model.model || PROVIDERS[model.provider].name : "No model");
+  const onOpenChange = async (wanted: boolean): Promise<void> => {
+    const found = wanted && !choice ? await call("findAgents", { conversationId }) : undefined;
+    if (found?.ok && !found.value.some(({ isInstalled }) => isInstalled)) openSettings("Models");
+    else setOpen(wanted);
+  };
   return (
-    <Popover.Root open={open} onOpenChange={(wanted) => (model.ready ? setOpen(wanted) : openSettings("Models"))}>
-      <Popover.Trigger className="quiet-button" aria-label={model.ready ? `Change model, now ${name}` : undefined}>
-        <Sparkles />
+    <Popover.Root open={open} onOpenChange={onOpenChange}>
+      <Popover.Trigger className="quiet-button" aria-label={choice ? `Change model, now ${name}` : undefined}>
+        {agent ? <Bot /> : <Sparkles />}
         <span>{name}</span>
       </Popover.Trigger>
       <PopoverPanel className="model-picker" aria-label="Choose a model" side="top" returnsTo="message">
-        {model.ready && <ModelList current={model} onDone={() => setOpen(false)} />}
+        <ModelList conversationId={conversationId} choice={choice} onDone={() => setOpen(false)} />
       </PopoverPanel>
     </Popover.Root>
   );

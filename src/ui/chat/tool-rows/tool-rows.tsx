@@ -45,7 +45,7 @@ function ToolResult({ outcome, status }: Pick<ToolItem, "outcome"> & Pick<ToolSu
   );
 }
 
-function Output({ text }: { text: string }): ReactNode {
+export function Output({ text }: { text: string }): ReactNode {
   return (
     <div className="tool-output">
       <pre>{text}</pre>

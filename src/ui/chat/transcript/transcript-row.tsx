@@ -1,11 +1,13 @@
 import { CircleAlert, CircleStop, Hourglass, TriangleAlert } from "lucide-react";
 import { memo, type ReactNode } from "react";
-import type { Item, NoticeItem } from "../../../protocol/conversations.ts";
+import { type Item, isAside, type NoticeItem } from "../../../protocol/conversations.ts";
+import { applyRemedy } from "../../dock/dock-actions.ts";
 import { act } from "../../host/connection.ts";
 import { Button } from "../../kit/buttons.tsx";
 import { Markdown } from "../../rich-text/lazy.tsx";
 import { openSettings, useFold } from "../../store.ts";
 import { SnapshotChip } from "../snapshot-chip.tsx";
+import { ActionRow, PlanRow } from "../tool-rows/agent-rows.tsx";
 import { NewsRow, ToolRow } from "../tool-rows/tool-rows.tsx";
 
 const PAUSES = new Set<NoticeItem["cause"]>(["stopped", "interrupted", "step-limit", "length"]);
@@ -17,8 +19,9 @@ interface NoticeProps {
   canResume: boolean;
 }
 
-function Notice({ notice: { cause, text }, conversationId, canResume }: NoticeProps): ReactNode {
-  if (cause === "retrying" || cause === "small-context") {
+function Notice({ notice, conversationId, canResume }: NoticeProps): ReactNode {
+  const { cause, text, remedies = [] } = notice;
+  if (isAside(notice)) {
     return (
       <div className="notice row" role="status">
         {cause === "retrying" ? <Hourglass /> : <TriangleAlert />}
@@ -36,6 +39,12 @@ function Notice({ notice: { cause, text }, conversationId, canResume }: NoticePr
           {cause === "no-model" ? "Connect a model" : "Check the model"}
         </Button>
       )}
+      {canResume &&
+        remedies.map(({ id, label }) => (
+          <Button key={id} onClick={() => applyRemedy(conversationId, id)}>
+            {label}
+          </Button>
+        ))}
       {canResume && (
         <Button onClick={() => act("resumeTurn", { conversationId })}>{isPause ? "Continue" : "Retry"}</Button>
       )}
@@ -81,6 +90,10 @@ export const TranscriptRow = memo(function TranscriptRow({
       return <Reasoning id={item.id} text={item.text} />;
     case "tool":
       return <ToolRow item={item} folder={folder} />;
+    case "action":
+      return <ActionRow item={item} folder={folder} />;
+    case "plan":
+      return <PlanRow item={item} />;
     case "notice":
       return <Notice notice={item} conversationId={conversationId} canResume={canResume} />;
     case "news":

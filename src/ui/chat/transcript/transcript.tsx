@@ -18,6 +18,7 @@ const THINKING = "thinking";
 /** Whether this last row already says what the turn is doing. */
 function showsProgress(last: Item | undefined): boolean {
   if (last?.kind === "notice") return last.cause === "retrying";
+  if (last?.kind === "action") return last.status === "running";
   return last?.kind === "assistant" || (last?.kind === "tool" && !last.outcome);
 }
 

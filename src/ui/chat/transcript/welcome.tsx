@@ -6,8 +6,10 @@ import { useKeys } from "../../dock/shortcuts/chords.ts";
 import { isKeyboardInDock, requestFocus } from "../../keyboard.ts";
 import { Button } from "../../kit/buttons.tsx";
 import { tildePath } from "../../paths.ts";
+import { AgentList } from "../../settings/agent-list.tsx";
 import { ModelForm } from "../../settings/model-form.tsx";
 import { chooseFolder, useApp, usePersisted } from "../../store.ts";
+import { useChoice } from "../composer/agent-controls.tsx";
 
 /** Checking a key takes a moment, in which the person may have moved on to the terminal. */
 function focusMessageUnlessElsewhere(): void {
@@ -15,8 +17,9 @@ function focusMessageUnlessElsewhere(): void {
 }
 
 /** An empty conversation: says what to do next. */
-export function Welcome({ conversation: { id, folder } }: { conversation: ConversationInfo }): ReactNode {
-  const hasModel = useApp((app) => app.model.ready);
+export function Welcome({ conversation }: { conversation: ConversationInfo }): ReactNode {
+  const { id, folder } = conversation;
+  const hasModel = useChoice(conversation) !== null;
   const home = useApp((app) => app.home);
   const dockOpen = usePersisted((state) => state.dockOpen);
   const asksInDock = useApp(({ dock }) => dock.agentShells.some((shell) => shell.conversationId === id)) && dockOpen;
@@ -31,6 +34,7 @@ export function Welcome({ conversation: { id, folder } }: { conversation: Conver
             <kbd>{toggleKeys}</kbd>.
           </p>
           <ModelForm onConnected={focusMessageUnlessElsewhere} />
+          <AgentList conversationId={id} onPicked={focusMessageUnlessElsewhere} />
         </div>
       </div>
     );

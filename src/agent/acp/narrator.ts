@@ -1,0 +1,143 @@
+import { randomUUID } from "node:crypto";
+import { EventEmitter } from "node:events";
+import type * as acp from "@agentclientprotocol/sdk";
+import { cut } from "../../common/text.ts";
+import { waitFor } from "../../common/waiting.ts";
+import type { ActionReport, PlanItem, ReplySource, TextItem } from "../../protocol/conversations.ts";
+import type { ToolOutcome } from "../../protocol/results.ts";
+import type { AgentEvent, CallTerms } from "../agent.ts";
+import type { AgentEntry } from "./catalogue.ts";
+import { actionOf, hasEnded, type Report, Reports } from "./reports.ts";
+
+/** A call that has overtaken its report may also have overtaken the text before it. */
+const REPORT_WAIT_MS = 300;
+const MAX_PLAN_ENTRIES = 200;
+const MAX_PLAN_ENTRY_CHARS = 1000;
+/** What these do stays inside the agent. Its plan has a row of its own. */
+const BOOKKEEPING = /^(todowrite|update_topic|ToolSearch|\d+ todos)(__|$)/;
+
+function textOf(content: acp.ContentBlock): string {
+  if (content.type === "text") return content.text;
+  if (content.type === "resource_link") return `[${content.name}](<${content.uri}>)`;
+  if (content.type === "resource" && "text" in content.resource) return content.resource.text;
+  return `\n\n*(${content.type} not shown)*\n\n`;
+}
+
+/** Turns what an agent sends, and its calls to Tandem, into one stream of events. "change" follows each of its reports. */
+export class Narrator extends EventEmitter<{ event: [AgentEvent]; change: [] }> {
+  private readonly reports: Reports;
+  private open: { item: TextItem; messageId: string | null | undefined } | undefined;
+  /** A text and the calls that follow it are one step. */
+  private step = { id: randomUUID(), hasCall: false };
+  private planId = randomUUID();
+
+  constructor(
+    private readonly entry: AgentEntry,
+    private readonly source: ReplySource,
+    toolNames: readonly string[],
+  ) {
+    super();
+    this.setMaxListeners(0);
+    this.reports = new Reports(toolNames, entry.known);
+  }
+
+  hear(update: acp.SessionUpdate): void {
+    switch (update.sessionUpdate) {
+      case "agent_message_chunk":
+        return this.say("assistant", update);
+      case "agent_thought_chunk":
+        return this.say("reasoning", update);
+      case "tool_call":
+      case "tool_call_update":
+        return this.showReport(this.reports.note(update));
+      case "plan":
+        return this.showPlan(update.entries);
+    }
+  }
+
+  /** Tandem's own tools pass at once, since the door asks for them itself. */
+  async askPermission({ toolCall, options }: acp.RequestPermissionRequest): Promise<acp.RequestPermissionResponse> {
+    const report = this.reports.note(toolCall);
+    this.emit("change");
+    const find = (...kinds: acp.PermissionOptionKind[]): acp.PermissionOption | undefined =>
+      kinds.map((wanted) => options.find(({ kind }) => kind === wanted)).find(Boolean);
+    const yes = find("allow_once", "allow_always");
+    const terms = { isLasting: yes?.kind === "allow_always", wasMadeToAsk: this.entry.known?.askingMode !== undefined };
+    const verdict = this.reports.toolOf(report)
+      ? "allowed"
+      : await new Promise((answer) => this.tell({ type: "permission", action: this.describe(report), terms, answer }));
+    const chosen = verdict === "allowed" ? yes : verdict === "denied" ? find("reject_once") : undefined;
+    return { outcome: chosen ? { outcome: "selected", optionId: chosen.optionId } : { outcome: "cancelled" } };
+  }
+
+  /** A call that has reached Tandem's MCP server. It takes the place of the agent's report of it. */
+  async serve(name: string, input: unknown, terms: CallTerms): Promise<ToolOutcome> {
+    const claimed = await waitFor(this, () => this.reports.claim(name), {
+      timeoutMs: REPORT_WAIT_MS,
+      signal: terms.cancelled,
+    });
+    if (!claimed) this.reports.expectReportOf(name);
+    const id = claimed ?? randomUUID();
+    this.step.hasCall = true;
+    const call = { kind: "tool", id, step: this.step.id, callId: id, name, input, source: this.source } as const;
+    return new Promise((answer) => this.tell({ type: "served-call", call, ...terms, answer }));
+  }
+
+  /** Completes the last text. What comes next starts afresh. */
+  endTurn(): void {
+    this.closeText();
+    this.reports.clear();
+    this.step = { id: randomUUID(), hasCall: false };
+    this.planId = randomUUID();
+  }
+
+  private say(kind: TextItem["kind"], { content, messageId }: acp.ContentChunk): void {
+    const text = textOf(content);
+    if (this.open?.item.kind !== kind || this.open.messageId !== messageId) this.closeText();
+    if (!this.open && text.trim() === "") return;
+    if (!this.open) {
+      if (this.step.hasCall) this.step = { id: randomUUID(), hasCall: false };
+      this.open = { item: { kind, id: randomUUID(), step: this.step.id, text, source: this.source }, messageId };
+      return void this.emit("event", { type: "text", item: { ...this.open.item } });
+    }
+    this.open.item.text += text;
+    this.emit("event", { type: "more-text", itemId: this.open.item.id, text });
+  }
+
+  private closeText(): void {
+    if (this.open) this.emit("event", { type: "text", item: this.open.item });
+    this.open = undefined;
+  }
+
+  private tell(event: AgentEvent): void {
+    this.closeText();
+    this.emit("event", event);
+  }
+
+  private describe(report: Report): ActionReport {
+    return { ...actionOf(report), agent: this.entry.title, source: this.source };
+  }
+
+  /** A call to Tandem that ends without having arrived is shown as the agent's own. */
+  private showReport(report: Report): void {
+    this.emit("change");
+    const { name, title, toolCallId } = report.call;
+    const { known } = this.entry;
+    if (report.isServed || (this.reports.toolOf(report) && !hasEnded(report))) return;
+    if (known && BOOKKEEPING.test(known.namesToolsInIds ? toolCallId : (name ?? title ?? ""))) return;
+    // An update of an earlier row must not split the text that is streaming.
+    if (!report.isShown) this.closeText();
+    report.isShown = true;
+    this.emit("event", { type: "action", action: this.describe(report) });
+  }
+
+  private showPlan(all: acp.PlanEntry[]): void {
+    const entries = all
+      .slice(0, MAX_PLAN_ENTRIES)
+      .map(({ content, status }) => ({ text: cut(content, MAX_PLAN_ENTRY_CHARS), status }));
+    const lines = entries.map(({ text, status }) => `- ${text} (${status})`);
+    const text = lines.length > 0 ? `[${this.entry.title}'s plan was:\n${lines.join("\n")}]` : "";
+    const item: PlanItem = { kind: "plan", id: this.planId, entries, text, source: this.source };
+    this.tell({ type: "plan", item });
+  }
+}
