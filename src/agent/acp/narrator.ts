@@ -11,6 +11,8 @@ import { actionOf, hasEnded, type Report, Reports } from "./reports.ts";
 
 /** A call that has overtaken its report may also have overtaken the text before it. */
 const REPORT_WAIT_MS = 300;
+/** Where the report is sure to come. On a busy machine opencode's is late by more than the usual wait. */
+const SURE_REPORT_WAIT_MS = 5000;
 const MAX_PLAN_ENTRIES = 200;
 const MAX_PLAN_ENTRY_CHARS = 1000;
 /** What these do stays inside the agent. Its plan has a row of its own. */
@@ -73,7 +75,7 @@ export class Narrator extends EventEmitter<{ event: [AgentEvent]; change: [] }> 
   /** A call that has reached Tandem's MCP server. It takes the place of the agent's report of it. */
   async serve(name: string, input: unknown, terms: CallTerms): Promise<ToolOutcome> {
     const claimed = await waitFor(this, () => this.reports.claim(name), {
-      timeoutMs: REPORT_WAIT_MS,
+      timeoutMs: this.reports.isEachCallReported ? SURE_REPORT_WAIT_MS : REPORT_WAIT_MS,
       signal: terms.cancelled,
     });
     if (!claimed) this.reports.expectReportOf(name);

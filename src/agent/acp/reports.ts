@@ -68,11 +68,19 @@ export class Reports {
   private readonly byCallId = new Map<string, Report>();
   /** The tools of the calls that came before their reports. */
   private readonly unreported: string[] = [];
+  /** Another version may name its calls otherwise, and must not be waited for each time. */
+  private hasMissedReport = false;
 
   constructor(
     private readonly toolNames: readonly string[],
     private readonly known: KnownAgent | undefined,
   ) {}
+
+  /** A known agent reports each call, apart from those of a subagent, which is an action that has not ended. */
+  get isEachCallReported(): boolean {
+    const isOpenAction = (report: Report): boolean => !hasEnded(report) && !this.toolOf(report);
+    return this.known !== undefined && !this.hasMissedReport && ![...this.byCallId.values()].some(isOpenAction);
+  }
 
   /** Adds an update to what is known. */
   note(update: acp.ToolCallUpdate): Report {
@@ -106,6 +114,7 @@ export class Reports {
   }
 
   expectReportOf(tool: string): void {
+    this.hasMissedReport ||= this.isEachCallReported;
     this.unreported.push(tool);
   }
 
