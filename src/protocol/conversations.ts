@@ -1,3 +1,4 @@
+import type { Attachment } from "./attachments.ts";
 import type { FileChange } from "./files.ts";
 import type { CommandProgress, ToolOutcome } from "./results.ts";
 
@@ -76,6 +77,7 @@ export interface UserItem {
   id: string;
   text: string;
   snapshot?: Snapshot;
+  attachments?: Attachment[];
   /** The conversation's folder when it was sent. */
   folder?: string;
   /** For an agent that keeps its first briefing: that briefing, on the message that it came with. */
