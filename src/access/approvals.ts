@@ -1,8 +1,33 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
+import { Problem } from "../common/problem.ts";
 import type { Approval } from "../protocol/conversations.ts";
 
 export type Answer = "approved" | "denied" | "withdrawn" | "nobody-to-ask";
+
+/** What the person may add to a yes or a no. */
+export interface Details {
+  /** The id of one of the card's choices. */
+  choice?: string;
+  /** The card's text, if they changed it. */
+  text?: string;
+  /** Why they deny it. */
+  reason?: string;
+}
+
+export type CardReply = { answer: Answer } & Details;
+
+export interface CardTerms {
+  /** While this holds, the card says that a line is half typed, and cannot be approved. */
+  isHeld?(): boolean;
+  /** Called as the person approves. A `Problem` that it throws is shown to them, and the card stays. */
+  accept?(details: Details): void;
+}
+
+/** What an agent is told of the reason for a denial, to follow the words of the denial itself. */
+export function wordReason({ reason }: Details): string {
+  return reason ? ` Their reason: ${reason}` : "";
+}
 
 /** Not every change of a line is announced: in a program, a key counts as typing until its echo is due. */
 const HOLD_POLL_MS = 100;
@@ -10,7 +35,8 @@ const HOLD_POLL_MS = 100;
 interface PendingCard {
   approval: Approval;
   isHeld(): boolean;
-  settle(answer: Answer): void;
+  accept: CardTerms["accept"];
+  settle(reply: CardReply): void;
 }
 
 /** The cards that wait for the person. Each is answered once. */
@@ -25,21 +51,27 @@ export class Approvals extends EventEmitter<{ change: [] }> {
     return [...this.pending.values()].map(({ approval }) => approval);
   }
 
-  /** While `isHeld`, the card says that a line is half typed, and cannot be approved. */
-  ask(request: Omit<Approval, "id">, signal: AbortSignal, isHeld = (): boolean => false): Promise<Answer> {
-    if (!this.hasWindow) return Promise.resolve("nobody-to-ask");
-    if (signal.aborted) return Promise.resolve("withdrawn");
+  /** For a caller that needs only the yes or no. */
+  async ask(request: Omit<Approval, "id">, signal: AbortSignal, isHeld?: () => boolean): Promise<Answer> {
+    return (await this.request(request, signal, { isHeld })).answer;
+  }
+
+  /** Shows a card, and waits for the person's whole reply. */
+  request(request: Omit<Approval, "id">, signal: AbortSignal, terms: CardTerms = {}): Promise<CardReply> {
+    if (!this.hasWindow) return Promise.resolve({ answer: "nobody-to-ask" });
+    if (signal.aborted) return Promise.resolve({ answer: "withdrawn" });
+    const { isHeld = (): boolean => false, accept } = terms;
     const id = randomUUID();
     return new Promise((resolve) => {
-      const withdraw = (): void => settle("withdrawn");
-      const settle = (answer: Answer): void => {
+      const withdraw = (): void => settle({ answer: "withdrawn" });
+      const settle = (reply: CardReply): void => {
         signal.removeEventListener("abort", withdraw);
         clearInterval(poll);
         this.pending.delete(id);
-        resolve(answer);
+        resolve(reply);
         this.emit("change");
       };
-      const card = { approval: { ...request, id, isHeld: isHeld() }, isHeld, settle };
+      const card = { approval: { ...request, id, isHeld: isHeld() }, isHeld, accept, settle };
       const poll = setInterval(() => this.refreshHold(card), HOLD_POLL_MS).unref();
       signal.addEventListener("abort", withdraw);
       this.pending.set(id, card);
@@ -47,9 +79,22 @@ export class Approvals extends EventEmitter<{ change: [] }> {
     });
   }
 
-  answer(id: string, approved: boolean): void {
+  answer(id: string, approved: boolean, details: Details = {}): void {
     const card = this.pending.get(id);
-    if (card && !(approved && this.refreshHold(card))) card.settle(approved ? "approved" : "denied");
+    if (!card) return;
+    if (!approved) card.settle({ answer: "denied", reason: details.reason || undefined });
+    else if (!this.refreshHold(card)) this.approve(card, details);
+  }
+
+  private approve({ approval, accept, settle }: PendingCard, details: Details): void {
+    const { choices = [], isEditable } = approval;
+    const choice = details.choice ?? choices[0]?.id;
+    if (choice !== undefined && !choices.some(({ id }) => id === choice))
+      throw new Problem("This card does not offer that answer.");
+    const text = details.text === approval.text ? undefined : details.text;
+    if (text !== undefined && !isEditable) throw new Problem("This card cannot be edited.");
+    accept?.({ choice, text });
+    settle({ answer: "approved", choice, text });
   }
 
   private refreshHold(card: PendingCard): boolean {

@@ -4,6 +4,7 @@ import type { Approval, ConversationInfo, Item, SearchHit, Snapshot, TranscriptC
 import type { FileView, FolderContents } from "./files.ts";
 import {
   MAX_COLUMNS,
+  MAX_DENIAL_CHARS,
   MAX_LINKS_PER_LINE,
   MAX_MESSAGE_CHARS,
   MAX_ROWS,
@@ -59,7 +60,16 @@ const connection = provider.extend({ key: z.string().max(4096).trim(), url: path
 
 /** What a window may ask of the host. The host checks every argument against these. */
 export const CALL_INPUTS = {
-  answerApproval: z.object({ approvalId: id, approved: z.boolean() }),
+  answerApproval: z.object({
+    approvalId: id,
+    approved: z.boolean(),
+    /** One of the card's `choices`. */
+    choice: id.optional(),
+    /** The command as the person edited it. */
+    text: z.string().max(MAX_MESSAGE_CHARS).optional(),
+    /** Why they deny it. */
+    reason: z.string().trim().max(MAX_DENIAL_CHARS).optional(),
+  }),
   startAgentShell: conversation.extend({ size: size.optional() }),
   openTab: conversation.extend({ size: size.optional() }),
   closeTab: terminal.extend({ confirmed: z.boolean() }),

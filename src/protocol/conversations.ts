@@ -194,8 +194,20 @@ export interface Approval {
   conversationId: string;
   /** The transcript row that asks. */
   itemId: string;
-  /** "own" is something that an agent would do by itself. `terminalName` is then the agent's title. */
-  action: "run" | "send" | "write" | "own";
+  /**
+   * "own" is something that an agent would do by itself. `terminalName` is then the agent's title.
+   * "grant" asks for a right, such as a tab or a path, and brings its own `question`.
+   */
+  action: "run" | "send" | "write" | "own" | "grant";
+  question?: string;
+  /** The ways to say yes, in place of "Approve". The first is the main one, and what a plain approval means. */
+  choices?: { id: string; label: string }[];
+  /** Why the agent wants it, in its own words. */
+  purpose?: string;
+  /** Why Tandem asks. */
+  reason?: string;
+  /** The person may change `text` before approving. */
+  isEditable?: boolean;
   /** The command, the text to send, or the path to write. */
   text: string;
   keys: string[];

@@ -15,3 +15,5 @@ export const MAX_ROWS = 500;
 export const MIN_DOCK_HEIGHT_PX = 100;
 export const MAX_TAB_NAME_CHARS = 60;
 export const MAX_LINKS_PER_LINE = 50;
+/** The reason that the person gives with a denial. */
+export const MAX_DENIAL_CHARS = 2000;

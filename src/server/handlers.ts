@@ -19,7 +19,7 @@ export function createHandlers(
   const resolve = (conversationId: string, path: string): string =>
     resolveFolder(dock.shells.folderFor(conversations.get(conversationId)), path);
   return {
-    answerApproval: ({ approvalId, approved }) => access.approvals.answer(approvalId, approved),
+    answerApproval: ({ approvalId, approved, ...details }) => access.approvals.answer(approvalId, approved, details),
     startAgentShell: async ({ conversationId, size }) => {
       if (!settings.values["codeExecution.enabled"])
         throw new Problem(settings.faultOf("codeExecution.enabled") ?? "Code execution is turned off in Settings.");

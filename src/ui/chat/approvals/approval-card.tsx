@@ -84,6 +84,7 @@ const QUESTIONS: Record<Approval["action"], string> = {
   send: "Send this to the running program?",
   write: "Write this file?",
   own: "Let the agent do this?",
+  grant: "Allow this?",
 };
 
 const HELD = "A line is half typed in that tab. Finish or clear it first.";
@@ -127,21 +128,22 @@ function Remarks({ approval: { warning, terminalId, isHeld } }: { approval: Appr
 /** It never takes the keyboard: the person may be typing, and Enter must not approve by accident. */
 export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedBy?: string }): ReactNode {
   const { id, action, text, keys, terminalName, cwd, change, changes = [], host, program, isHeld } = approval;
+  const { question = QUESTIONS[action], choices, purpose } = approval;
   const home = useApp((app) => app.home);
   const head = useRef<HTMLDivElement>(null);
   // The transcript follows its end, where a long command could pass for its harmless last lines.
   const startsOutOfView = useIsOutOfView(head);
-  const answer = (approved: boolean): void => {
+  const answer = (approved: boolean, choice?: string): void => {
     if (approved && isHeld) return;
-    void act("answerApproval", { approvalId: id, approved });
-    if (approved && action !== "write" && action !== "own") followApproval(approval);
+    void act("answerApproval", { approvalId: id, approved, choice });
+    if (approved && (action === "run" || action === "send")) followApproval(approval);
     else requestFocus("message");
   };
   return (
     <section className="approval" aria-label="Approval needed">
       <div className="approval-head" ref={head}>
         <ShieldQuestion />
-        <strong>{QUESTIONS[action]}</strong>
+        <strong>{question}</strong>
         <span className="approval-where hint">
           {terminalName} · {host ? cwd : tildePath(cwd, home)}
         </span>
@@ -159,6 +161,7 @@ export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedB
       {(change ? [change] : changes).map((one) => (
         <WriteRequest key={one.path} change={one} folder={cwd} />
       ))}
+      {purpose && <p className="approval-receiver">The agent says: “{spellOut(purpose)}”</p>}
       <div className="approval-foot">
         <Remarks approval={approval} />
         {startsOutOfView && (
@@ -172,9 +175,14 @@ export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedB
           </button>
         )}
         <Button onClick={() => answer(false)}>Deny</Button>
+        {choices?.slice(1).map((choice) => (
+          <Button key={`${id} ${choice.id}`} aria-disabled={isHeld} onClick={() => answer(true, choice.id)}>
+            {choice.label}
+          </Button>
+        ))}
         {/* A new element for a new card or a freed line, so that a press begun before that is no click on it. */}
         <Button key={`${id} ${Boolean(isHeld)}`} tone="primary" aria-disabled={isHeld} onClick={() => answer(true)}>
-          Approve
+          {choices?.[0]?.label ?? "Approve"}
         </Button>
       </div>
     </section>
