@@ -13,6 +13,8 @@ export interface Caller {
   signal: AbortSignal;
   /** The person's Stop. It aborts `signal` too, and also interrupts the command. */
   stop?: AbortSignal;
+  /** Aborts when a message waits for the agent. A wait on a command then returns "running", and the command goes on. */
+  steered?: AbortSignal;
   /** Beyond this the agent would cut a result itself, and lose the output's end or the way to the rest. */
   resultLimit?: ResultLimit;
   onProgress?(progress: CommandProgress): void;

@@ -12,6 +12,8 @@ import { explainBlock } from "./sandbox-hints.ts";
 const POLL_MS = 100;
 /** How long a password prompt or a foreign shell must stand before the agent hears of it. */
 const BLOCKED_MS = 500;
+/** A message that is already waiting still lets a quick command finish. */
+const STEERED_GRACE_MS = 300;
 const INTERRUPT_GRACE_MS = 2000;
 const PROGRESS_CHARS = 4000;
 const MATCH_TIMEOUT_MS = 250;
@@ -33,7 +35,7 @@ export interface Following {
 }
 
 /** Why a wait ended. Undefined if it ran out. */
-type Reason = "ended" | "blocked" | "found" | "too-slow" | undefined;
+type Reason = "ended" | "blocked" | "found" | "too-slow" | "steered" | undefined;
 
 /** The Stop that has sent each command a Ctrl+C. */
 const interruptedBy = new WeakMap<Command, AbortSignal>();
@@ -58,7 +60,8 @@ export async function followCommand(call: Call, following: Following): Promise<C
       const deadline = { timeoutMs: INTERRUPT_GRACE_MS, signal: AbortSignal.timeout(INTERRUPT_GRACE_MS) };
       await waitFor(target.terminal, () => command.hasEnded || undefined, deadline);
     }
-    if (following.leavesOutput && (waitSeconds === 0 || !reason)) return reportBackgroundStart(target, command);
+    if (following.leavesOutput && (waitSeconds === 0 || !reason || reason === "steered"))
+      return reportBackgroundStart(target, command);
     return report(call, following, reason);
   } finally {
     pattern?.stop();
@@ -108,12 +111,16 @@ function makeCheck(call: Call, following: Following, findPattern?: () => Reason)
     call.onProgress?.({ terminalId: terminal.id, commandId: id, command: text, tabName, tail: masked });
   };
   showProgress();
+  const steerableAt = performance.now() + STEERED_GRACE_MS;
+  const findInterruption = (): Reason =>
+    call.steered?.aborted && performance.now() >= steerableAt ? "steered" : undefined;
   return (polled) => {
     if (command.hasEnded) return "ended";
     if (!polled) return undefined;
     hidden = terminal.lookForHiddenInput();
     showProgress();
-    return isNewlyBlocked() ? "blocked" : hidden ? undefined : findPattern?.();
+    if (isNewlyBlocked()) return "blocked";
+    return (hidden ? undefined : findPattern?.()) ?? findInterruption();
   };
 }
 
@@ -198,6 +205,8 @@ function describeRunning(target: Target, command: Command, reason: Reason): stri
     return `${inner} has the terminal. To run commands in it, ask the person to click "Turn on integration" on the tab.`;
   if (usurper) return wordReplacedShell(usurper) + (isOwn ? ' Leave it with terminal_send ("exit", then Enter).' : "");
   if (reason === "found") return "The pattern appeared. The command is still running.";
+  if (reason === "steered")
+    return "The wait ended early because the person has sent a message. The command is still running.";
   if (reason === "too-slow")
     return "The pattern takes too long to match; use a simpler one. The command is still running.";
   const next = `terminal_wait waits longer; ${isOwn ? "terminal_send answers it or presses Ctrl+C" : "terminal_send asks the person to send it text or keys"}.`;
