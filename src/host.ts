@@ -84,6 +84,7 @@ export async function startHost({ paths, listener, runFolder, folder, openWindow
     closers.push(() => server.close());
 
     if (folder || conversations.all.length === 0) conversations.create(folder ?? null);
+    turns.takeUpInboxes();
     return { server, close };
   } catch (error) {
     await close();

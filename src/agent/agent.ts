@@ -18,6 +18,8 @@ import type { ToolOutcome } from "../protocol/results.ts";
 export interface Agent {
   /** It keeps the briefing that it first got, so a change has to reach it as a note in the history. */
   readonly keepsFirstBriefing: boolean;
+  /** Whether it takes this message as a command. One that is queued then waits for a turn of its own. */
+  isCommand?(message: string): boolean;
   /** Takes one turn, which is over when the events end. The chat deals with each before it asks for the next. */
   run(task: Task, signal: AbortSignal): AsyncIterable<AgentEvent>;
 }
@@ -27,6 +29,10 @@ export interface Task {
   conversationId: string;
   /** The rows so far, with those that this turn's events have added. */
   history(): readonly Item[];
+  /** Adds what waits in the conversation's inbox to the history. For between two steps. */
+  readInbox(): void;
+  /** Whether a message of the person's waits there. */
+  hasMessage(): boolean;
   briefing: Briefing;
   tools: readonly { name: string; description: string; inputSchema: Record<string, unknown> }[];
 }

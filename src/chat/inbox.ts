@@ -1,17 +1,94 @@
 import { randomUUID } from "node:crypto";
+import { EventEmitter } from "node:events";
 import type { Access } from "../access/access.ts";
 import { AGENT_TERMINAL } from "../access/caller.ts";
+import { Problem } from "../common/problem.ts";
 import { untrusted } from "../common/text.ts";
 import type { Dock } from "../dock/dock.ts";
-import type { Briefing, CommandNews, Conversation, Item, NoteItem } from "../protocol/conversations.ts";
+import type { Briefing, CommandNews, Conversation, Item, NoteItem, UserItem } from "../protocol/conversations.ts";
+import { MAX_QUEUED_MESSAGES } from "../protocol/limits.ts";
+import type { ConversationStore } from "../store/conversation-store.ts";
+import { type InboxEntry, InboxStore } from "../store/inbox-store.ts";
 import type { Conversations } from "./conversations.ts";
 
+interface InboxDeps {
+  conversations: Conversations;
+  store: ConversationStore;
+  dock: Dock;
+  access: Access;
+}
+
 /**
- * All that a conversation's agent has yet to hear, apart from the person's messages, reaches its transcript here.
- * The inbox keeps nothing: news waits at the door, and a change is found by comparing the transcript with the present.
+ * All that a conversation's agent has yet to hear reaches its transcript here. What is posted is stored, and waits for
+ * the agent's next step. A change of folder or briefing is found by comparing the transcript with the present.
+ * "posted" follows each new entry, and "change" the queued messages.
  */
-export class Inbox {
-  constructor(private readonly deps: { conversations: Conversations; dock: Dock; access: Access }) {}
+export class Inbox extends EventEmitter<{ posted: [conversationId: string]; change: [conversationId: string] }> {
+  private readonly store: InboxStore;
+  /** The oldest first. */
+  private entries: InboxEntry[];
+
+  constructor(private readonly deps: InboxDeps) {
+    super();
+    this.store = new InboxStore(deps.store.statements);
+    this.entries = this.store.all();
+    deps.conversations.on("change", (id) => {
+      if (!deps.conversations.has(id)) this.entries = this.entries.filter((entry) => entry.conversationId !== id);
+    });
+  }
+
+  /** The conversations for which something waits. */
+  get conversationIds(): string[] {
+    return [...new Set(this.entries.map(({ conversationId }) => conversationId))];
+  }
+
+  /** A message that cannot be stored is refused, so that it stays in the message box. */
+  queue(conversationId: string, message: UserItem): void {
+    if (this.messages(conversationId).length >= MAX_QUEUED_MESSAGES)
+      throw new Problem(`${MAX_QUEUED_MESSAGES} messages are queued already. Remove one, or wait for the agent.`);
+    const entry = { conversationId, item: message, wakes: true };
+    this.store.add(entry);
+    this.entries.push(entry);
+    this.emit("change", conversationId);
+    this.emit("posted", conversationId);
+  }
+
+  /** For what has happened. An idle conversation gets the row at once and, if it `wakes`, starts a turn. */
+  post(conversationId: string, item: Exclude<Item, UserItem>, { wakes }: { wakes: boolean }): void {
+    if (!this.deps.conversations.has(conversationId)) return;
+    const entry = { conversationId, item, wakes };
+    this.store.addWhenPossible(entry);
+    this.entries.push(entry);
+    this.emit("posted", conversationId);
+  }
+
+  /** The person's queued messages. */
+  messages(conversationId: string): UserItem[] {
+    return this.entriesOf(conversationId).flatMap(({ item }) => (item.kind === "user" ? [item] : []));
+  }
+
+  wakes(conversationId: string): boolean {
+    return this.entriesOf(conversationId).some(({ wakes }) => wakes);
+  }
+
+  /** What waits now stays, and starts no turn. */
+  quieten(conversationId: string): void {
+    if (!this.wakes(conversationId)) return;
+    for (const entry of this.entriesOf(conversationId)) entry.wakes = false;
+    this.store.quieten(conversationId);
+  }
+
+  /** Takes out the rows that are `wanted`, unheard. */
+  withdraw(conversationId: string, wanted: (item: Item) => boolean): void {
+    for (const { id } of this.take(conversationId, wanted)) this.store.remove(id);
+  }
+
+  /** Moves the rows that are `wanted` to the transcript. A message is stamped with the `folder` in which it is heard. */
+  deliver(conversationId: string, folder: string, wanted: (item: Item) => boolean): void {
+    const transcript = this.deps.conversations.transcript(conversationId);
+    for (const item of this.take(conversationId, wanted))
+      transcript.put(item.kind === "user" ? { ...item, folder } : item);
+  }
 
   /** Adds a row for each command that has ended or waits for input. */
   deliverNews(conversationId: string): void {
@@ -36,6 +113,17 @@ export class Inbox {
     const transcript = this.deps.conversations.transcript(conversation.id);
     const note = folderNote(conversation, transcript.items, this.deps.dock);
     if (note) transcript.put(note);
+  }
+
+  private entriesOf(conversationId: string): InboxEntry[] {
+    return this.entries.filter((entry) => entry.conversationId === conversationId);
+  }
+
+  private take(conversationId: string, wanted: (item: Item) => boolean): Item[] {
+    const taken = this.entriesOf(conversationId).filter(({ item }) => wanted(item));
+    this.entries = this.entries.filter((entry) => !taken.includes(entry));
+    if (taken.some(({ item }) => item.kind === "user")) this.emit("change", conversationId);
+    return taken.map(({ item }) => item);
   }
 }
 

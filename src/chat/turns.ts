@@ -1,10 +1,11 @@
 import { EventEmitter, setMaxListeners } from "node:events";
 import type { Access } from "../access/access.ts";
-import { type Agent, AgentUnavailable, type Notice } from "../agent/agent.ts";
+import { type Agent, AgentUnavailable, type Notice, type Task } from "../agent/agent.ts";
 import { messageOf, Problem } from "../common/problem.ts";
 import { unlessAborted } from "../common/waiting.ts";
 import type { Dock } from "../dock/dock.ts";
-import type { Conversation, Snapshot } from "../protocol/conversations.ts";
+import { isSlashCommand } from "../protocol/agents.ts";
+import type { Conversation, Item, Snapshot, UserItem } from "../protocol/conversations.ts";
 import type { ConversationStore } from "../store/conversation-store.ts";
 import { TOOLS } from "../tools/toolbox.ts";
 import { closeOpenCalls, recordEvents } from "./agent-rows.ts";
@@ -32,7 +33,7 @@ function titleFrom(message: string): string {
 /** Runs the agent's turns, one at a time in each conversation. */
 export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
   private readonly running = new Set<{ conversationId: string; stop: AbortController; done: Promise<unknown> }>();
-  private readonly inbox: Inbox;
+  readonly inbox: Inbox;
   private quitting = false;
 
   constructor(private readonly deps: TurnDeps) {
@@ -45,6 +46,12 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
       deps.store.setTurnOpen(id, false);
     }
     deps.access.unattended.on("news", (id) => this.offerNews(id));
+    this.inbox.on("posted", (id) => this.attendTo(id));
+  }
+
+  /** Goes on with what waited when Tandem last ended. Call once agents can be chosen. */
+  takeUpInboxes(): void {
+    for (const id of this.inbox.conversationIds) this.attendTo(id);
   }
 
   isWorking(conversationId: string): boolean {
@@ -55,9 +62,7 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
   send(conversationId: string, messageId: string, text: string, snapshot: Snapshot | undefined): void {
     const { conversations } = this.deps;
     const transcript = conversations.transcript(conversationId);
-    if (transcript.items.some(({ id }) => id === messageId)) return;
-    if (this.isWorking(conversationId))
-      throw new Problem("The agent is still working. Stop it, or wait for it to finish.");
+    if ([...transcript.items, ...this.inbox.messages(conversationId)].some(({ id }) => id === messageId)) return;
     const conversation = conversations.get(conversationId);
     const { title } = conversation;
     conversations.update(conversationId, {
@@ -65,8 +70,11 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
       updatedAt: Date.now(),
     });
     this.offerNews(conversationId);
+    const message: UserItem = { kind: "user", id: messageId, text, snapshot, folder: this.folderOf(conversation) };
     // Last, because a send that is reported as failed must not have left the message behind.
-    transcript.addMessage({ kind: "user", id: messageId, text, snapshot, folder: this.folderOf(conversation) });
+    if (this.isWorking(conversationId) || this.inbox.messages(conversationId).length > 0)
+      this.inbox.queue(conversationId, message);
+    else transcript.addMessage(message);
     this.resume(conversationId);
   }
 
@@ -74,6 +82,7 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
   resume(conversationId: string): void {
     if (this.isWorking(conversationId) || this.quitting) return;
     const conversation = this.deps.conversations.get(conversationId);
+    this.deliverOpening(conversation);
     this.work(conversationId, async (stop) => {
       const unfinished = await this.run(conversation, stop);
       if (stop.aborted) this.notify(conversationId, this.quitting ? INTERRUPTED : STOPPED);
@@ -99,11 +108,13 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
       release();
       this.emit("change", conversationId);
       store.setTurnOpen(conversationId, this.isWorking(conversationId));
+      this.attendTo(conversationId);
     }
   }
 
   async stop(conversationId: string): Promise<void> {
     const entries = [...this.running].filter((entry) => entry.conversationId === conversationId);
+    this.inbox.quieten(conversationId);
     for (const { stop } of entries) stop.abort();
     await Promise.allSettled(entries.map(({ done }) => done));
   }
@@ -124,7 +135,15 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
       const briefing = { folder: this.folderOf(conversation), notes };
       if (agent.keepsFirstBriefing) this.inbox.deliverBriefing(conversation.id, briefing);
       this.inbox.deliverFolderNote(conversation);
-      const task = { conversationId: conversation.id, history: () => transcript.items, briefing, tools: TOOLS };
+      const isForThisTurn = (item: Item): boolean => item.kind !== "user" || !agent.isCommand?.(item.text);
+      const task: Task = {
+        conversationId: conversation.id,
+        history: () => transcript.items,
+        readInbox: () => this.inbox.deliver(conversation.id, briefing.folder, isForThisTurn),
+        hasMessage: () => this.inbox.messages(conversation.id).some(isForThisTurn),
+        briefing,
+        tools: TOOLS,
+      };
       return await recordEvents(agent.run(task, signal), transcript, access, { conversation, signal, stop: signal });
     } catch (error) {
       if (signal.aborted) return undefined;
@@ -133,6 +152,24 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
       console.error(error);
       return { cause: "interrupted", text: `The turn failed inside Tandem: ${messageOf(error)}` };
     }
+  }
+
+  /** An idle conversation starts a turn from its inbox, or else shows what has happened. A turn reads it by itself. */
+  private attendTo(conversationId: string): void {
+    const { conversations } = this.deps;
+    if (this.isWorking(conversationId) || this.quitting || !this.inbox.conversationIds.includes(conversationId)) return;
+    if (!conversations.canLoad(conversationId)) return;
+    const folder = this.folderOf(conversations.get(conversationId));
+    if (this.inbox.wakes(conversationId)) this.resume(conversationId);
+    else this.inbox.deliver(conversationId, folder, (item) => item.kind !== "user");
+  }
+
+  /** What a turn begins with. What may be a slash command goes with no other message. */
+  private deliverOpening(conversation: Conversation): void {
+    const messages = this.inbox.messages(conversation.id);
+    const command = messages.findIndex(({ text }) => isSlashCommand(text));
+    const later: Item[] = command < 0 ? [] : messages.slice(Math.max(1, command));
+    this.inbox.deliver(conversation.id, this.folderOf(conversation), (item) => !later.includes(item));
   }
 
   /** News starts no turn: the agent reads it with the next message. During a turn it may yet ask for itself. */

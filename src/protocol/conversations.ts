@@ -22,6 +22,8 @@ export interface Conversation {
 
 export interface ConversationInfo extends Conversation {
   working: boolean;
+  /** The messages that its agent has yet to get, if there are any. */
+  queued?: UserItem[];
 }
 
 export interface SearchHit {

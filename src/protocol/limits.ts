@@ -5,6 +5,7 @@ export const MAX_FILE_BYTES = 2 * 1024 * 1024;
 export const MAX_WATCHED_PATHS = 200;
 
 export const MAX_MESSAGE_CHARS = 200_000;
+export const MAX_QUEUED_MESSAGES = 20;
 /** The largest socket message that the host accepts. */
 export const MAX_SOCKET_MESSAGE_BYTES = 4 * 1024 * 1024;
 /** A window or an MCP client this far behind is dropped. A window reconnects and starts from the present. */

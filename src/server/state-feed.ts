@@ -55,7 +55,7 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
       this.invalidate("dock");
     };
     conversations.on("change", onConversation).on("storageProblem", () => this.invalidate("storageProblem"));
-    turns.on("change", onConversation);
+    turns.on("change", onConversation).inbox.on("change", onConversation);
     models.on("change", () => this.invalidate("model", "defaultChoice"));
     agents.on("change", () => this.invalidate("agentControls"));
     access.approvals.on("change", () => this.invalidate("approvals"));
@@ -95,7 +95,9 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
   }
 
   private describe(conversation: Conversation): ConversationInfo {
-    return { ...conversation, working: this.deps.turns.isWorking(conversation.id) };
+    const { turns } = this.deps;
+    const queued = turns.inbox.messages(conversation.id);
+    return { ...conversation, working: turns.isWorking(conversation.id), ...(queued.length > 0 && { queued }) };
   }
 
   private describeDock(): DockState {

@@ -43,4 +43,15 @@ export const MIGRATIONS: readonly string[] = [
      body TEXT NOT NULL
    ) STRICT`,
   "ALTER TABLE conversations ADD COLUMN choice TEXT",
+  // One statement stores a row and takes it out of the inbox, so that a kill neither loses nor repeats it.
+  `CREATE TABLE inbox (
+     position INTEGER PRIMARY KEY AUTOINCREMENT,
+     id TEXT NOT NULL UNIQUE,
+     conversation_id TEXT NOT NULL REFERENCES conversations (id) ON DELETE CASCADE,
+     wakes INTEGER NOT NULL,
+     body TEXT NOT NULL
+   ) STRICT;
+   CREATE TRIGGER item_delivered AFTER INSERT ON items BEGIN
+     DELETE FROM inbox WHERE id = new.id;
+   END`,
 ];

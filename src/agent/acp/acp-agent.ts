@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import type { StopReason } from "@agentclientprotocol/sdk";
 import { unlessAborted, waitFor } from "../../common/waiting.ts";
+import { isSlashCommand } from "../../protocol/agents.ts";
 import type { Handover, Item } from "../../protocol/conversations.ts";
 import type { Agent, AgentEvent, Notice, Task } from "../agent.ts";
 import { describeNoToolServer, isSignedOut, NoToolServer, noticeFor } from "./failures.ts";
@@ -45,6 +46,7 @@ interface AcpAgentDeps {
 /** A turn of another program's, which speaks the Agent Client Protocol and gets Tandem's tools over MCP. */
 export class AcpAgent implements Agent {
   readonly keepsFirstBriefing = false;
+  readonly isCommand = isSlashCommand;
 
   constructor(private readonly deps: AcpAgentDeps) {}
 

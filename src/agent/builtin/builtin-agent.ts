@@ -47,6 +47,7 @@ export class BuiltinAgent implements Agent {
     const client = { choice, model: await languageModel(choice), tools: declareTools(task, choice), signal };
     yield* this.warnOfSmallContext(task);
     for (let step = 0; step < MAX_STEPS && !signal.aborted; step++) {
+      task.readInbox();
       const reply = yield* this.takeStep(task, client);
       if (signal.aborted) return;
       // Ollama tells the context only of a model that it has loaded, which the first request makes it do.
