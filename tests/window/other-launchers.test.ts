@@ -133,6 +133,12 @@ describe("Windows", () => {
     await expectRunningIn(home, home.env.TANDEM_HOME);
   });
 
+  test("PowerShell 7's modules are kept from Windows PowerShell", async () => {
+    const home = makeWindows("function New-Object { throw ('Has them: ' + $env:PSModulePath.Contains('/seven')) }");
+    Object.assign(home.env, { PSModulePath: "/seven" });
+    expect((await tandem(home, "install-launcher")).stderr).toMatch(/Has them: False/);
+  });
+
   test("PowerShell's refusal is quoted, and leaves no empty shortcut in the menu", async () => {
     const home = makeWindows("function New-Object { throw 'Forbidden by policy' }");
     expect(await tandem(home, "install-launcher")).toMatchObject({

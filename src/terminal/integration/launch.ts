@@ -1,3 +1,4 @@
+import { forWindowsPowerShell } from "../../common/windows-powershell.ts";
 import type { Owner } from "../../protocol/terminals.ts";
 import type { TerminalPlatform } from "../platform.ts";
 import type { Launch } from "../pty/pty.ts";
@@ -46,7 +47,8 @@ export function pathsOf(program: string, platform: TerminalPlatform): ShellPaths
 export function describeLaunch(spec: ShellSpec, mailboxPath: string, platform: TerminalPlatform): Launch {
   const { program, cwd, role } = spec;
   const { toShell } = pathsOf(program, platform);
-  const inherited = Object.entries(spec.env).filter(
+  const given = /powershell\.exe$/i.test(program) ? forWindowsPowerShell(spec.env) : spec.env;
+  const inherited = Object.entries(given).filter(
     ([name]) => !OUTER_TERMINAL.test(name) && name !== "TANDEM_ACTIVATION" && !spec.hiddenVariables?.includes(name),
   );
   const plain = {

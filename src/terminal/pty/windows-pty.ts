@@ -1,4 +1,6 @@
+import type { EventEmitter } from "node:events";
 import { createRequire } from "node:module";
+import type { Socket } from "node:net";
 import type { IPty } from "@lydell/node-pty";
 import { attempt, messageOf } from "../../common/problem.ts";
 import type { TerminalSize } from "../../protocol/terminals.ts";
@@ -6,12 +8,30 @@ import type { Launch, Pty, PtyListener } from "./pty.ts";
 
 type Spawn = typeof import("@lydell/node-pty").spawn;
 
+/** What node-pty has beyond its types. Only on Windows is there an agent. */
+type Console = IPty &
+  Pick<EventEmitter, "on"> & { _agent?: { inSocket: Socket; _conoutSocketWorker: { dispose(): void } } };
+
 /** For a program that did not start, or whose console closed before its status was known. */
 const FAILED_STATUS = 1;
 
 function nodePtySpawn(...args: Parameters<Spawn>): IPty {
   const { spawn }: { spawn: Spawn } = createRequire(import.meta.url)("@lydell/node-pty");
   return spawn(...args);
+}
+
+/**
+ * node-pty lets an error of either pipe end the host, as when a key follows the console's end. That end is reported
+ * anyway, by the closing of the output. It also leaves the input open, and a thread running, after a program's own exit.
+ */
+function tendPipes(child: Console): void {
+  const agent = child._agent;
+  child.on("error", () => {});
+  agent?.inSocket.on("error", () => {});
+  child.onExit(() => {
+    agent?.inSocket.destroy();
+    agent?._conoutSocketWorker.dispose();
+  });
 }
 
 /** ConPTY shows neither the line mode nor the foreground program. */
@@ -29,7 +49,10 @@ export function openWindowsPty(launch: Launch, size: TerminalSize, listener: Pty
       listener.onExit(FAILED_STATUS);
     });
   }
+  if (child) tendPipes(child as Console);
   child?.onData((text) => listener.onOutput(Buffer.from(text)));
+  // Until the first output node-pty puts a resize off, and would then throw where nothing can catch it.
+  const ready = new Promise((resolve) => child?.onData(resolve));
   child?.onExit(({ exitCode }) => {
     child = undefined;
     listener.onExit(exitCode ?? FAILED_STATUS);
@@ -43,7 +66,7 @@ export function openWindowsPty(launch: Launch, size: TerminalSize, listener: Pty
     tty: undefined,
     write: (bytes) => child?.write(bytes.toString()),
     // It throws between the program's end and the console's.
-    resize: ({ cols, rows }) => attempt(() => child?.resize(cols, rows)),
+    resize: ({ cols, rows }) => void ready.then(() => attempt(() => child?.resize(cols, rows))),
     lineMode: () => undefined,
     foregroundGroup: () => undefined,
     isDrained: () => true,

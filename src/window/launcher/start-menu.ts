@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { ICON_PNG } from "../../common/own-files.ts";
+import { forWindowsPowerShell } from "../../common/windows-powershell.ts";
 import { type Launcher, runSystemTool, type Start, writeLauncherFile } from "./launcher.ts";
 
 const SHORTCUT = "Tandem.lnk";
@@ -51,7 +52,7 @@ export function startMenuShortcut(env: NodeJS.ProcessEnv): Launcher {
     writeLauncherFile(icon, toIco(readFileSync(ICON_PNG)));
     writeLauncherFile(draft, "");
     runSystemTool(powerShell, ["-NoProfile", "-NonInteractive", "-Command", FILL_SHORTCUT], {
-      ...env,
+      ...forWindowsPowerShell(env),
       LINK_FOLDER: folder,
       LINK_PROGRAM: start.node,
       LINK_ARGUMENTS: `"${script}"`,

@@ -1,6 +1,10 @@
+import { EventEmitter, once } from "node:events";
 import { chmodSync } from "node:fs";
+import { Socket } from "node:net";
 import { join } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { Launcher } from "../../../src/dock/launcher.ts";
 import { agentShell, loginShell } from "../../../src/dock/shell-choice.ts";
 import { dialectOf } from "../../../src/terminal/integration/dialects.ts";
 import { describeLaunch } from "../../../src/terminal/integration/launch.ts";
@@ -34,6 +38,13 @@ test("Git Bash is given no backslash, and PowerShell the system's own paths", ()
   expect(launch("pwsh.exe").env.TANDEM_MAILBOX).toBe("C:\\run\\shell-1");
   // Windows PowerShell strips double quotes from its command line.
   expect(launch("powershell.exe").args.join(" ")).toMatch(/^-NoExit -Command [^"]+$/);
+});
+
+test.each(["PSModulePath", "PSMODULEPATH"])("Windows PowerShell does not inherit %s", (name) => {
+  const spec = { cwd: "C:\\", env: { [name]: "C:\\Program Files\\PowerShell\\7\\Modules" }, role: "person" } as const;
+  const launch = (program: string) => describeLaunch({ ...spec, program }, "C:\\run", terminalPlatform("win32"));
+  expect(launch("PowerShell.exe").env).not.toHaveProperty(name);
+  expect(launch("pwsh.exe").env).toMatchObject(spec.env);
 });
 
 test.each(["pwsh", "pwsh.EXE", "pwsh-preview", "PowerShell.exe"])("%s is PowerShell", (program) => {
@@ -83,21 +94,42 @@ const SIZE = { cols: 80, rows: 24 };
 
 /** As node-pty's terminal is before its console has connected, and between the program's end and the console's. */
 function unconnected() {
-  const resize = () => {
+  const resize = vi.fn(() => {
     throw new Error("Cannot resize a pty that has already exited");
-  };
-  const child = { pid: 0, onData: vi.fn(), onExit: vi.fn(), kill: vi.fn(), resize };
+  });
+  const _agent = { inSocket: new Socket(), _conoutSocketWorker: { dispose: vi.fn() } };
+  const events = new EventEmitter();
+  const [onData, onExit] = ["data", "exit"].map((name) => (listener: () => void) => events.on(name, listener));
+  const child = Object.assign(events, { pid: 0, onData, onExit, kill: vi.fn(), resize, _agent });
   const spawn = vi.fn().mockReturnValue(child);
   const listener = { onOutput: vi.fn(), onExit: vi.fn() };
   return { child, spawn, listener, pty: openWindowsPty(LAUNCH, SIZE, listener, spawn) };
 }
 
-test("node-pty's own ConPTY is asked for, and neither a late resize nor a missing status is a fault", () => {
-  const { spawn, pty, child, listener } = unconnected();
+test("node-pty's own ConPTY is asked for, and a missing status is a failure", () => {
+  const { spawn, child, listener } = unconnected();
   expect(spawn.mock.calls[0][2]).toMatchObject({ useConptyDll: true });
-  expect(() => pty.resize(SIZE)).not.toThrow();
-  child.onExit.mock.calls[0][0]({ exitCode: undefined });
+  child.emit("exit", { exitCode: undefined });
   expect(listener.onExit).toHaveBeenCalledWith(1);
+});
+
+test("a resize waits for the console's first output, and one that comes too late is no fault", async () => {
+  const { pty, child } = unconnected();
+  pty.resize({ cols: 100, rows: 30 });
+  await nextTurn();
+  expect(child.resize).not.toHaveBeenCalled();
+  child.emit("data", "\x1b[c");
+  await nextTurn();
+  expect(child.resize.mock.calls).toEqual([[100, 30]]);
+});
+
+test("a broken pipe does not end the host, and a program's end leaves no pipe or thread", () => {
+  const { child } = unconnected();
+  const { inSocket, _conoutSocketWorker: worker } = child._agent;
+  expect(() => inSocket.emit("error", new Error("write EAGAIN"))).not.toThrow();
+  expect(() => child.emit("error", new Error("read EPIPE"))).not.toThrow();
+  child.emit("exit", { exitCode: 0 });
+  expect([inSocket.destroyed, worker.dispose.mock.calls.length]).toEqual([true, 1]);
 });
 
 test("closing a terminal that has no process yet signals nobody", async () => {
@@ -116,4 +148,26 @@ test("a program that cannot be started is a terminal that says so and ends", asy
   });
   await expect.poll(() => listener.onExit.mock.calls).toEqual([[1]]);
   expect(String(listener.onOutput.mock.calls[0][0])).toMatch(/^pwsh\.exe: File not found/);
+});
+
+test("a program without a terminal is ended with all below it by taskkill, unless it has ended by itself", async () => {
+  const taskkill = "windows/System32/taskkill.exe";
+  const home = makeHome({
+    files: { [taskkill]: '#!/bin/sh\necho "$@" >>"$SystemRoot/asked"; kill -9 $(pgrep -P "$2") "$2"' },
+  });
+  chmodSync(join(home.path, taskkill), 0o755);
+  vi.stubEnv("SystemRoot", join(home.path, "windows"));
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const launcher = new Launcher({ values: {} as never }, home.path, terminalPlatform("win32"));
+  const start = (script: string) =>
+    launcher.startPiped({ program: "sh", args: ["-c", script], cwd: home.path, env: home.env });
+
+  const brief = start("exit 3");
+  expect(await brief.ended).toBe("exited with status 3");
+  await brief.end();
+  const lasting = start("sleep 600 & echo $$; wait");
+  const [pid] = await once(lasting.stdout, "data");
+  await lasting.end();
+  await lasting.ended;
+  expect(home.read("windows/asked")).toBe(`/pid ${Number(String(pid))} /t /f\n`);
 });
