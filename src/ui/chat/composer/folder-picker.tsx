@@ -5,7 +5,7 @@ import { call } from "../../host/connection.ts";
 import { useLatestReply } from "../../host/queries.ts";
 import { Button } from "../../kit/buttons.tsx";
 import { Modal } from "../../kit/modal.tsx";
-import { tildePath } from "../../paths.ts";
+import { asFolder, tildePath } from "../../paths.ts";
 import { useApp, useFolderInView, useTransient } from "../../store.ts";
 import type { Suggestion } from "./completion.tsx";
 
@@ -50,15 +50,11 @@ function close(): void {
   useTransient.setState({ choosingFolder: false });
 }
 
-function asFolder(path: string): string {
-  return /[/\\]$/.test(path) ? path : `${path}/`;
-}
-
 /** A page cannot learn a path from the system's picker, and over ssh that would be the wrong machine's. */
 export function FolderDialog({ conversationId }: { conversationId: string }): ReactNode {
   const home = useApp((app) => app.home);
   const start = useFolderInView();
-  const [typed, setTyped] = useState(asFolder(tildePath(start, home)));
+  const [typed, setTyped] = useState(tildePath(asFolder(start), home));
   const [problem, setProblem] = useState<string>();
   const { listing, prefix, names } = useFolderMatches(conversationId, typed);
 
@@ -72,7 +68,7 @@ export function FolderDialog({ conversationId }: { conversationId: string }): Re
     if (reply.ok) close();
     else setProblem(reply.message);
   };
-  const enter = (path: string): void => edit(asFolder(tildePath(path, home)));
+  const enter = (path: string): void => edit(tildePath(asFolder(path), home));
   const parent = listing?.parent;
   return (
     <Modal title="Choose the working folder" onClose={close}>
