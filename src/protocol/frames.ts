@@ -10,6 +10,8 @@ export const PAGE_LEAVES = 4000;
 export const HOST_QUITS = 4001;
 /** In the address of the app window's page, and of its socket. A browser's tab has neither. */
 export const APP_WINDOW_QUERY = "?app";
+/** Numbers each fetch of that page: in its Server-Timing header, which a page can read, and then in its socket's address. */
+export const LOAD_NUMBER = "load";
 
 /** A terminal's stream travels in binary frames: one byte of type, four of view id, then the payload. */
 export const FRAME = {

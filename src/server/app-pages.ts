@@ -12,26 +12,31 @@ const DISMISS_TIMEOUT_MS = 500;
  */
 export class AppPages extends EventEmitter<{ change: [] }> {
   private readonly sockets = new Set<WebSocket>();
-  /** When each page was fetched that has yet to connect. */
-  private loads: number[] = [];
+  /** How often the page has been fetched, and when that last was. */
+  private lastLoad = { number: 0, at: 0 };
+  /** A fetch before this one, whose page has not connected by now, was cut short by a later reload. */
+  private newestConnected = 0;
   private lastEnd: { at: number; hasLeft: boolean } | undefined;
 
   /** "lost" is a page that went without a word: it has crashed, its browser has ended, or it will connect again. */
   get state(): "unopened" | "open" | "reloading" | "lost" | "closed" {
-    const { sockets, lastEnd } = this;
+    const { sockets, lastEnd, lastLoad } = this;
     if (sockets.size > 0) return "open";
     if (!lastEnd) return "unopened";
     if (!lastEnd.hasLeft) return "lost";
+    const isLoading = lastLoad.number > this.newestConnected && isRecent(lastLoad.at);
     // Anyone can fetch the page, so that puts off the end only for so long.
-    return isRecent(lastEnd.at) && this.loads.some(isRecent) ? "reloading" : "closed";
+    return isRecent(lastEnd.at) && isLoading ? "reloading" : "closed";
   }
 
-  noteLoad(): void {
-    this.loads = [...this.loads.filter(isRecent), performance.now()];
+  /** Returns the number that the page is to give when it connects. */
+  noteLoad(): number {
+    this.lastLoad = { number: this.lastLoad.number + 1, at: performance.now() };
+    return this.lastLoad.number;
   }
 
-  add(socket: WebSocket): void {
-    this.loads = this.loads.filter(isRecent).slice(1);
+  add(socket: WebSocket, load: number): void {
+    if (load > this.newestConnected) this.newestConnected = load;
     this.sockets.add(socket);
     socket.on("close", (code) => {
       this.sockets.delete(socket);

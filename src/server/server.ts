@@ -6,7 +6,7 @@ import { resolveFolder } from "../chat/folder-choice.ts";
 import { OutsideAgent, type ToolClient } from "../chat/outside-agent.ts";
 import { messageOf } from "../common/problem.ts";
 import { AGENT_SOCKET_PATH } from "../protocol/agent-calls.ts";
-import { APP_WINDOW_QUERY, SOCKET_PROTOCOL } from "../protocol/frames.ts";
+import { APP_WINDOW_QUERY, LOAD_NUMBER, SOCKET_PROTOCOL } from "../protocol/frames.ts";
 import { MAX_SOCKET_MESSAGE_BYTES } from "../protocol/limits.ts";
 import { serveAgent } from "./agent-connection.ts";
 import { AppPages } from "./app-pages.ts";
@@ -41,7 +41,8 @@ function createRoutes(credentials: Credentials, open: Opener, appPages: AppPages
     const fromPage = request.headers.origin !== undefined;
     const url = URL.parse(request.url ?? "", "http://127.0.0.1");
     if (!url || !hasLoopbackHost(request) || (fromPage && !hasOwnOrigin(request))) return answer(response, 403);
-    if (url.search === APP_WINDOW_QUERY) appPages.noteLoad();
+    if (url.search === APP_WINDOW_QUERY)
+      response.setHeader("server-timing", `${LOAD_NUMBER};desc=${appPages.noteLoad()}`);
 
     switch (`${request.method} ${url.pathname}`) {
       case "POST /api/token": {
@@ -115,7 +116,8 @@ export function startServer(deps: Deps, listener: Listener, openWindow: () => Pr
       const connection = new WindowConnection(socket, deps, feed);
       windows.add(connection);
       server.hasHadWindow = true;
-      if (request.url === `/${APP_WINDOW_QUERY}`) appPages.add(socket);
+      const [address, load] = request.url?.split(`&${LOAD_NUMBER}=`) ?? [];
+      if (address === `/${APP_WINDOW_QUERY}`) appPages.add(socket, Number(load));
       socket.on("close", () => windows.delete(connection));
     });
   });

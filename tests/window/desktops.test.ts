@@ -84,6 +84,18 @@ test("neither a slow reload, nor many in a row, nor going back quits", async () 
   await message.waitFor();
 });
 
+test("after reloads that were cut short, closing still quits at once", async () => {
+  const { app, page, message, press } = await open("macOS");
+  await page.route("**/assets/*.js", (route) => route.abort());
+  for (const _ of [1, 2, 3]) await page.reload();
+  await page.unrouteAll();
+  await page.reload();
+  await message.click();
+  await press("ctrl+shift+w");
+  // A page that has been fetched is given a minute to connect.
+  expect(await Promise.race([app.exited, sleep(20_000, "running", { ref: false })])).toBe(0);
+});
+
 test("closing a tab does not quit, and an open tab does not keep a closed window's Tandem running", async () => {
   const { app, home, press } = await open("macOS");
   const tabs = [drive(await openPage(await newLink(home))), drive(await openPage(await newLink(home)))];

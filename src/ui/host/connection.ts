@@ -6,6 +6,7 @@ import {
   encodeFrame,
   type Frame,
   HOST_QUITS,
+  LOAD_NUMBER,
   PAGE_LEAVES,
   SOCKET_PROTOCOL,
 } from "../../protocol/frames.ts";
@@ -66,8 +67,15 @@ const events: WindowEvents = {
   showConversation,
 };
 
+function socketQuery(): string {
+  if (!isAppWindow()) return "";
+  const [fetched] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  const load = fetched?.serverTiming.find(({ name }) => name === LOAD_NUMBER);
+  return `${APP_WINDOW_QUERY}&${LOAD_NUMBER}=${load?.description}`;
+}
+
 function open(token: string, retryMs: number): void {
-  const socket = new WebSocket(`ws://${location.host}/${location.search}`, [SOCKET_PROTOCOL, token]);
+  const socket = new WebSocket(`ws://${location.host}/${socketQuery()}`, [SOCKET_PROTOCOL, token]);
   socket.binaryType = "arraybuffer";
   const host = createBirpc<HostCalls, WindowEvents, false>(events, {
     proxify: false,
