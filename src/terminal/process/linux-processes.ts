@@ -5,6 +5,7 @@ import type { ProcessLink, ProcessStatus, ProcessTable } from "./process-table.t
 /** Where a sleeping process waits for a child, a pipe, a lock or the clock, and so not for a key. */
 const OTHER_WAITS = /do_wait|wait4|pipe_|futex|sigsuspend|sigtimedwait|nanosleep|pause/;
 const PTS_MAJOR = 136;
+const EPOLLIN = 1;
 
 type Stat = ProcessStatus & { state: string; parent: number };
 
@@ -58,13 +59,25 @@ function mayAwaitInput(pid: number): boolean {
   return !OTHER_WAITS.test(readProc(pid, "wchan") ?? "") || isReadingTerminal(pid);
 }
 
+function isTerminal(pid: number, descriptor: number): boolean {
+  return /^\/dev\/(pts|tty|console)/.test(pathOf(pid, `fd/${descriptor}`) ?? "");
+}
+
 function isReadingTerminal(pid: number): boolean {
   return waitsOfThreads(pid).some(({ thread, channel }) => {
     if (!/n_tty_read|wait_woken/.test(channel)) return false;
     // The same wait channel serves sockets, so look at the descriptor where the system shows it.
     const descriptor = readProc(pid, `task/${thread}/syscall`)?.split(" ")[1];
-    return descriptor === undefined || /^\/dev\/(pts|tty|console)/.test(pathOf(pid, `fd/${Number(descriptor)}`) ?? "");
+    return descriptor === undefined || isTerminal(pid, Number(descriptor));
   });
+}
+
+function isWatchingTerminal(pid: number): boolean {
+  if (!/ep_poll|epoll_wait/.test(readProc(pid, "wchan") ?? "")) return false;
+  const loops = listProc(`${pid}/fd`)?.filter((fd) => pathOf(pid, `fd/${fd}`) === "anon_inode:[eventpoll]") ?? [];
+  return loops
+    .flatMap((loop) => [...(readProc(pid, `fdinfo/${loop}`) ?? "").matchAll(/^tfd: +(\d+) +events: +(\w+)/gm)])
+    .some(([, fd, events = ""]) => Number.parseInt(events, 16) & EPOLLIN && isTerminal(pid, Number(fd)));
 }
 
 /** Reads /proc. */
@@ -80,4 +93,5 @@ export const linuxProcesses: ProcessTable = {
   isSurelyNotReading: (pid) => waitsOfThreads(pid).every(({ channel }) => OTHER_WAITS.test(channel)),
   mayAwaitInput,
   isReadingTerminal,
+  isWatchingTerminal,
 };

@@ -157,6 +157,7 @@ export function macosTable(bind: () => MacCalls): ProcessTable {
     mayAwaitInput: (pid) =>
       !recordOf(pid)?.isStopped && !parseRunningThreads(askAbout(pid, PROC_PIDTASKINFO, TASK.bytes)),
     isReadingTerminal: () => false,
+    isWatchingTerminal: () => false,
   };
 }
 

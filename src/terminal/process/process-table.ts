@@ -32,4 +32,6 @@ export interface ProcessTable {
   mayAwaitInput(pid: number): boolean;
   /** True only if the process is known to be blocked reading a terminal. */
   isReadingTerminal(pid: number): boolean;
+  /** Its event loop sleeps, and a terminal's input would wake it. Node's stays so after its last question. */
+  isWatchingTerminal(pid: number): boolean;
 }

@@ -29,6 +29,7 @@ export const showsWaits: ProcessTable["showsWaits"] = () => table.showsWaits();
 export const isSurelyNotReading: ProcessTable["isSurelyNotReading"] = (pid) => table.isSurelyNotReading(pid);
 export const mayAwaitInput: ProcessTable["mayAwaitInput"] = (pid) => table.mayAwaitInput(pid);
 export const isReadingTerminal: ProcessTable["isReadingTerminal"] = (pid) => table.isReadingTerminal(pid);
+export const isWatchingTerminal: ProcessTable["isWatchingTerminal"] = (pid) => table.isWatchingTerminal(pid);
 
 export function describeProcess(pid: number): ProcessInfo | undefined {
   const status = table.statusOf(pid);

@@ -1,6 +1,12 @@
 import type { Foreground } from "../process/foreground.ts";
 import { seemsToReadLine } from "../process/likely-reader.ts";
-import { isReadingTerminal, isSurelyNotReading, mayAwaitInput, showsWaits } from "../process/processes.ts";
+import {
+  isReadingTerminal,
+  isSurelyNotReading,
+  isWatchingTerminal,
+  mayAwaitInput,
+  showsWaits,
+} from "../process/processes.ts";
 import type { LineMode } from "../pty/posix.ts";
 import type { Pty } from "../pty/pty.ts";
 import type { Screen } from "../screen/screen.ts";
@@ -9,6 +15,8 @@ import { hasPinentry, hasSilentRead, isHiddenInput } from "./hidden-input.ts";
 
 const AT_PROMPT = new Set(["drawing", "prompt", "continuing", "asking", "loading"]);
 const QUESTION_END = /[:?>\])$#›：]\s*$/;
+/** "Go on?" or "Go on [y/N]:". A bare colon will not do, since "Building: " has one too. */
+const PLAIN_QUESTION = /(?:\?(?: *[[(][^\])]*[\])])?|[[(]y(?:es)?\/no?[\])]):?\s*$/i;
 
 /** Whether what has the terminal is waiting for input, and whether it hides that input. Every answer is fresh. */
 export class InputWaits {
@@ -31,7 +39,9 @@ export class InputWaits {
     const { members } = this.foreground;
     if (this.pty.lineMode()?.canonical === false) return members.some(({ pid }) => mayAwaitInput(pid));
     if (!showsWaits()) return seemsToReadLine(members, this.screen.lineBeforeCursor());
-    return members.some(({ pid }) => isReadingTerminal(pid));
+    if (members.some(({ pid }) => isReadingTerminal(pid))) return true;
+    // A server that takes commands watches its terminal all the time, so there has to be a question too.
+    return PLAIN_QUESTION.test(this.screen.lineBeforeCursor()) && members.some(({ pid }) => isWatchingTerminal(pid));
   }
 
   /** The cursor stands after some text. The system hides what a setuid program such as sudo waits for. */
