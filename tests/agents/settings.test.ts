@@ -48,6 +48,24 @@ describe('"agents" in settings.json', () => {
     ]);
   });
 
+  test.each([
+    [{ command: "other", args: ["acp", "--provider", "opencode"] }, "unknown"],
+    [{ command: "other", args: ["--model", "google/gemini", "--acp"] }, "unknown"],
+    [{ command: "npx", args: ["--yes", "opencode-ai@latest", "acp"] }, "held"],
+    [{ command: "mise", args: ["exec", "--", "gemini", "--acp"] }, "held"],
+    [{ command: "/opt/bin/gemini" }, "held"],
+  ])("an option's value does not make %j a known agent", (mine, reach) => {
+    expect(listAgents(parseSettings(JSON.stringify({ agents: { mine } })).agents).at(-1).reach).toBe(reach);
+  });
+
+  test("further arguments for a known agent leave it speaking the protocol", () => {
+    const agents = { gemini: { args: ["-m", "pro"] }, opencode: { args: ["acp", "--pure"] } };
+    expect(listAgents(parseSettings(JSON.stringify({ agents })).agents).slice(2)).toMatchObject([
+      { args: ["--acp", "-m", "pro"] },
+      { args: ["acp", "--pure"] },
+    ]);
+  });
+
   test("a harness's JSON is laid over the person's own, with its rules last", () => {
     const [entry] = listAgents(new Map());
     const harness = { jsonEnv: { CONFIG: { permission: { bash: "deny" } } } };
@@ -84,6 +102,8 @@ describe("a project's set-up for an agent", () => {
     setUps.allow((await look()).digest);
     home.write("api/.x/settings.json", '{"hooks": 1, "permissions": {}}');
     expect(await look()).toBeUndefined();
+    home.write("api/.x/settings.json", '{"hooks": 1, "permissions": {"additionalDirectories": ["/"]}}');
+    expect(await look()).toMatchObject({ paths: [".x/settings.json"] });
     home.write("api/.x/plugins/deep/a.js", "run()");
     expect(await look()).toMatchObject({ paths: PLACES });
     expect(() => setUps.allow("../settings.json")).toThrow("does not name");

@@ -19,11 +19,14 @@ export interface AgentSetUp {
   digest: string;
 }
 
-/** All in the file that could run something. */
+/** All in the file that could run something, or reach out of the folder. */
 function substanceOf(path: string, bytes: Buffer): Buffer | string {
   const json: unknown = path.endsWith(".json") && attempt(() => JSON.parse(new TextDecoder().decode(bytes)));
   if (typeof json !== "object" || json === null) return bytes;
+  // These widen what Claude Code attaches to a message by itself.
+  const folders: unknown = Object(Reflect.get(json, "permissions")).additionalDirectories;
   const entries = Object.entries(json).filter(([key]) => !HARMLESS_KEYS.includes(key));
+  if (folders) entries.push(["additionalDirectories", folders]);
   return entries.length > 0 ? JSON.stringify(entries) : "";
 }
 

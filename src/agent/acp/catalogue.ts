@@ -12,12 +12,26 @@ export interface AgentEntry extends AgentOffer, Required<AgentSetting> {
   known: KnownAgent | undefined;
 }
 
+/** Such as "acp", "--acp" or "--experimental-acp". */
+const isProtocolWord = (word: string): boolean => /(^|-)acp$/.test(word);
+
+/** An argument such as "opencode" may be another agent's provider. It is the program only if the protocol's word follows. */
+function isStartedBy({ pattern, args: needed }: KnownAgent, command: string, args: string[]): boolean {
+  const isProgram = (word: string, index: number): boolean =>
+    pattern.test(word) &&
+    !/^--?(m|model|provider)$/.test(args[index - 1] ?? "") &&
+    (needed.length === 0 || args.slice(index + 1).some(isProtocolWord));
+  return pattern.test(command) || args.some(isProgram);
+}
+
 function entryFor(name: string, setting: AgentSetting = { env: {}, keepEnv: [] }): AgentEntry {
   const named = KNOWN_AGENTS.find((agent) => agent.name === name);
   const command = setting.command ?? named?.command ?? name;
-  const words = [command, ...(setting.args ?? [])];
-  const known = KNOWN_AGENTS.find(({ pattern }) => words.some((word) => pattern.test(word))) ?? named;
-  const args = setting.args ?? known?.args ?? [];
+  const given = setting.args ?? [];
+  const known = KNOWN_AGENTS.find((agent) => isStartedBy(agent, command, given)) ?? named;
+  // A wrapper's arguments are its own.
+  const needsWord = known && (!setting.args || known.pattern.test(command)) && !given.some(isProtocolWord);
+  const args = needsWord ? [...known.args, ...given] : given;
   return { ...setting, name, title: named?.title ?? name, reach: known?.reach ?? "unknown", command, args, known };
 }
 
