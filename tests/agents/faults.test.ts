@@ -102,7 +102,7 @@ test("an agent that never starts the MCP server still answers, and the chat says
 });
 
 test("a signed-out agent offers its ways in, apart from a key, and the message is sent after one", async () => {
-  const { ask, calls, conversationId, lastRow, home } = await startPlain(["signed-out"], {
+  const { ask, calls, conversationId, lastRow, home, heard } = await startPlain(["signed-out"], {
     env: { OPENAI_API_KEY: "key" },
   });
   expect((await ask("Hello")).at(-1)).toMatchObject({
@@ -111,7 +111,12 @@ test("a signed-out agent offers its ways in, apart from a key, and the message i
   });
   await expect.poll(() => agentsIn(home)).toEqual([]);
   expect(await calls.applyRemedy({ conversationId, remedyId: "key" })).toMatchObject({ ok: false });
-  expect(await calls.applyRemedy({ conversationId, remedyId: "browser" })).toEqual({ ok: true, value: null });
+  const signedIn = calls.applyRemedy({ conversationId, remedyId: "browser" });
+  await expect.poll(() => heard("authenticate")).toHaveLength(1);
+  // The person types in the message box meanwhile.
+  await calls.prepareAgent({ conversationId });
+  home.write("browser-done", "");
+  expect(await signedIn).toEqual({ ok: true, value: null });
   await expect.poll(lastRow).toMatchObject({ text: "Heard." });
 });
 

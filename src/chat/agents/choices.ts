@@ -24,6 +24,9 @@ interface ChoiceDeps {
 
 /** Who answers in each conversation, and what the person can ask of its agent apart from a message. */
 export class Choices {
+  /** By conversation. An agent that cannot be opened is ended, and its sign-in would end with it. */
+  private readonly signingIn = new Set<string>();
+
   constructor(private readonly deps: ChoiceDeps) {
     const endOutdated = (): void => deps.agents.endOutdated((one) => attempt(() => this.entryOf(one)));
     deps.settings.on("change", endOutdated);
@@ -61,7 +64,8 @@ export class Choices {
   prepare(conversationId: string): void {
     const { conversations, agents, turns } = this.deps;
     const conversation = conversations.get(conversationId);
-    const entry = turns.isWorking(conversationId) ? undefined : attempt(() => this.entryOf(conversation));
+    const isBusy = turns.isWorking(conversationId) || this.signingIn.has(conversationId);
+    const entry = isBusy ? undefined : attempt(() => this.entryOf(conversation));
     if (entry) agents.open(conversation, entry).catch(() => {});
   }
 
@@ -87,12 +91,19 @@ export class Choices {
     const { conversation, entry } = this.requireAgent(conversationId);
     if (remedyId.startsWith(ALLOW_SET_UP)) access.agentSetUps.allow(remedyId.slice(ALLOW_SET_UP.length));
     else {
+      this.signingIn.add(conversationId);
       const terminal = await asProblem(entry, async () => {
         const { running } = await agents.start(conversation, entry);
-        // A program that is running may not notice a sign-in.
-        return running.signIn(remedyId).finally(() => agents.end(conversationId));
-      });
-      if (terminal) return agents.programs.openSignIn(conversation, entry, terminal, size);
+        return running.signIn(remedyId).catch(async (error: unknown) => {
+          await running.close();
+          throw error;
+        });
+      }).finally(() => this.signingIn.delete(conversationId));
+      // A running program may not notice a sign-in in a terminal. One that it did itself may hold for that run alone.
+      if (terminal) {
+        await agents.end(conversationId);
+        return agents.programs.openSignIn(conversation, entry, terminal, size);
+      }
     }
     turns.resume(conversationId);
     return null;

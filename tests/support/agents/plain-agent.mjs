@@ -37,6 +37,7 @@ const request = (method, params) =>
   });
 
 let tools;
+let isSignedIn = existsSync(inHome("signed-in"));
 let onCancel = () => {};
 const select = (id, category, currentValue, values) => ({
   id,
@@ -55,7 +56,7 @@ const update = (sessionId, fields) => send({ method: "session/update", params: {
 const chunk = (sessionUpdate, text) => ({ sessionUpdate, content: { type: "text", text } });
 
 async function open({ sessionId = `state-${process.pid}`, mcpServers: [server] }) {
-  if (has("signed-out") && !existsSync(inHome("signed-in"))) throw { code: -32000, message: "Authentication required" };
+  if (has("signed-out") && !isSignedIn) throw { code: -32000, message: "Authentication required" };
   if (!has("no-server")) {
     const env = { ...process.env, ...Object.fromEntries(server.env.map(({ name, value }) => [name, value])) };
     tools = new Client({ name: "plain", version: "1" });
@@ -107,7 +108,11 @@ const METHODS = {
             { id: "key", name: "Paste a key", _meta: { "api-key": {} } },
           ],
         },
-  authenticate: () => writeFileSync(inHome("signed-in"), ""),
+  // The protocol does not say that this outlasts the program.
+  authenticate: async () => {
+    await perform("", { file: "browser-done" });
+    isSignedIn = true;
+  },
   "session/new": open,
   "session/load": (params) => {
     if (has("forgets")) throw { code: -32002, message: "No such conversation" };
