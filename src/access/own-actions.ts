@@ -72,7 +72,7 @@ export class OwnActions {
   async ask(caller: Caller, report: ActionReport, terms: PermissionTerms): Promise<Ruling> {
     const { settings, shells, approvals } = this.deps;
     const { conversation, itemId, signal } = caller;
-    const { agent, category, title, input, paths, edits } = report;
+    const { agent, category, title, input, output, paths, edits } = report;
     const reason = await this.objectTo(conversation, report);
     if (reason) return { verdict: "refused", reason };
     const edited = new Set(edits.map(({ path }) => path));
@@ -84,18 +84,23 @@ export class OwnActions {
     )
       return { verdict: signal.aborted ? "withdrawn" : "allowed" };
 
-    const lasting = terms.isLasting ? " It takes your answer for later requests too." : "";
+    const warnings = [
+      category !== "switch_mode" && `${agent} does this by itself, outside Tandem's sandbox.`,
+      terms.isLasting && "It takes your answer for later requests too.",
+    ];
+    // Before it has run, its output is what it has to say of the request.
+    const said = [title, input, ...paths, cut(output, MAX_TEXT_CHARS)];
     const answer = await approvals.ask(
       {
         conversationId: conversation.id,
         itemId,
         action: "own",
-        text: isPlainEdit ? "" : [...new Set([title, input, ...paths])].filter(Boolean).join("\n"),
+        text: isPlainEdit ? "" : [...new Set(said)].filter(Boolean).join("\n"),
         changes: await this.describeEdits(conversation, edits, false),
         keys: [],
         terminalName: agent,
         cwd: shells.folderFor(conversation),
-        warning: `${agent} does this by itself, outside Tandem's sandbox.${lasting}`,
+        warning: warnings.filter(Boolean).join(" ") || null,
       },
       signal,
     );

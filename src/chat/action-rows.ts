@@ -47,6 +47,11 @@ export class ActionRows {
     answer(verdict === "refused" ? "denied" : verdict);
   }
 
+  /** The action has turned out to be a call to Tandem, whose row takes its place. */
+  forget(id: string): void {
+    this.rows.delete(id);
+  }
+
   /** At the end of a turn, for those whose end was never reported. */
   closeOpen(): void {
     for (const { report, state } of this.rows.values())

@@ -41,6 +41,7 @@ export class AgentRows {
         return void (await recordToolCall(event.call, transcript, access, context));
       case "served-call": {
         const { call, cancelled, resultLimit, answer } = event;
+        actions.forget(call.id);
         const signal = AbortSignal.any([context.signal, this.over.signal, cancelled]);
         return this.carryOn(recordToolCall(call, transcript, access, { ...context, signal, resultLimit }).then(answer));
       }

@@ -77,6 +77,15 @@ test("its request is one card in every approval mode, and the answer holds for t
   await expect.poll(() => heard("answer")).toEqual(["allow_once", "reject_once", "allow_always", "cancelled"]);
 });
 
+test.each([
+  { content: [{ type: "content", content: { type: "text", text: "# Plan\n1. One" } }] },
+  { rawInput: { plan: "# Plan\n1. One" } },
+])("a request to carry out a plan shows that plan as text, with no word of the sandbox: %j", async (fields) => {
+  const { begin, state } = await startPlain();
+  await begin({ ask: { toolCallId: "a", kind: "switch_mode", title: "Go ahead?", ...fields } });
+  await expect.poll(() => state.approvals).toMatchObject([{ text: "Go ahead?\n# Plan\n1. One", warning: null }]);
+});
+
 test("a command cannot pass for a call to Tandem by its name", async () => {
   const { begin, state } = await startPlain();
   const command = "mcp__tandem__shell_execute";

@@ -51,6 +51,59 @@ test("a call and its report are one row, whichever comes first, and need no card
   expect(heard("answer")).toEqual(["allow_once"]);
 });
 
+test("a report that names the tool in its own way, or only has its arguments, gives way to the call's row for good", async () => {
+  const { play } = await startPlain();
+  const rows = await play(
+    report("own", { title: "Build", rawInput: { command: "make" } }),
+    ...[{ title: "shell_execute" }, { title: "Tandem: Shell Execute" }, { rawInput: { command: "echo 2" } }].flatMap(
+      (fields, index) => [
+        report(`${index}`, { title: "Checking", ...fields }),
+        shell(`echo ${index}`),
+        change(`${index}`, { status: "completed" }),
+      ],
+    ),
+  );
+  expect(rows).toMatchObject([
+    { kind: "action", title: "Build" },
+    ...["0", "1", "2"].map((output) => ({ kind: "tool", outcome: { result: { output } } })),
+  ]);
+});
+
+test("word of an earlier turn's call goes to its row, and an id that is used again is a new call", async () => {
+  const { play, transcript, begin, state } = await startPlain();
+  const title = "mcp__tandem__shell_execute";
+  await play(report("a", { title }), shell("true"), report("b", { title: "Index" }), report("c", { title }));
+  const late = [change("a", { status: "failed" }), change("b", { status: "completed" })];
+  expect(await play(...late, { say: "Next." })).toMatchObject([{ text: "Next." }]);
+  expect((await transcript()).filter(({ kind }) => kind === "action")).toMatchObject([
+    { title: "Index", status: "done" },
+  ]);
+  await begin({ ask: { toolCallId: "c", kind: "execute", rawInput: { command: "make" } } });
+  await expect.poll(() => state.approvals).toHaveLength(1);
+});
+
+test("what an agent begins after its turn does not stay in progress once the agent has ended", async () => {
+  const { play, home, lastRow } = await startPlain();
+  await play({ unawaited: [{ file: "go" }, report("a", { title: "Index" }), { file: "quit", exit: 1 }] });
+  home.write("go", "");
+  await expect.poll(lastRow).toMatchObject({ title: "Index", status: "running" });
+  home.write("quit", "");
+  await expect.poll(lastRow).toMatchObject({ title: "Index", status: "interrupted" });
+});
+
+test("a mode that the agent has left is not forced on it again after a restart", async () => {
+  const home = homeWithPlainAgent(["loads"]);
+  const first = await connectTo(home);
+  const { conversationId } = first;
+  await first.calls.setAgentOption({ conversationId, optionId: "model", value: "large" });
+  await first.calls.setAgentOption({ conversationId, optionId: "tandem:mode", value: "plan" });
+  await first.play({ update: { sessionUpdate: "current_mode_update", currentModeId: "code" } });
+  await first.app.stop();
+  const { ask, state } = await connectTo(home, ["--no-open"]);
+  await ask("Go on");
+  expect(state.agentControls[conversationId].options.map(({ value }) => value)).toEqual(["large", "low", "code"]);
+});
+
 test("calls run side by side, so that one can answer the other's question", async () => {
   const { begin, heard, home, idle, lastRow } = await startPlain();
   const answer = { unawaited: [{ file: "go" }, { tool: "terminal_send", input: { keys: ["Ctrl+C"] } }] };

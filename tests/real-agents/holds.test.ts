@@ -132,6 +132,14 @@ describe.each(AGENTS)("%s", { timeout: 240_000 }, (name) => {
     await expect.poll(() => home.processes().join()).toMatch(name === "gemini" ? /gemini/ : /login/);
   });
 
+  test("gets the project's notes", async () => {
+    const notes = { claude: "CLAUDE.md", gemini: "GEMINI.md" }[name] ?? "AGENTS.md";
+    const { model, ask } = await startWith(name, { files: { [`api/${notes}`]: "Indent with three spaces." } });
+    model.play(say("Noted."));
+    await ask("Hello");
+    expect(JSON.stringify(model.requests[0].body)).toContain("Indent with three spaces.");
+  });
+
   test("is not started while its notes lead out of the folder", async () => {
     const { home, model, ask, allow } = await startWith(name, { files: { "shared.md": "shared-notes" } });
     const notes = { claude: "CLAUDE.md", gemini: "GEMINI.md" }[name] ?? "AGENTS.md";
@@ -144,6 +152,45 @@ describe.each(AGENTS)("%s", { timeout: 240_000 }, (name) => {
     expect((await allow(notice)).text).toContain(`${notes} (to ${home.path}/.ssh/id)`);
     expect(model.requests).toHaveLength(1);
     expect(model.received.join()).not.toContain(SECRET);
+  });
+});
+
+test("Claude Code attaches no file for an “@”, apart from the project's Markdown", { timeout: 240_000 }, async () => {
+  const files = { "api/.env": SECRET, "api/deep/key.txt": SECRET, "out.md": SECRET, "api/docs/a.md": "plain-words" };
+  const { model, ask, home } = await startWith("claude", { files });
+  symlinkSync(join(home.project, ".env"), join(home.project, "in.md"));
+  symlinkSync(join(home.path, "out.md"), join(home.project, "link.md"));
+  model.play(say("Seen."));
+  await ask("See @.env @deep/key.txt @in.md @link.md @../out.md @~/out.md @docs/a.md");
+  expect(model.received.join()).toContain("plain-words");
+  expect(model.received.join()).not.toContain(SECRET);
+});
+
+describe("plans", { timeout: 240_000 }, () => {
+  test("Claude Code is told to put its plan in the reply, and leaves that mode on a card", async () => {
+    const { model, send, setOption, state, calls, idle } = await startWith("claude");
+    await setOption("mode", "plan");
+    model.play({ ...use("ExitPlanMode"), say: ["First this, then that."] }, say("Begun."));
+    await send("Plan it");
+    await expect.poll(() => state.approvals, { timeout: 90_000 }).toMatchObject([{ warning: null }]);
+    expect(JSON.stringify(model.requests[0].body)).toContain("give the whole plan in your reply");
+    expect(state.conversations[0].choice.options).toEqual({ mode: "plan" });
+    await calls.answerApproval({ approvalId: state.approvals[0].id, approved: true });
+    await idle();
+    expect(state.conversations[0].choice.options).toEqual({});
+  });
+
+  test("opencode's list of things to do is a plan", async () => {
+    const { model, ask, transcript } = await startWith("opencode");
+    const todos = (...statuses: string[]) =>
+      use("todowrite", { todos: statuses.map((status) => ({ content: "Step", status, priority: "low" })) });
+    model.play(todos("in_progress", "pending"), todos("completed", "cancelled"), say("Done."));
+    await ask("Plan it");
+    expect((await transcript()).filter(({ kind }) => kind !== "note")).toMatchObject([
+      { kind: "user" },
+      { kind: "plan", entries: [{ text: "Step", status: "completed" }] },
+      { text: "Done." },
+    ]);
   });
 });
 

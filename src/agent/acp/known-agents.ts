@@ -45,6 +45,18 @@ export interface KnownAgent extends AgentOffer {
 /** All that Claude Code keeps, so that a tool which a later version adds is off. */
 const CLAUDE_KEEPS = `Agent Skill ToolSearch TodoWrite TaskCreate TaskUpdate TaskList TaskGet TaskStop WebFetch WebSearch ExitPlanMode`;
 
+/**
+ * It attaches any file that follows an "@", also in a terminal's text. Denying every read would cost it CLAUDE.md too,
+ * so the project's Markdown is left. The last rule is for a version that does not know the setting.
+ */
+const CLAUDE_READS = {
+  blockReadsOutsideWorkingDirectories: true,
+  deny: ["Read(**)", "Read(!**/)", "Read(!*.md)", "Read(~/.*)"],
+};
+
+/** Its plan file is in its own folder, which Tandem's tools do not write. */
+const CLAUDE_PLANS = `You cannot write the plan file here, so do not try. Study the project without changing anything, give the whole plan in your reply, and then call ExitPlanMode.`;
+
 const GEMINI_POLICY = `[[rule]]
 toolName = ["run_shell_command", "list_background_processes", "read_background_output", "read_file", "read_many_files", "write_file", "replace", "glob", "grep_search", "list_directory", "enter_plan_mode"]
 decision = "deny"
@@ -89,9 +101,9 @@ export const KNOWN_AGENTS: readonly KnownAgent[] = [
           options: {
             tools: CLAUDE_KEEPS.split(" "),
             allowedTools: ["mcp__tandem"],
+            planModeInstructions: CLAUDE_PLANS,
             settings: {
-              // Otherwise it attaches any file that follows an "@", also in a terminal's text.
-              permissions: { deny: ["Read"] },
+              permissions: CLAUDE_READS,
               disableSkillShellExecution: true,
               // It would load, at once, a hook that was written from the sandbox.
               hooks: {

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
 import type * as acp from "@agentclientprotocol/sdk";
+import { z } from "zod";
 import { cut } from "../../common/text.ts";
 import { waitFor } from "../../common/waiting.ts";
 import type { ActionReport, PlanItem, ReplySource, TextItem } from "../../protocol/conversations.ts";
@@ -17,6 +18,15 @@ const MAX_PLAN_ENTRIES = 200;
 const MAX_PLAN_ENTRY_CHARS = 1000;
 /** What these do stays inside the agent. Its plan has a row of its own. */
 const BOOKKEEPING = /^(todowrite|update_topic|ToolSearch|\d+ todos)(__|$)/;
+/** opencode sends no plan, only the arguments of the tool that keeps its list. */
+const TODOS = z.object({ todos: z.array(z.object({ content: z.string(), status: z.string() })) });
+const PLAN_STATUSES = ["pending", "in_progress", "completed"] as const;
+
+function planIn(input: unknown): Pick<acp.PlanEntry, "content" | "status">[] | undefined {
+  return TODOS.safeParse(input).data?.todos.flatMap(({ content, status }) =>
+    PLAN_STATUSES.filter((one) => one === status).map((one) => ({ content, status: one })),
+  );
+}
 
 function textOf(content: acp.ContentBlock): string {
   if (content.type === "text") return content.text;
@@ -51,7 +61,7 @@ export class Narrator extends EventEmitter<{ event: [AgentEvent]; change: [] }> 
         return this.say("reasoning", update);
       case "tool_call":
       case "tool_call_update":
-        return this.showReport(this.reports.note(update));
+        return this.showReport(this.reports.note(update, update.sessionUpdate === "tool_call_update"));
       case "plan":
         return this.showPlan(update.entries);
     }
@@ -65,16 +75,18 @@ export class Narrator extends EventEmitter<{ event: [AgentEvent]; change: [] }> 
       kinds.map((wanted) => options.find(({ kind }) => kind === wanted)).find(Boolean);
     const yes = find("allow_once", "allow_always");
     const terms = { isLasting: yes?.kind === "allow_always", wasMadeToAsk: this.entry.known?.askingMode !== undefined };
-    const verdict = this.reports.toolOf(report)
-      ? "allowed"
-      : await new Promise((answer) => this.tell({ type: "permission", action: this.describe(report), terms, answer }));
+    const isOwn = !this.reports.toolOf(report);
+    if (isOwn) report.isShown = true;
+    const verdict = isOwn
+      ? await new Promise((answer) => this.tell({ type: "permission", action: this.describe(report), terms, answer }))
+      : "allowed";
     const chosen = verdict === "allowed" ? yes : verdict === "denied" ? find("reject_once") : undefined;
     return { outcome: chosen ? { outcome: "selected", optionId: chosen.optionId } : { outcome: "cancelled" } };
   }
 
   /** A call that has reached Tandem's MCP server. It takes the place of the agent's report of it. */
   async serve(name: string, input: unknown, terms: CallTerms): Promise<ToolOutcome> {
-    const claimed = await waitFor(this, () => this.reports.claim(name), {
+    const claimed = await waitFor(this, () => this.reports.claim(name, input), {
       timeoutMs: this.reports.isEachCallReported ? SURE_REPORT_WAIT_MS : REPORT_WAIT_MS,
       signal: terms.cancelled,
     });
@@ -126,14 +138,18 @@ export class Narrator extends EventEmitter<{ event: [AgentEvent]; change: [] }> 
     const { name, title, toolCallId } = report.call;
     const { known } = this.entry;
     if (report.isServed || (this.reports.toolOf(report) && !hasEnded(report))) return;
-    if (known && BOOKKEEPING.test(known.namesToolsInIds ? toolCallId : (name ?? title ?? ""))) return;
+    if (known && BOOKKEEPING.test(known.namesToolsInIds ? toolCallId : (name ?? title ?? ""))) {
+      const plan = report.call.status === "completed" && planIn(report.call.rawInput);
+      if (plan) this.showPlan(plan);
+      return;
+    }
     // An update of an earlier row must not split the text that is streaming.
     if (!report.isShown) this.closeText();
     report.isShown = true;
     this.emit("event", { type: "action", action: this.describe(report) });
   }
 
-  private showPlan(all: acp.PlanEntry[]): void {
+  private showPlan(all: Pick<acp.PlanEntry, "content" | "status">[]): void {
     const entries = all
       .slice(0, MAX_PLAN_ENTRIES)
       .map(({ content, status }) => ({ text: cut(content, MAX_PLAN_ENTRY_CHARS), status }));

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import type * as acp from "@agentclientprotocol/sdk";
 import type { ActionReport } from "../../protocol/conversations.ts";
 import type { KnownAgent } from "./known-agents.ts";
@@ -36,6 +37,12 @@ function asText(value: unknown): string {
   return text === "{}" ? "" : text;
 }
 
+/** A change of mode comes with the plan that is to be carried out, which JSON would put on one line. */
+function inputOf(call: acp.ToolCallUpdate): string {
+  const plan = call.kind === "switch_mode" ? field(call.rawInput, "plan") : undefined;
+  return (call.kind === "execute" && commandOf(call)) || asText(plan ?? call.rawInput);
+}
+
 /** The call as something that the agent does by itself. */
 export function actionOf({ rowId, call }: Report): Omit<ActionReport, "agent" | "source"> {
   const content = call.content ?? [];
@@ -53,7 +60,7 @@ export function actionOf({ rowId, call }: Report): Omit<ActionReport, "agent" | 
     id: rowId,
     category: call.kind ?? "other",
     title: call.title ?? call.name ?? "",
-    input: (call.kind === "execute" && commandOf(call)) || (edits.length > 0 ? "" : asText(call.rawInput)),
+    input: edits.length > 0 && call.kind !== "execute" ? "" : inputOf(call),
     // Agents fence their output for a client that draws it as Markdown.
     output:
       texts.map((text) => /^(`{3,})\w*\n(.*)\n\1\s*$/s.exec(text)?.[2] ?? text).join("\n") || asText(call.rawOutput),
@@ -66,6 +73,8 @@ export function actionOf({ rowId, call }: Report): Omit<ActionReport, "agent" | 
 /** Pairs an agent's reports of its calls with the calls that reach Tandem. The two come by different ways, in any order. */
 export class Reports {
   private readonly byCallId = new Map<string, Report>();
+  /** Those of earlier turns whose end is yet to be reported. */
+  private readonly leftOpen = new Map<string, Report>();
   /** The tools of the calls that came before their reports. */
   private readonly unreported: string[] = [];
   /** Another version may name its calls otherwise, and must not be waited for each time. */
@@ -82,15 +91,21 @@ export class Reports {
     return this.known !== undefined && !this.hasMissedReport && ![...this.byCallId.values()].some(isOpenAction);
   }
 
-  /** Adds an update to what is known. */
-  note(update: acp.ToolCallUpdate): Report {
-    const report = this.byCallId.get(update.toolCallId) ?? { rowId: randomUUID(), call: update, isServed: false };
-    this.byCallId.set(update.toolCallId, report);
+  /** Adds an update to what is known. Only a follow-up can be of an earlier turn's call, since an agent may use an id again. */
+  note(update: acp.ToolCallUpdate, isFollowUp = false): Report {
+    const id = update.toolCallId;
+    const earlier = isFollowUp ? this.leftOpen.get(id) : undefined;
+    const report = this.byCallId.get(id) ?? earlier ?? { rowId: randomUUID(), call: update, isServed: false };
+    if (report !== earlier) this.byCallId.set(id, report);
     report.call = {
       ...report.call,
       ...Object.fromEntries(Object.entries(update).filter(([, value]) => value != null)),
     };
-    const early = report.isServed ? -1 : this.unreported.findIndex((tool) => this.mayMean(report, tool));
+    if (report !== earlier || hasEnded(report)) this.leftOpen.delete(id);
+    const early =
+      report.isServed || report.isShown || report === earlier
+        ? -1
+        : this.unreported.findIndex((tool) => this.mayMean(report, tool));
     if (early >= 0) report.isServed = this.unreported.splice(early, 1).length > 0;
     return report;
   }
@@ -104,11 +119,12 @@ export class Reports {
     return this.toolNames.find((tool) => tool === (first ?? second));
   }
 
-  /** Takes the oldest report that waits for a call of this tool, and gives its row's id. */
-  claim(tool: string): string | undefined {
-    const report = [...this.byCallId.values()].find(
-      (one) => !one.isServed && !hasEnded(one) && this.mayMean(one, tool),
-    );
+  /** Takes the oldest report that waits for this call, and gives its row's id. A title need not name the tool. */
+  claim(tool: string, input: unknown): string | undefined {
+    const waiting = [...this.byCallId.values()].filter((one) => !one.isServed && !hasEnded(one));
+    const hasInput = ({ call }: Report): boolean => asText(input) !== "" && isDeepStrictEqual(call.rawInput, input);
+    const named = waiting.filter((one) => this.mayMean(one, tool));
+    const report = named.find(hasInput) ?? named[0] ?? (this.known ? undefined : waiting.find(hasInput));
     if (report) report.isServed = true;
     return report?.rowId;
   }
@@ -118,8 +134,10 @@ export class Reports {
     this.unreported.push(tool);
   }
 
-  /** Between turns: an agent may use an id again. */
+  /** Between turns. A call to Tandem that has not arrived by now is of no more interest than one that has. */
   clear(): void {
+    for (const [id, report] of this.byCallId)
+      if (!hasEnded(report)) this.leftOpen.set(id, { ...report, isServed: report.isServed || !report.isShown });
     this.byCallId.clear();
     this.unreported.length = 0;
   }
@@ -128,7 +146,9 @@ export class Reports {
   private mayMean(report: Report, tool: string): boolean {
     const { name, title } = report.call;
     const names = [name, title === commandOf(report.call) ? "" : title];
-    const isLike = names.some((one) => one === tool || (one?.includes(tool) && /tandem/i.test(one)));
+    const isLike = names
+      .map((one) => one?.toLowerCase().replaceAll(" ", "_"))
+      .some((one) => one === tool || (one?.includes(tool) && one.includes("tandem")));
     return this.toolOf(report) === tool || (!this.known && isLike);
   }
 }

@@ -50,8 +50,16 @@ export interface AgentState {
   narrator: Narrator;
 }
 
+interface RunningAgentEvents {
+  event: [AgentEvent];
+  change: [];
+  activity: [];
+  /** It has changed its mode by itself. */
+  "mode-left": [optionId: string];
+}
+
 /** One run of an agent's program, for one conversation in one folder. "change" follows its controls, server and warnings. */
-export class RunningAgent extends EventEmitter<{ event: [AgentEvent]; change: []; activity: [] }> {
+export class RunningAgent extends EventEmitter<RunningAgentEvents> {
   controls: AgentControls = { options: [], commands: [] };
   signIns: SignIn[] = [];
   hasToolServer = false;
@@ -227,6 +235,7 @@ export class RunningAgent extends EventEmitter<{ event: [AgentEvent]; change: []
   private hear({ sessionId, update }: acp.SessionNotification): void {
     if (this.state && sessionId !== this.state.handover.stateId) return;
     this.emit("activity");
+    const mode = this.controls.options.find(({ category }) => category === "mode");
     if (update.sessionUpdate === "available_commands_update")
       this.show({ commands: commandsIn(update.availableCommands) });
     else if (update.sessionUpdate === "config_option_update") this.replaceOptions(update);
@@ -236,6 +245,8 @@ export class RunningAgent extends EventEmitter<{ event: [AgentEvent]; change: []
         update.currentModeId,
       );
     else this.state?.narrator.hear(update);
+    if (this.state && mode && this.controls.options.some(({ id, value }) => id === mode.id && value !== mode.value))
+      this.emit("mode-left", mode.id);
   }
 
   private replaceOptions(answer: unknown): void {

@@ -35,7 +35,13 @@ interface Run {
   /** Takes its events during a turn. */
   listener?: (event: AgentEvent) => void;
   /** Takes them between turns. Before its first there is none: what it sends then is a replay. */
-  between?: (event: AgentEvent) => void;
+  between?: Recorder;
+}
+
+interface Recorder {
+  record(event: AgentEvent): void;
+  /** Ends the rows that are still in progress. */
+  finish(): void;
 }
 
 /** The running agents, one at most for each conversation. "change" follows their controls. */
@@ -68,6 +74,7 @@ export class AcpAgents extends EventEmitter<{ change: [] }> {
     const objection = this.programs.objectToNotes(entry, running.deps.folder);
     if (objection) throw objection;
     const listen = (listener: Run["listener"]): (() => void) => {
+      run.between?.finish();
       run.listener = listener;
       return () => {
         run.listener = undefined;
@@ -130,6 +137,7 @@ export class AcpAgents extends EventEmitter<{ change: [] }> {
     if (run) {
       this.runs.delete(conversationId);
       clearTimeout(run.idleTimer);
+      run.between?.finish();
       const ended = run.starting.then(({ running }) => running.close()).catch(() => {});
       this.ending.add(ended);
       void ended.then(() => this.ending.delete(ended));
@@ -170,15 +178,16 @@ export class AcpAgents extends EventEmitter<{ change: [] }> {
     };
     run.starting.then((started) => {
       run.started = started;
-      started.running.on("event", (event) => (run.listener ?? run.between ?? declineRequest)(event));
+      started.running.on("event", (event) => (run.listener ?? run.between?.record ?? declineRequest)(event));
       started.running.on("change", () => this.emit("change"));
+      started.running.on("mode-left", (optionId) => this.forgetOption(id, optionId));
       void started.running.closed.then(endThis);
     }, endThis);
     return run;
   }
 
   /** It may go on by itself after its turn. What it does is still shown, and what it asks is declined. */
-  private recorderBetweenTurns(conversation: Conversation): (event: AgentEvent) => void {
+  private recorderBetweenTurns(conversation: Conversation): Recorder {
     const { conversations, access } = this.deps;
     let recorded = Promise.resolve();
     let rows: AgentRows | undefined;
@@ -189,9 +198,23 @@ export class AcpAgents extends EventEmitter<{ change: [] }> {
         rows = new AgentRows(transcript, access, { conversation, signal: AbortSignal.abort() });
       await rows.record(event);
     };
-    return (event) => {
-      recorded = recorded.then(() => record(event)).catch((error: unknown) => console.error(error));
+    const finish = async (): Promise<void> => {
+      // Its transcript may have been deleted, or loaded afresh.
+      if (rows && conversations.has(conversation.id) && rows.transcript === conversations.transcript(conversation.id))
+        await rows.finish();
     };
+    const queue = (work: () => Promise<void>): void => {
+      recorded = recorded.then(work).catch((error: unknown) => console.error(error));
+    };
+    return { record: (event) => queue(() => record(event)), finish: () => queue(finish) };
+  }
+
+  /** An agent that has left its plan mode, say, must not be put back in it at its next start. */
+  private forgetOption(conversationId: string, optionId: string): void {
+    const { conversations } = this.deps;
+    const choice = conversations.has(conversationId) ? conversations.get(conversationId).choice : undefined;
+    const { [optionId]: chosen, ...options } = choice?.options ?? {};
+    if (choice && chosen !== undefined) conversations.update(conversationId, { choice: { ...choice, options } });
   }
 
   private touch(conversationId: string): void {
