@@ -54,6 +54,11 @@ test("a negative exit code, as a crash has on Windows, is not taken for success"
   expect(await run("./crash.ps1")).toMatchObject(finished("", -1073741819));
 });
 
+test("the status with which Ctrl+C ends a program on Windows is 130 too", async () => {
+  const { run } = openPowerShell("", { files: { "api/stopped.ps1": "exit 0xC000013A" } });
+  expect(await run("./stopped.ps1")).toMatchObject(finished("", 130));
+});
+
 test("none of a command that does not parse runs, and the line stays free", async () => {
   const { run, home, tab } = openPowerShell();
   for (const rest of ["'open", "if ($true) {", "1 +* 2", "'a' |", "echo `", "‘curly"])
@@ -84,7 +89,8 @@ test("text arrives and comes back as it is", async () => {
 
 test.each([
   ["a cmdlet", "'up'; Start-Sleep 100; 'unreached'"],
-  ["a program", "sh -c 'echo up; sleep 100'; 'unreached'"],
+  // PowerShell stops a line from another thread, which the program's own end can outrun.
+  ["a program", "sh -c 'echo up; sleep 100'; Start-Sleep 100; 'unreached'"],
 ])("Ctrl+C stops %s with exit code 130", async (_name, command) => {
   const { run, tab } = openPowerShell();
   const result = run(command);

@@ -30,6 +30,7 @@ $null = Microsoft.PowerShell.Core\New-Module -Name TandemIntegration -Verbose:$f
     $MARK_TEXT_CHARS = 1000
     $SYNTAX_ERROR = 2
     $INTERRUPTED = 130
+    $STATUS_CONTROL_C_EXIT = 0xC000013A
     $isFirstPrompt = $true
     $isEditing = $false
     # The line that is running, and what tells its traces from those of earlier ones.
@@ -186,6 +187,8 @@ $null = Microsoft.PowerShell.Core\New-Module -Name TandemIntegration -Verbose:$f
         if ($Succeeded) { return 0 }
         # Each program's end stores a new object, even if the number is the same.
         if ([object]::ReferenceEquals($now.ExitCode, $running.ExitCode) -or $now.ExitCode -isnot [int]) { return 1 }
+        # A program can end before PowerShell has acted on the same Ctrl+C.
+        if ($now.ExitCode -eq $STATUS_CONTROL_C_EXIT) { return $INTERRUPTED }
         $fault = if (-not [object]::ReferenceEquals($now.Error, $running.Error)) { $now.Error }
         if ($fault -is [Management.Automation.IContainsErrorRecord]) { $fault = $fault.ErrorRecord }
         # The first is a program's failure made into an error. With the second, 5.1 fails any that writes to a redirected stderr.
