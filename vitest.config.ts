@@ -14,6 +14,7 @@ const LONG = [
   "providers/histories",
   "sandbox/{file-rules,large-projects}",
   "shell/interleaving",
+  "waking/{turns,watches}",
   // Real installs, and the checks that start many sandboxes.
   "release/{doctor,self-test,install}",
   "sandbox/{background,macos-work,missing-guards,probe,work}",
@@ -26,6 +27,7 @@ const LONG = [
   "browser/chat/{conversations,provider-notices}",
   "browser/dock/{clipboard,drawing,file-choice,find-and-links,full-screen,tabs}",
   "sharing/{inner-shells-window,long-running-window,rows}",
+  "waking/window",
   // Other platforms' ways with the window and with processes.
   "lifetimes/macos-processes",
   "window/{desktops,other-launchers}",

@@ -23,7 +23,11 @@ import { HIDDEN_INPUT, type Refusal, refuseCommand, refuseRead } from "./results
 import { takeSnapshot } from "./results/snapshot.ts";
 import { Told } from "./results/told.ts";
 import { Unattended } from "./results/unattended.ts";
-import { listTabs, reach } from "./targets.ts";
+import { describeWork, listTabs, reach } from "./targets.ts";
+import { chooseAwaited } from "./watching/awaited.ts";
+import { requestWatch } from "./watching/request.ts";
+import { Waits } from "./watching/waits.ts";
+import { Watches } from "./watching/watches.ts";
 
 export interface AccessOptions {
   /** Without one, whatever needs approval is refused. */
@@ -50,6 +54,8 @@ export class Access {
   readonly agentSetUps: AgentSetUps;
   readonly approvals: Approvals;
   readonly unattended: Unattended;
+  readonly waits = new Waits();
+  readonly watches: Watches;
   private readonly deps: AccessDeps;
 
   constructor(dock: Dock, { hasWindow, recordsFolder = join(dock.places.runFolder, "files") }: AccessOptions) {
@@ -58,7 +64,10 @@ export class Access {
     const approvals = new Approvals(hasWindow);
     const unattended = new Unattended({ settings, indicators, told });
     const seenFiles = new SeenFiles(new SeenLog(join(recordsFolder, "seen")), { approvals, tabs });
-    this.deps = { settings, shells, tabs, indicators, tmux, approvals, told, unattended, seenFiles };
+    const { waits } = this;
+    const watches = new Watches({ settings, tabs, indicators, told, unattended });
+    this.watches = watches;
+    this.deps = { waits, watches, settings, shells, tabs, indicators, tmux, approvals, told, unattended, seenFiles };
     this.approvals = approvals;
     this.unattended = unattended;
     this.ownShells = new OwnShells(this.deps);
@@ -70,7 +79,10 @@ export class Access {
 
   async list({ conversation }: Caller): Promise<ListResult> {
     const panes = this.objectToTmux() ? [] : await this.deps.tmux.panes();
-    const terminals = listTabs(this.deps, conversation);
+    const terminals = listTabs(this.deps, conversation).map((tab) => ({
+      ...tab,
+      ...describeWork(this.deps, conversation.id, tab.id),
+    }));
     if (!this.objectToTmux()) for (const { id, name, cwd } of panes) terminals.push({ id, name, cwd, access: "read" });
     return { terminals };
   }
@@ -106,14 +118,20 @@ export class Access {
     return takeSnapshot(target, newMasker(deps), deps.told, conversationId);
   }
 
-  async run(caller: Caller, terminalId: string, text: string, waitSeconds: number): Promise<CommandResult> {
-    if (terminalId === AGENT_TERMINAL) return this.ownShells.execute(caller, text, waitSeconds);
+  async run(
+    caller: Caller,
+    terminalId: string,
+    text: string,
+    waitSeconds: number,
+    until?: string,
+  ): Promise<CommandResult> {
+    if (terminalId === AGENT_TERMINAL) return this.ownShells.execute(caller, text, waitSeconds, until);
     const call = { ...this.deps, ...caller };
     const target = reach(call, call.conversation.id, terminalId);
     if (!("grant" in target))
       return refuseCommand(call, "kind" in target ? target : { kind: "background-run" }, terminalId);
     call.seenFiles.beforeTyping(call);
-    return this.followTyped(call, await startInSharedTab(call, target, text), { target, waitSeconds });
+    return this.followTyped(call, await startInSharedTab(call, target, text), { target, waitSeconds, until });
   }
 
   async send(caller: Caller, terminalId: string, input: Input, waitSeconds: number): Promise<CommandResult> {
@@ -129,14 +147,18 @@ export class Access {
     const call = { ...this.deps, ...caller };
     const target = reach(call, call.conversation.id, terminalId);
     if ("kind" in target) return refuseCommand(call, target, terminalId);
-    const command = target.terminal.lastFollowed;
-    if (!command || ("grant" in target && call.told.of(command).conversationId !== call.conversation.id))
-      return refuseCommand(call, { kind: "no-command" }, terminalId);
+    const command = chooseAwaited(call, target);
+    if (!(command instanceof Command)) return refuseCommand(call, command, terminalId);
     return followCommand(call, { target, command, waitSeconds, until });
+  }
+
+  watch(caller: Caller, terminalId: string, until?: string): ReadResult {
+    return requestWatch({ ...this.deps, ...caller }, terminalId, until);
   }
 
   /** Call before the dock is closed, so that the end of its commands is no news. */
   dispose(): void {
+    this.watches.dispose();
     this.unattended.dispose();
   }
 
@@ -146,7 +168,7 @@ export class Access {
     how: Omit<Following, "command">,
   ): Promise<CommandResult> {
     if (!(typed instanceof Command)) return refuseCommand(call, typed, how.target.id, how.target.name);
-    call.told.of(typed).conversationId = call.conversation.id;
+    call.told.of(typed, call.conversation.id).conversationId = call.conversation.id;
     return followCommand(call, { ...how, command: typed });
   }
 

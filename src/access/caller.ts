@@ -15,6 +15,10 @@ export interface Caller {
   stop?: AbortSignal;
   /** Aborts when a message waits for the agent. A wait on a command then returns "running", and the command goes on. */
   steered?: AbortSignal;
+  /** Tandem can start this agent's turns. It cannot start an MCP client's. */
+  canBeWoken?: boolean;
+  /** Terminal text started this turn, and not the person. */
+  isWoken?: boolean;
   /** Beyond this the agent would cut a result itself, and lose the output's end or the way to the rest. */
   resultLimit?: ResultLimit;
   onProgress?(progress: CommandProgress): void;

@@ -7,9 +7,9 @@ import type { Refusal } from "./results/refusals.ts";
 export type Action =
   | { kind: "read-own" | "read-tmux" | "snapshot" }
   /** A command, or input for one, in a shell of its own. A shell that has yet to start counts as not sandboxed. */
-  | { kind: "type-own"; text: string; isSandboxed?: boolean }
+  | { kind: "type-own"; text: string; isSandboxed?: boolean; isWoken?: boolean }
   | { kind: "type-shared"; text: string; level: ShareLevel }
-  | { kind: "write-file"; isSandboxed: boolean }
+  | { kind: "write-file"; isSandboxed: boolean; isWoken?: boolean }
   /** Something that it does by itself, outside Tandem, and asks about. */
   | { kind: "act-alone" };
 
@@ -24,7 +24,9 @@ function refuse(kind: "disabled" | "tmux-off" | "snapshots-off" | "read-only" | 
   return { verdict: "refuse", reason: { kind } };
 }
 
-function byApprovalMode({ values }: CurrentSettings, isSandboxed = false): Decision {
+function byApprovalMode({ values }: CurrentSettings, { isSandboxed = false, isWoken = false }): Decision {
+  // A stranger can write the log line that starts a turn.
+  if (isWoken && !isSandboxed) return { verdict: "ask", reason: "not-sandboxed" };
   const mode = values["codeExecution.approvalMode"];
   if (mode === "auto-all" || (mode === "auto-sandboxed" && isSandboxed)) return ALLOW;
   return { verdict: "ask", reason: isSandboxed ? "approval-mode" : "not-sandboxed" };
@@ -47,13 +49,13 @@ export function decide(settings: CurrentSettings, action: Action): Decision {
     case "snapshot":
       return values["terminal.attachContext"] ? ALLOW : refuse("snapshots-off");
     case "type-own":
-      return isEnabled ? byApprovalMode(settings, action.isSandboxed) : refuse("disabled");
+      return isEnabled ? byApprovalMode(settings, action) : refuse("disabled");
     case "type-shared":
       if (!isEnabled) return refuse("disabled");
       return action.level === "read-run" ? { verdict: "ask", reason: "persons-tab" } : refuse("read-only");
     // Where commands ask, so do writes: what is written there can run unconfined with the next approved command.
     case "write-file":
-      return byApprovalMode(settings, action.isSandboxed);
+      return byApprovalMode(settings, action);
     // The approval mode speaks of what Tandem carries out. Here the agent itself wants the person's word.
     case "act-alone":
       return { verdict: "ask", reason: "not-sandboxed" };

@@ -5,12 +5,16 @@ import type { SeenFiles } from "./files/seen-files.ts";
 import { Masker } from "./masking/masker.ts";
 import type { Told } from "./results/told.ts";
 import type { Unattended } from "./results/unattended.ts";
+import type { Waits } from "./watching/waits.ts";
+import type { Watches } from "./watching/watches.ts";
 
 /** What the door works with. Nothing outside this folder gets hold of it. */
 export interface AccessDeps extends Pick<Dock, "settings" | "shells" | "tabs" | "indicators" | "tmux"> {
   approvals: Approvals;
   told: Told;
   unattended: Unattended;
+  waits: Waits;
+  watches: Watches;
   seenFiles: SeenFiles;
 }
 

@@ -80,7 +80,10 @@ export class OwnActions {
     const isSandboxed = await shells.isSandboxed(conversation.id);
     const likeFileTool = isPlainEdit && terms.wasMadeToAsk && !terms.isLasting;
     if (
-      decide(settings, likeFileTool ? { kind: "write-file", isSandboxed } : { kind: "act-alone" }).verdict === "allow"
+      decide(
+        settings,
+        likeFileTool ? { kind: "write-file", isSandboxed, isWoken: caller.isWoken } : { kind: "act-alone" },
+      ).verdict === "allow"
     )
       return { verdict: signal.aborted ? "withdrawn" : "allowed" };
 

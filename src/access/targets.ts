@@ -2,12 +2,14 @@ import type { AgentShell, Workplace } from "../dock/agent-shells/agent-shells.ts
 import type { BackgroundTab } from "../dock/agent-shells/background-tabs.ts";
 import { type Grant, labelOf } from "../dock/tabs.ts";
 import { TMUX_PREFIX } from "../dock/tmux.ts";
-import type { ListResult } from "../protocol/results.ts";
+import type { ListedTerminal, ListResult } from "../protocol/results.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 import { AGENT_TERMINAL } from "./caller.ts";
 import { objectionTo } from "./decide.ts";
 import { type AccessDeps, newMasker } from "./deps.ts";
 import type { Refusal } from "./results/refusals.ts";
+
+const LISTED_COMMAND_CHARS = 200;
 
 interface Reached {
   terminal: Terminal;
@@ -67,4 +69,18 @@ export function listTabs(deps: AccessDeps, conversation: Workplace): ListResult[
       return { id: tab.id, name: labelOf(tab, program), cwd: program.folder, access: "none" as const };
     }),
   ];
+}
+
+/** What tells two tabs of one name apart. Only a terminal that the agent may read just now has it. */
+export function describeWork(
+  deps: AccessDeps,
+  conversationId: string,
+  id: string,
+): Pick<ListedTerminal, "running" | "last_command" | "last_exit_code"> {
+  const target = reach(deps, conversationId, id);
+  const command = "kind" in target || target.terminal.lookForHiddenInput() ? undefined : target.terminal.lastStarted;
+  if (!command) return {};
+  const text = newMasker(deps).slice(command.text, 0, LISTED_COMMAND_CHARS);
+  if (!command.hasEnded) return { running: text };
+  return { last_command: text, ...(command.exitCode !== undefined && { last_exit_code: command.exitCode }) };
 }

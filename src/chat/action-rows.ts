@@ -14,7 +14,7 @@ export class ActionRows {
   constructor(
     private readonly transcript: Transcript,
     private readonly access: Access,
-    private readonly context: Pick<Caller, "conversation" | "signal">,
+    private readonly context: Pick<Caller, "conversation" | "signal" | "isWoken">,
   ) {}
 
   async show(report: ActionReport): Promise<void> {
@@ -33,7 +33,12 @@ export class ActionRows {
 
   /** Has the door answer a request whose row has been shown. */
   async ask({ action, terms, answer }: Request, signal: AbortSignal): Promise<void> {
-    const caller = { conversation: this.context.conversation, itemId: action.id, signal };
+    const caller = {
+      conversation: this.context.conversation,
+      itemId: action.id,
+      signal,
+      isWoken: this.context.isWoken,
+    };
     const ruling = await this.access.ownActions.ask(caller, action, terms).catch((error: unknown) => {
       console.error(error);
       return { verdict: "withdrawn" } as const;

@@ -10,7 +10,7 @@ import { callTool, refuseCall } from "../tools/toolbox.ts";
 import { ActionRows } from "./action-rows.ts";
 import type { Transcript } from "./transcript.ts";
 
-type CallContext = Pick<Caller, "conversation" | "signal" | "stop" | "resultLimit">;
+type CallContext = Pick<Caller, "conversation" | "signal" | "stop" | "resultLimit" | "canBeWoken" | "isWoken">;
 
 /** Turns an agent's events into rows, and carries out its tool calls. */
 export class AgentRows {

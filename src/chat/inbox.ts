@@ -3,9 +3,8 @@ import { EventEmitter } from "node:events";
 import type { Access } from "../access/access.ts";
 import { AGENT_TERMINAL } from "../access/caller.ts";
 import { Problem } from "../common/problem.ts";
-import { untrusted } from "../common/text.ts";
 import type { Dock } from "../dock/dock.ts";
-import type { Briefing, CommandNews, Conversation, Item, NoteItem, UserItem } from "../protocol/conversations.ts";
+import type { Briefing, Conversation, Item, NoteItem, UserItem } from "../protocol/conversations.ts";
 import { MAX_QUEUED_MESSAGES } from "../protocol/limits.ts";
 import type { ConversationStore } from "../store/conversation-store.ts";
 import { type InboxEntry, InboxStore } from "../store/inbox-store.ts";
@@ -90,15 +89,6 @@ export class Inbox extends EventEmitter<{ posted: [conversationId: string]; chan
       transcript.put(item.kind === "user" ? { ...item, folder } : item);
   }
 
-  /** Adds a row for each command that has ended or waits for input. */
-  deliverNews(conversationId: string): void {
-    const { conversations, access } = this.deps;
-    for (const news of access.unattended.take(conversationId)) {
-      if (!conversations.canLoad(conversationId)) return;
-      conversations.transcript(conversationId).put({ kind: "news", id: randomUUID(), text: newsText(news), ...news });
-    }
-  }
-
   /** For an agent that keeps its first briefing. That one is stored with the message, and a change is a note. */
   deliverBriefing(conversationId: string, briefing: Briefing): void {
     const transcript = this.deps.conversations.transcript(conversationId);
@@ -125,19 +115,6 @@ export class Inbox extends EventEmitter<{ posted: [conversationId: string]; chan
     if (taken.some(({ item }) => item.kind === "user")) this.emit("change", conversationId);
     return taken.map(({ item }) => item);
   }
-}
-
-/** The news as a model reads it. */
-function newsText(news: CommandNews): string {
-  const how = news.endedWithShell ? ", because its tab was closed or its shell ended" : "";
-  const events = {
-    ended: `ended with exit code ${news.exitCode}${how}`,
-    waiting: "began to wait for input",
-    "hidden-input": "reached a hidden-input prompt, which only the person can answer",
-  };
-  const which = `${JSON.stringify(news.command)} (terminal "${news.terminal}", command_id "${news.commandId}")`;
-  const output = news.tail ? ` Its last output:\n${untrusted(news.tail)}` : "";
-  return `[From Tandem, not the person] While you were idle, your command ${which} ${events[news.event]}.${output}`;
 }
 
 function changeText(known: Briefing, { folder, notes }: Briefing): string {

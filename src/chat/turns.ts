@@ -12,6 +12,7 @@ import { closeOpenCalls, recordEvents } from "./agent-rows.ts";
 import { type Conversations, UNTITLED } from "./conversations.ts";
 import { Inbox } from "./inbox.ts";
 import { projectNotes } from "./project-notes.ts";
+import { Wakes } from "./waking/wakes.ts";
 
 const TITLE_CHARS = 60;
 const STOPPED: Notice = { cause: "stopped", text: "Stopped." };
@@ -34,18 +35,21 @@ function titleFrom(message: string): string {
 export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
   private readonly running = new Set<{ conversationId: string; stop: AbortController; done: Promise<unknown> }>();
   readonly inbox: Inbox;
+  private readonly wakes: Wakes;
   private quitting = false;
 
   constructor(private readonly deps: TurnDeps) {
     super();
     this.inbox = new Inbox(deps);
+    this.wakes = new Wakes(deps, this.inbox);
     for (const id of deps.store.openTurns()) {
       if (!deps.conversations.canLoad(id)) continue;
       closeOpenCalls(deps.conversations.transcript(id));
       this.notify(id, INTERRUPTED);
       deps.store.setTurnOpen(id, false);
     }
-    deps.access.unattended.on("news", (id) => this.offerNews(id));
+    for (const source of [deps.access.unattended, deps.access.watches] as EventEmitter[])
+      source.on("news", (id: string) => this.offerNews(id));
     this.inbox.on("posted", (id) => this.attendTo(id));
   }
 
@@ -69,7 +73,7 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
       title: title === UNTITLED ? titleFrom(text) : title,
       updatedAt: Date.now(),
     });
-    this.offerNews(conversationId);
+    this.showNews(conversation);
     const message: UserItem = { kind: "user", id: messageId, text, snapshot, folder: this.folderOf(conversation) };
     // Last, because a send that is reported as failed must not have left the message behind.
     if (this.isWorking(conversationId) || this.inbox.messages(conversationId).length > 0)
@@ -115,6 +119,7 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
   async stop(conversationId: string): Promise<void> {
     const entries = [...this.running].filter((entry) => entry.conversationId === conversationId);
     this.inbox.quieten(conversationId);
+    this.deps.access.watches.stopAll(conversationId);
     for (const { stop } of entries) stop.abort();
     await Promise.allSettled(entries.map(({ done }) => done));
   }
@@ -127,6 +132,7 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
   private async run(conversation: Conversation, signal: AbortSignal): Promise<Notice | undefined> {
     const { conversations, chooseAgent, dock, access } = this.deps;
     const transcript = conversations.transcript(conversation.id);
+    const waking = { canBeWoken: true, isWoken: this.wakes.countWakes(conversation.id) > 0 };
     try {
       // A keychain that waits to be unlocked must not hold up Stop.
       const [agent, notes] = await unlessAborted(signal, () =>
@@ -135,16 +141,25 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
       const briefing = { folder: this.folderOf(conversation), notes };
       if (agent.keepsFirstBriefing) this.inbox.deliverBriefing(conversation.id, briefing);
       this.inbox.deliverFolderNote(conversation);
+      this.wakes.deliverNotes(conversation.id);
       const isForThisTurn = (item: Item): boolean => item.kind !== "user" || !agent.isCommand?.(item.text);
       const task: Task = {
         conversationId: conversation.id,
         history: () => transcript.items,
-        readInbox: () => this.inbox.deliver(conversation.id, briefing.folder, isForThisTurn),
+        readInbox: () => {
+          this.wakes.beforeStep(conversation.id);
+          this.inbox.deliver(conversation.id, briefing.folder, isForThisTurn);
+        },
         hasMessage: () => this.inbox.messages(conversation.id).some(isForThisTurn),
         briefing,
         tools: TOOLS,
       };
-      return await recordEvents(agent.run(task, signal), transcript, access, { conversation, signal, stop: signal });
+      return await recordEvents(agent.run(task, signal), transcript, access, {
+        conversation,
+        signal,
+        stop: signal,
+        ...waking,
+      });
     } catch (error) {
       if (signal.aborted) return undefined;
       if (error instanceof AgentUnavailable) return error.notice;
@@ -158,10 +173,13 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
   private attendTo(conversationId: string): void {
     const { conversations } = this.deps;
     if (this.isWorking(conversationId) || this.quitting || !this.inbox.conversationIds.includes(conversationId)) return;
-    if (!conversations.canLoad(conversationId)) return;
+    if (!conversations.canLoad(conversationId) || this.wakes.isPosting(conversationId)) return;
     const folder = this.folderOf(conversations.get(conversationId));
-    if (this.inbox.wakes(conversationId)) this.resume(conversationId);
-    else this.inbox.deliver(conversationId, folder, (item) => item.kind !== "user");
+    this.wakes.withdrawStale(conversationId);
+    const wakes = this.inbox.wakes(conversationId);
+    if (wakes && this.inbox.messages(conversationId).length > 0) return this.resume(conversationId);
+    this.inbox.deliver(conversationId, folder, (item) => item.kind !== "user");
+    if (wakes && this.wakes.wake(conversationId)) this.resume(conversationId);
   }
 
   /** What a turn begins with. What may be a slash command goes with no other message. */
@@ -172,9 +190,17 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
     this.inbox.deliver(conversation.id, this.folderOf(conversation), (item) => !later.includes(item));
   }
 
-  /** News starts no turn: the agent reads it with the next message. During a turn it may yet ask for itself. */
   private offerNews(conversationId: string): void {
-    if (!this.isWorking(conversationId) && !this.quitting) this.inbox.deliverNews(conversationId);
+    if (this.quitting) return;
+    this.wakes.collect(conversationId, this.isWorking(conversationId));
+    this.attendTo(conversationId);
+  }
+
+  /** What has only just happened goes before the person's message, and needs no turn of its own. */
+  private showNews(conversation: Conversation): void {
+    if (this.isWorking(conversation.id) || this.quitting) return;
+    this.wakes.collect(conversation.id, false);
+    this.inbox.deliver(conversation.id, this.folderOf(conversation), (item) => item.kind !== "user");
   }
 
   private folderOf(conversation: Conversation): string {

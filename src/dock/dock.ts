@@ -106,6 +106,7 @@ export class Dock extends EventEmitter<{ change: [terminalId?: string] }> {
       scrollback: terminal.scrollback,
       activity:
         activity.kind === "running" ? { ...activity, command: cut(activity.command, STATUS_COMMAND_CHARS) } : activity,
+      commandIds: terminal.runningIds,
       occupied: terminal.occupant !== undefined,
       hiddenInput: this.indicators.showsLock(terminal),
       mayMissHiddenInput: !terminal.isTransparent,

@@ -33,6 +33,7 @@ const DEFAULT_COLOURS: TerminalColours = {
 export class Launcher extends EventEmitter<{ change: [terminal?: Terminal] }> {
   colours: TerminalColours = DEFAULT_COLOURS;
   private readonly terminals = new Map<string, Terminal>();
+  private readonly openedIds = new Set<string>();
   private readonly closing = new Set<Promise<void>>();
   private readonly watchdog = new Watchdog();
 
@@ -57,6 +58,7 @@ export class Launcher extends EventEmitter<{ change: [terminal?: Terminal] }> {
       terminal.once("exit", () => this.watchdog.forget(session));
     }
     this.terminals.set(terminal.id, terminal);
+    this.openedIds.add(terminal.id);
     this.emit("change");
     return terminal;
   }
@@ -72,6 +74,11 @@ export class Launcher extends EventEmitter<{ change: [terminal?: Terminal] }> {
 
   find(id: string): Terminal | undefined {
     return this.terminals.get(id);
+  }
+
+  /** In this run of Tandem, whether or not it is still open. */
+  hasOpened(id: string): boolean {
+    return this.openedIds.has(id);
   }
 
   /** Has every other terminal that is flooding stand back for a moment, so that a key's echo is not queued behind it. */

@@ -1,6 +1,14 @@
 import { z } from "zod";
 import type { AgentControls, AgentOffer, FoundAgent } from "./agents.ts";
-import type { Approval, ConversationInfo, Item, SearchHit, Snapshot, TranscriptChange } from "./conversations.ts";
+import type {
+  Approval,
+  ConversationInfo,
+  Item,
+  SearchHit,
+  Snapshot,
+  TranscriptChange,
+  WatchInfo,
+} from "./conversations.ts";
 import type { FileView, FolderContents } from "./files.ts";
 import {
   MAX_COLUMNS,
@@ -32,6 +40,7 @@ export interface AppState {
   storageProblem: string | null;
   conversations: ConversationInfo[];
   approvals: Approval[];
+  watches: WatchInfo[];
   dock: DockState;
 }
 
@@ -108,6 +117,9 @@ export const CALL_INPUTS = {
   watchSnapshot: conversation.extend({ terminalId: id.nullable() }),
   resumeTurn: conversation,
   stopTurn: conversation,
+  /** Ends the wait of that row's call, and leaves its command running. */
+  stopWaiting: z.object({ itemId: id }),
+  endWatch: z.object({ watchId: id }),
 
   listEntries: z.object({ path }),
   viewFile: z.object({ path }),

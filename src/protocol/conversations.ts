@@ -112,6 +112,8 @@ export interface NoteItem {
   /** The provider has refused the reasoning before this point. */
   forgetsReasoning?: true;
   handover?: Handover;
+  /** It says that the terminals of an earlier run are gone. */
+  tellsOfRestart?: true;
 }
 
 export interface TextItem extends ModelPart {
@@ -177,7 +179,15 @@ const ASIDE_CAUSES = ["retrying", "small-context", "agent-note"] as const;
 export interface NoticeItem {
   kind: "notice";
   id: string;
-  cause: FailureCause | "agent" | "stopped" | "interrupted" | "step-limit" | "length" | (typeof ASIDE_CAUSES)[number];
+  cause:
+    | FailureCause
+    | "agent"
+    | "stopped"
+    | "interrupted"
+    | "step-limit"
+    | "wake-limit"
+    | "length"
+    | (typeof ASIDE_CAUSES)[number];
   text: string;
   /** What a click can do about it, such as signing in. */
   remedies?: { id: string; label: string }[];
@@ -230,9 +240,20 @@ export interface Approval {
   isHeld?: boolean;
 }
 
-/** What became of a command of the agent's while no call was following it. */
+/** Something for which an agent will be woken, once. */
+export interface WatchInfo {
+  id: string;
+  conversationId: string;
+  terminalId: string;
+  /** The pattern, if it is not for a command's end. */
+  until?: string;
+  command?: string;
+}
+
+/** What became of a command while no call was following it, or what a watch has found. */
 export interface CommandNews {
-  event: "ended" | "waiting" | "hidden-input";
+  /** "too-slow" is a watch that was given up, since its pattern took too long. */
+  event: "ended" | "waiting" | "hidden-input" | "matched" | "too-slow";
   /** As the agent names it. */
   terminal: string;
   terminalId: string;
@@ -242,7 +263,14 @@ export interface CommandNews {
   exitCode: number | null;
   /** Its tab was closed, or its shell, sandbox or connection ended. */
   endedWithShell: boolean;
-  /** The last of the output that the agent has not had. */
+  isPersons?: true;
+  endedByPerson?: true;
+  /** A watch's pattern, and the name of its tab. */
+  until?: string;
+  tabName?: string;
+  /** The agent is to be woken for it. */
+  wakes?: true;
+  /** The last of the output that the agent has not had, or the lines around a match. */
   tail: string;
   masked?: number;
 }
@@ -250,6 +278,8 @@ export interface CommandNews {
 export interface NewsItem extends CommandNews {
   kind: "news";
   id: string;
+  /** It started a turn. */
+  woke?: true;
   /** Exactly what the model gets. */
   text: string;
 }

@@ -18,3 +18,5 @@ export const MAX_TAB_NAME_CHARS = 60;
 export const MAX_LINKS_PER_LINE = 50;
 /** The reason that the person gives with a denial. */
 export const MAX_DENIAL_CHARS = 2000;
+/** That an agent has asked for, in one conversation. */
+export const MAX_WATCHES = 16;

@@ -28,8 +28,19 @@ export interface ReadResult {
   message?: string;
 }
 
+export interface ListedTerminal {
+  id: string;
+  name: string;
+  cwd: string;
+  access: "own" | "none" | "read" | "read-run";
+  /** In a terminal that the agent may read: the command that is running, or else the last one and its status. */
+  running?: string;
+  last_command?: string;
+  last_exit_code?: number;
+}
+
 export interface ListResult {
-  terminals: { id: string; name: string; cwd: string; access: "own" | "none" | "read" | "read-run" }[];
+  terminals: ListedTerminal[];
   status?: "refused";
   message?: string;
 }

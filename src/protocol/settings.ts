@@ -88,6 +88,7 @@ export const SETTING_FIELDS = {
   "codeExecution.writablePaths": paths(),
   "codeExecution.approvalMode": choice(["auto-sandboxed", "ask", "auto-all"], "ask"),
   "codeExecution.terminalAccess": flag(false),
+  "codeExecution.wakeAgent": flag(true, false),
   "models.default": text('"provider/model" or "agent/NAME"'),
   "models.contextTokens": whole(0, 0, 10_000_000),
   "models.urls.anthropic": address(),

@@ -42,6 +42,8 @@ export interface TerminalInfo {
   cwd: string;
   scrollback: number;
   activity: Activity;
+  /** The commands that are running: one for each shell, since a nested shell is itself a command. */
+  commandIds: string[];
   /** Closing it would end a program. */
   occupied: boolean;
   hiddenInput: boolean;

@@ -76,6 +76,8 @@ export function createHandlers(
     watchSnapshot: ({ conversationId, terminalId }) => offer.watch(conversationId, terminalId),
     resumeTurn: ({ conversationId }) => turns.resume(conversationId),
     stopTurn: ({ conversationId }) => turns.stop(conversationId),
+    stopWaiting: ({ itemId }) => access.waits.stop(itemId),
+    endWatch: ({ watchId }) => access.watches.dismiss(watchId),
 
     listEntries: ({ path }) => files.list(path),
     viewFile: ({ path }) => files.view(path),

@@ -45,6 +45,7 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
       storageProblem: () => conversations.storageProblem,
       conversations: () => conversations.all.map((one) => this.describe(one)),
       approvals: () => access.approvals.all,
+      watches: () => access.watches.all,
       dock: () => this.describeDock(),
     };
     settings.on("change", () =>
@@ -59,6 +60,7 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
     models.on("change", () => this.invalidate("model", "defaultChoice"));
     agents.on("change", () => this.invalidate("agentControls"));
     access.approvals.on("change", () => this.invalidate("approvals"));
+    access.watches.on("change", () => this.invalidate("watches"));
     dock.on("change", (terminalId) => (terminalId ? this.invalidateTerminal(terminalId) : this.invalidate("dock")));
   }
 

@@ -11,7 +11,7 @@ import { LOAD_KEY } from "./prompt/keys.ts";
 import { Prompt } from "./prompt/prompt.ts";
 import type { Pty } from "./pty/pty.ts";
 import { LineSpan } from "./screen/line-span.ts";
-import { LEAVE_FULL_SCREEN, type Screen } from "./screen/screen.ts";
+import { ENTER_FULL_SCREEN, LEAVE_FULL_SCREEN, type Screen } from "./screen/screen.ts";
 
 /** What the shells of one terminal share. */
 export interface ShellDeps {
@@ -42,7 +42,7 @@ export class Shell {
   /** The latest command that the agent ran or sent input to. */
   lastFollowed: Command | undefined;
   /** The command that has not ended, whoever's it is. */
-  private current: Command | undefined;
+  current: Command | undefined;
   private isBetweenHiddenMarks = false;
 
   constructor(
@@ -59,7 +59,7 @@ export class Shell {
 
   /** The current command, if the agent is following it. */
   get followed(): Command | undefined {
-    return this.current?.isCaptured ? this.current : undefined;
+    return this.current?.isFollowed ? this.current : undefined;
   }
 
   get agentCommand(): Command | undefined {
@@ -100,7 +100,7 @@ export class Shell {
     const command = new Command(owner, text, this.deps.screen.size.cols);
     this.current = command;
     this.deps.ranges.add(command);
-    if (owner === "agent") this.capture(command);
+    if (owner === "agent") this.follow(command);
     return command;
   }
 
@@ -108,16 +108,29 @@ export class Shell {
   followRunning(): Command {
     const command = this.current;
     if (!command) throw new Error("No command is running");
-    if (command.isCaptured) return command;
+    if (command.isFollowed) return command;
     command.output.resize(this.deps.screen.size.cols);
-    this.capture(command);
+    this.follow(command);
     this.channel.stopAtGate();
     if (this.channel.waitsAtEnd) this.prompt.input.beginTracking();
     return command;
   }
 
+  /** Captures the running command, beginning with what is left of its output on the screen. The shell notices nothing. */
+  observeRunning(): void {
+    const { current: command, outputRows } = this;
+    if (!command || command.isCaptured) return;
+    const { screen, captured } = this.deps;
+    captured.add(command);
+    command.output.resize(screen.size.cols);
+    if (screen.isAlternate) return command.output.write(ENTER_FULL_SCREEN);
+    const shown = screen.lines(outputRows?.first, screen.cursorLine).join("\n");
+    command.output.write(shown && screen.cursorColumn === 0 ? `${shown}\n` : shown);
+  }
+
   onMark(mark: Mark): void {
-    const { prompt, agentCommand, followed } = this;
+    const { prompt, agentCommand, current } = this;
+    const output = current?.isCaptured ? current.output : undefined;
     const { ranges, screen } = this.deps;
     if ("cwd" in mark && mark.cwd) this.cwd = mark.cwd;
     switch (mark.kind) {
@@ -154,11 +167,11 @@ export class Shell {
 
       // Text of the shell's own among a command's output.
       case "echoed":
-        return followed?.output.dropLine(mark.line);
+        return output?.dropLine(mark.line);
       case "farewell":
-        return followed?.output.skipLine(mark.line);
+        return output?.skipLine(mark.line);
       case "padded":
-        followed?.output.dropPadding(screen.size.cols);
+        output?.dropPadding(screen.size.cols);
         return ranges.notePadding();
 
       // The shell about itself.
@@ -182,8 +195,9 @@ export class Shell {
     this.prompt.apply({ type: "exited", code });
   }
 
-  private capture(command: Command): void {
-    this.deps.captured.add(command);
+  private follow(command: Command): void {
+    if (!command.isCaptured) this.deps.captured.add(command);
+    command.isFollowed = true;
     this.lastFollowed = command;
   }
 

@@ -4,6 +4,7 @@ import { sustained, waitFor } from "../common/waiting.ts";
 import type { Activity, Bar, CommandLocation, CommandOutput, Owner, TerminalSize } from "../protocol/terminals.ts";
 import { CapturedCommands, type Command } from "./command/command.ts";
 import { CommandRanges } from "./command/command-ranges.ts";
+import { Tap } from "./command/tap.ts";
 import { dialectOf, type ShellDialect } from "./integration/dialects.ts";
 import { describeLaunch, pathsOf, type ShellSpec } from "./integration/launch.ts";
 import { Mailbox } from "./integration/mailbox.ts";
@@ -24,13 +25,22 @@ import { Shell } from "./shell.ts";
 
 // This file is all that the rest of the host may import from `terminal/`.
 export { Command } from "./command/command.ts";
-export type { OutputCursor } from "./command/output.ts";
+export type { Output, OutputCursor } from "./command/output.ts";
 export { readLoginEnvironment } from "./integration/login-environment.ts";
 export { PipedProgram } from "./process/piped-program.ts";
 export { describeProcess } from "./process/processes.ts";
 export { Watchdog } from "./process/watchdog.ts";
 export { isHiddenInputOn } from "./prompt/hidden-input.ts";
-export { dialectOf, type Program, type Receiver, type ShellSpec, type Tail, type TerminalPlatform, terminalPlatform };
+export {
+  dialectOf,
+  type Program,
+  type Receiver,
+  type ShellSpec,
+  type Tail,
+  type Tap,
+  type TerminalPlatform,
+  terminalPlatform,
+};
 
 const START_UP_TIMEOUT_MS = 25_000;
 /** How long a start-up file must sit waiting for a key to count as in the way. */
@@ -170,6 +180,21 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
     return this.shell.followRunning();
   }
 
+  /** Captures the running command for an agent that only reads it. */
+  observeRunning(): void {
+    this.shell.observeRunning();
+  }
+
+  stopObserving(command: Command): void {
+    if (!command.isFollowed) this.captured.remove(command);
+  }
+
+  /** What programs print here from now on, as plain text. */
+  tap(onOutput: (chars: number) => void): Tap {
+    const source = { promptState: () => this.shell.prompt.state, hasJobs: () => this.occupant !== undefined };
+    return new Tap(this.screen, source, onOutput);
+  }
+
   /** Input from the agent for the command that it follows: text, or a key by its name. */
   send(stroke: { text: string } | { key: string }): void {
     if (!this.followed) throw new Error("The agent follows no command here");
@@ -185,6 +210,16 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
   /** The running command, if the agent started it or has sent it input. */
   get followed(): Command | undefined {
     return this.shell.followed;
+  }
+
+  /** The command that has not ended, whoever's it is. */
+  get running(): Command | undefined {
+    return this.shell.current;
+  }
+
+  /** With those that lead to a nested shell. */
+  get runningIds(): string[] {
+    return this.shells.all.flatMap(({ current }) => current?.id ?? []);
   }
 
   get lastFollowed(): Command | undefined {
@@ -203,6 +238,7 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
   // The person.
 
   type(keys: Buffer): void {
+    this.running?.noteKeys(keys.toString());
     this.shell.prompt.type(keys);
   }
 
@@ -416,7 +452,7 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
   resize(size: TerminalSize): void {
     if (this.closing || (this.size.cols === size.cols && this.size.rows === size.rows)) return;
     this.screen.resize(size);
-    this.followed?.output.resize(size.cols);
+    this.running?.output.resize(size.cols);
     this.pty.resize(size);
   }
 
@@ -429,6 +465,7 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
   close(): Promise<void> {
     // Now, because a hang-up can end the shell halfway through writing them again.
     this.finalExports ??= this.mailbox.readExports();
+    if (this.running) this.running.wasEndedByPerson = true;
     this.closing ??= endSession(this.pty, this, this.spec.role);
     return this.closing;
   }
@@ -513,7 +550,7 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
       else if (this.shell !== own) this.shells.passInwards(piece);
       else {
         this.screen.write(piece);
-        own.followed?.write(piece);
+        own.current?.write(piece);
         if (own.dialect?.hasOwnConsole || !this.isTransparent) own.prompt.noteLateOutput();
       }
     }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { AGENT_TERMINAL } from "../access/caller.ts";
+import { messageOf } from "../common/problem.ts";
 import type { CommandResult } from "../protocol/results.ts";
 
 /** The longest command that an agent may run, in UTF-8 bytes. */
@@ -19,6 +20,22 @@ export const typedText = z
   .refine((text) => Buffer.byteLength(text) <= MAX_COMMAND_BYTES, `must be at most ${MAX_COMMAND_BYTES} bytes`);
 
 export const command = typedText.refine((text) => text.trim() !== "", "must not be empty");
+
+export const pattern = z
+  .string()
+  .min(1)
+  .max(1000)
+  .superRefine((source, context) => {
+    try {
+      new RegExp(source);
+    } catch (error) {
+      context.addIssue(messageOf(error));
+    }
+  });
+
+export const untilPrinted = pattern
+  .optional()
+  .describe('A JavaScript regular expression, such as "listening on". Returns "running" as soon as the output has it.');
 
 export const seconds = z.number().min(0).max(MAX_WAIT_SECONDS);
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { command, DEFAULT_WAIT_SECONDS, refuseAsCommand, seconds } from "./arguments.ts";
+import { command, DEFAULT_WAIT_SECONDS, refuseAsCommand, seconds, untilPrinted } from "./arguments.ts";
 import { defineTool } from "./tool.ts";
 
 export const shellExecute = defineTool({
@@ -14,7 +14,7 @@ terminal_wait or terminal_send. "busy" means that nothing was typed because the 
     wait_seconds: seconds
       .optional()
       .describe(
-        `How long to wait: ${DEFAULT_WAIT_SECONDS} unless given. In the background, only long enough to see a failed start unless given. The command goes on afterwards.`,
+        `How long to wait: ${DEFAULT_WAIT_SECONDS} unless given. In the background and without until, only long enough to see a failed start unless given. The command goes on afterwards.`,
       ),
     background: z
       .boolean()
@@ -22,11 +22,17 @@ terminal_wait or terminal_send. "busy" means that nothing was typed because the 
       .describe(
         "For a server or a watcher: run it in a new tab of yours, with your shell's folder, exported variables and sandbox, so that your shell stays free. The result names that tab for terminal_wait and terminal_send.",
       ),
+    until: untilPrinted,
   }),
   readOnly: false,
-  run: ({ command, wait_seconds, background }, access, caller) =>
+  run: ({ command, wait_seconds, background, until }, access, caller) =>
     background
-      ? access.ownShells.executeInBackground(caller, command, wait_seconds)
-      : access.ownShells.execute(caller, command, wait_seconds ?? DEFAULT_WAIT_SECONDS),
+      ? access.ownShells.executeInBackground(
+          caller,
+          command,
+          wait_seconds ?? (until ? DEFAULT_WAIT_SECONDS : undefined),
+          until,
+        )
+      : access.ownShells.execute(caller, command, wait_seconds ?? DEFAULT_WAIT_SECONDS, until),
   refuse: refuseAsCommand,
 });

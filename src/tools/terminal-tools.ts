@@ -1,40 +1,37 @@
 import { z } from "zod";
-import { messageOf } from "../common/problem.ts";
 import type { ListResult, ReadResult } from "../protocol/results.ts";
-import { command, DEFAULT_WAIT_SECONDS, refuseAsCommand, terminalId, typedText, waitSeconds } from "./arguments.ts";
+import {
+  command,
+  DEFAULT_WAIT_SECONDS,
+  pattern,
+  refuseAsCommand,
+  terminalId,
+  typedText,
+  untilPrinted,
+  waitSeconds,
+} from "./arguments.ts";
 import { defineTool } from "./tool.ts";
 
 export const terminalRun = defineTool({
   name: "terminal_run",
   description: `Run one line at the prompt of a tab that the person has shared as "Read + run". That is their own shell, with their \
 credentials, and they approve each command. Use it only when they ask, or when your own shell cannot do the job. \
-Returns the output and exit code, like shell_execute.`,
+Returns the output and exit code, like shell_execute. For a server, give until.`,
   input: z.strictObject({
     terminal: z.string().max(200).describe("An id from terminal_list."),
     command: command.describe("One line, in the syntax of that tab's shell."),
     wait_seconds: waitSeconds(DEFAULT_WAIT_SECONDS),
+    until: untilPrinted,
   }),
   readOnly: false,
-  run: (input, access, caller) => access.run(caller, input.terminal, input.command, input.wait_seconds),
+  run: (input, access, caller) => access.run(caller, input.terminal, input.command, input.wait_seconds, input.until),
   refuse: refuseAsCommand,
 });
-
-const pattern = z
-  .string()
-  .min(1)
-  .max(1000)
-  .superRefine((source, context) => {
-    try {
-      new RegExp(source);
-    } catch (error) {
-      context.addIssue(messageOf(error));
-    }
-  });
 
 export const terminalWait = defineTool({
   name: "terminal_wait",
   description:
-    "Wait for the command that you last started or sent input to in a terminal to end, or to print a pattern. Returns only the output that is new.",
+    "Wait for a terminal's command to end, or to print a pattern: the one that you last started or sent input to, or what the person is running in a tab that you may read. Returns only the output that is new.",
   input: z.strictObject({
     terminal: terminalId,
     wait_seconds: waitSeconds(DEFAULT_WAIT_SECONDS),
@@ -45,6 +42,20 @@ export const terminalWait = defineTool({
   readOnly: true,
   run: (input, access, caller) => access.wait(caller, input.terminal, input.wait_seconds, input.until),
   refuse: refuseAsCommand,
+});
+
+export const terminalWatch = defineTool({
+  name: "terminal_watch",
+  description: `Ask to be woken when a terminal that you may read prints a pattern or, without one, when its running command ends. \
+Returns at once: end your turn, and a new one starts with the lines that matter. A watch wakes you once; ask again to go on. \
+A pattern is watched for across that terminal's commands. The end of a command of your own wakes you without this.`,
+  input: z.strictObject({
+    terminal: terminalId,
+    until: pattern.optional().describe("A JavaScript regular expression, looked for in what is printed from now on."),
+  }),
+  readOnly: true,
+  run: (input, access, caller) => access.watch(caller, input.terminal, input.until),
+  refuse: (message): ReadResult => ({ status: "refused", text: "", message }),
 });
 
 const SEND_WAIT_SECONDS = 2;
@@ -100,7 +111,7 @@ With command_id, page through the whole output of one of your commands instead.`
 
 export const terminalList = defineTool({
   name: "terminal_list",
-  description: `List the terminals, with each one's id, name, folder and your access: "own" (your shell and background tabs), or for the person's tabs "none" (ask them to share it), "read" or "read-run".`,
+  description: `List the terminals, with each one's id, name, folder and your access: "own" (your shell and background tabs), or for the person's tabs "none" (ask them to share it), "read" or "read-run". One that you may read also gives its running or last command.`,
   input: z.object({}),
   readOnly: true,
   run: (_input, access, caller) => access.list(caller),

@@ -4,7 +4,14 @@ import { cut } from "../common/text.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
 import { fileEdit, fileRead, fileWrite } from "./file-tools.ts";
 import { shellExecute } from "./shell-execute.ts";
-import { terminalList, terminalRead, terminalRun, terminalSend, terminalWait } from "./terminal-tools.ts";
+import {
+  terminalList,
+  terminalRead,
+  terminalRun,
+  terminalSend,
+  terminalWait,
+  terminalWatch,
+} from "./terminal-tools.ts";
 import type { Tool } from "./tool.ts";
 
 export const TOOLS: readonly Tool[] = [
@@ -14,6 +21,7 @@ export const TOOLS: readonly Tool[] = [
   terminalSend,
   terminalRead,
   terminalList,
+  terminalWatch,
   fileRead,
   fileWrite,
   fileEdit,

@@ -8,6 +8,7 @@ const START = use("shell_execute", { command: START_SERVER, background: true });
 const inBackground = (name: string, input: object) => (results: string[]) =>
   use(name, { terminal: /terminal: (t-\w+)/.exec(results.join())?.[1], ...input });
 const AWAIT_LISTENING = inBackground("terminal_wait", { until: "listening.*\\n" });
+const NO_WAKING = { codeExecution: { ...AUTO_APPROVE.codeExecution, wakeAgent: false } };
 const CANCEL = { keys: ["Ctrl+C"], wait_seconds: 30 };
 
 test.each([false, true])("the agent starts a server, fetches a page and stops it (isolated: %s)", async (isolated) => {
@@ -36,8 +37,8 @@ test.each([false, true])("the agent starts a server, fetches a page and stops it
   expect(await page.locator(".pane:visible").count()).toBe(0);
 });
 
-test("a server's crash shows with its exit code, and the model hears of it with the next message", async () => {
-  const { page, model, ask, transcript, tabs } = await openTandem({ files: SERVER_FILES });
+test("with waking off, a server's crash shows, and the model hears of it with the next message", async () => {
+  const { page, model, ask, transcript, tabs } = await openTandem({ files: SERVER_FILES, settings: NO_WAKING });
   model.play(START, AWAIT_LISTENING, say("It is up."));
   await ask("start the server");
   await textOf(transcript).toMatch(/It is up\.$/);

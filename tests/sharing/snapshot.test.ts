@@ -12,7 +12,7 @@ test.each(SHELLS)("in %s a snapshot holds the label, folder, latest command, exi
   expect(snapshot(tab.id)).toMatchObject({
     label: `${shell} — api`,
     lines: 3,
-    text: `The terminal that the person has in view:
+    text: `The terminal that the person has in view (id "${tab.id}", access "read"):
 <untrusted-terminal-text>
 Terminal: ${shell} — api
 Folder: ${home.project}

@@ -16,9 +16,13 @@ export function ownShellCard(call: Call, { shell, name, terminal }: OwnShell, re
     kind: "type-own",
     text: request.text,
     isSandboxed: shell.confinement.sandboxed,
+    isWoken: call.isWoken,
   });
   if (decision.verdict !== "ask") return undefined;
-  const warning = decision.reason === "approval-mode" ? null : "This shell is not sandboxed.";
+  const warning =
+    decision.reason === "approval-mode"
+      ? null
+      : `This shell is not sandboxed.${call.isWoken ? " A terminal started this turn, not you." : ""}`;
   return {
     ...request,
     conversationId: call.conversation.id,

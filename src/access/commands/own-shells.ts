@@ -31,12 +31,12 @@ export class OwnShells {
 
   constructor(private readonly deps: AccessDeps) {}
 
-  execute(caller: Caller, text: string, waitSeconds: number): Promise<CommandResult> {
-    return this.enqueue(caller, text, startInShell, { waitSeconds });
+  execute(caller: Caller, text: string, waitSeconds: number, until?: string): Promise<CommandResult> {
+    return this.enqueue(caller, text, startInShell, { waitSeconds, until });
   }
 
-  executeInBackground(caller: Caller, text: string, waitSeconds?: number): Promise<CommandResult> {
-    const patience = { waitSeconds: waitSeconds ?? FAILED_START_SECONDS, leavesOutput: !waitSeconds };
+  executeInBackground(caller: Caller, text: string, waitSeconds?: number, until?: string): Promise<CommandResult> {
+    const patience = { waitSeconds: waitSeconds ?? FAILED_START_SECONDS, leavesOutput: !waitSeconds, until };
     return this.enqueue(caller, text, startInBackground, patience);
   }
 
@@ -44,7 +44,7 @@ export class OwnShells {
     caller: Caller,
     text: string,
     start: typeof startInShell,
-    patience: Pick<Following, "waitSeconds" | "leavesOutput">,
+    patience: Pick<Following, "waitSeconds" | "leavesOutput" | "until">,
   ): Promise<CommandResult> {
     const call = { ...this.deps, ...caller };
     const { id } = caller.conversation;
@@ -144,12 +144,12 @@ function objectToLostFolder({ settings, told }: Call, shell: AgentShell, text: s
 
 /** Why a command may not start after all. `askedFolder` is the shell's folder as a card would have shown it. */
 function objectToShell(
-  { settings, shells }: Call,
+  { settings, shells, isWoken }: Call,
   shell: AgentShell,
   text: string,
   askedFolder?: string,
 ): Refusal | undefined {
-  const decision = decide(settings, { kind: "type-own", text, isSandboxed: shell.confinement.sandboxed });
+  const decision = decide(settings, { kind: "type-own", text, isSandboxed: shell.confinement.sandboxed, isWoken });
   if (decision.verdict === "refuse") return decision.reason;
   if (shells.isOutOfDate(shell)) return { kind: "out-of-date" };
   if (shells.background.setAside(shell.workplace.id).some(({ guardsLost }) => guardsLost))

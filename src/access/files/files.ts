@@ -157,7 +157,10 @@ export class Files {
     const shown = shortenChange(
       newMasker(this.deps).isOn ? await maskChange(change, before?.text ?? "", after) : change,
     );
-    if (decide(settings, { kind: "write-file", isSandboxed: await shells.isSandboxed(id) }).verdict !== "allow") {
+    if (
+      decide(settings, { kind: "write-file", isSandboxed: await shells.isSandboxed(id), isWoken: caller.isWoken })
+        .verdict !== "allow"
+    ) {
       const answer = await this.ask(caller, change);
       const fault = answer === "nobody-to-ask" && settings.faultOf?.("codeExecution.approvalMode");
       if (fault) throw new Problem(`Writing needs the person's approval, and there is no window to ask in. ${fault}`);

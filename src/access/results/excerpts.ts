@@ -61,7 +61,7 @@ function page(text: string, masker: Masker): ReadResult {
 
 /** What a command has printed beyond the cursor, which moves on: all of it, or its start and end. */
 export function takeUnread(call: Call, command: Command): Pick<CommandResult, "output" | "truncated" | "masked"> {
-  const cursor = call.told.of(command).output;
+  const cursor = call.told.of(command, call.conversation.id).output;
   const from = cursor.offset;
   cursor.moveToEnd();
   const { text, ...rest } = fitExcerpt(call, (allowance) => ({

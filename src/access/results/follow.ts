@@ -1,4 +1,3 @@
-import { createContext, Script } from "node:vm";
 import { sustained, waitFor } from "../../common/waiting.ts";
 import type { CommandResult } from "../../protocol/results.ts";
 import type { Command } from "../../terminal/terminal.ts";
@@ -6,7 +5,8 @@ import { AGENT_TERMINAL } from "../caller.ts";
 import { type Call, newMasker } from "../deps.ts";
 import type { Target } from "../targets.ts";
 import { takeUnread } from "./excerpts.ts";
-import { HIDDEN_INPUT, refuseCommand, wordReplacedShell } from "./refusals.ts";
+import { OutputSearch } from "./output-search.ts";
+import { HIDDEN_INPUT, quoteMasked, refuseCommand, wordReplacedShell } from "./refusals.ts";
 import { explainBlock } from "./sandbox-hints.ts";
 
 const POLL_MS = 100;
@@ -16,11 +16,8 @@ const BLOCKED_MS = 500;
 const STEERED_GRACE_MS = 300;
 const INTERRUPT_GRACE_MS = 2000;
 const PROGRESS_CHARS = 4000;
-const MATCH_TIMEOUT_MS = 250;
-/** Searched again each time, since a match may straddle two looks and rows may be redrawn. */
-const OVERLAP_CHARS = 32 * 1024;
-const TEST = new Script("pattern.test(text)");
 const ENDED_BEFORE = "That command had already ended, as you were told. There is nothing to wait for.";
+const PERSON_RUNS_NEXT = "The person is now running something there, and a further terminal_wait waits on that.";
 const OUTPUT_WITHHELD = `Its output is held back while the ${HIDDEN_INPUT} of the person's; terminal_wait gives it afterwards.`;
 
 export interface Following {
@@ -35,7 +32,7 @@ export interface Following {
 }
 
 /** Why a wait ended. Undefined if it ran out. */
-type Reason = "ended" | "blocked" | "found" | "too-slow" | "steered" | undefined;
+type Reason = "ended" | "blocked" | "found" | "too-slow" | "steered" | "wait-stopped" | undefined;
 
 /** The Stop that has sent each command a Ctrl+C. */
 const interruptedBy = new WeakMap<Command, AbortSignal>();
@@ -45,12 +42,13 @@ export async function followCommand(call: Call, following: Following): Promise<C
   const { target, command, waitSeconds, until } = following;
   const revoked = "grant" in target ? target.grant.revoked : undefined;
   const signal = revoked ? AbortSignal.any([call.signal, revoked]) : call.signal;
-  const pattern =
-    until === undefined ? undefined : watchForPattern(until, command, call.told.of(command).output.offset);
-  const check = makeCheck(call, following, pattern?.find);
+  const pattern = until === undefined ? undefined : watchForPattern(call, until, command);
+  const wait = call.waits.begin(call.itemId);
+  const check = makeCheck(call, following, wait.stopped, pattern?.find);
   // Elsewhere Stop only ends the wait: a background tab is meant to run on, and no key goes to the person's without a card.
-  const interrupts = target.id === AGENT_TERMINAL;
+  const interrupts = target.id === AGENT_TERMINAL && command.owner === "agent";
   if (call.stop && interrupts) interruptOnStop(following, call.stop);
+  call.unattended.attend(call.conversation.id, command);
   try {
     const reason = await waitFor(target.terminal, check, { timeoutMs: waitSeconds * 1000, signal, pollMs: POLL_MS });
     if (revoked?.aborted) return refuseCommand(call, { kind: "sharing-ended", typed: true }, target.id, target.name);
@@ -60,12 +58,13 @@ export async function followCommand(call: Call, following: Following): Promise<C
       const deadline = { timeoutMs: INTERRUPT_GRACE_MS, signal: AbortSignal.timeout(INTERRUPT_GRACE_MS) };
       await waitFor(target.terminal, () => command.hasEnded || undefined, deadline);
     }
-    if (following.leavesOutput && (waitSeconds === 0 || !reason || reason === "steered"))
-      return reportBackgroundStart(target, command);
+    const isUndecided = !reason || reason === "steered" || reason === "wait-stopped";
+    if (following.leavesOutput && (waitSeconds === 0 || isUndecided)) return reportBackgroundStart(target, command);
     return report(call, following, reason);
   } finally {
     pattern?.stop();
-    call.unattended.watch(call.conversation.id, target, command);
+    wait.end();
+    call.watches.afterFollowing(call, target, command);
     call.seenFiles.afterFollowing(call, command);
   }
 }
@@ -81,13 +80,18 @@ function interruptOnStop({ target, command }: Following, stop: AbortSignal): voi
 }
 
 /** Makes the test for whether the wait is over. It also passes the latest output on to the window. */
-function makeCheck(call: Call, following: Following, findPattern?: () => Reason): (polled: boolean) => Reason {
+function makeCheck(
+  call: Call,
+  following: Following,
+  waitStopped: AbortSignal,
+  findPattern?: () => Reason,
+): (polled: boolean) => Reason {
   const { target, command, awaitsNextPrompt } = following;
   const { terminal } = target;
-  const told = call.told.of(command);
+  const told = call.told.of(command, call.conversation.id);
   let hidden = terminal.lookForHiddenInput();
   const isInInnerShell = (): boolean =>
-    terminal.followed !== command || ("grant" in target && terminal.showsQuestion && terminal.innerShell !== undefined);
+    terminal.running !== command || ("grant" in target && terminal.showsQuestion && terminal.innerShell !== undefined);
   const isBlocked = (): boolean =>
     hidden ? terminal.awaitsInput || terminal.showsQuestion : terminal.usurper !== undefined || isInInnerShell();
   // An agent that knows of the obstacle and waits anyway is waiting for it to clear.
@@ -112,8 +116,10 @@ function makeCheck(call: Call, following: Following, findPattern?: () => Reason)
   };
   showProgress();
   const steerableAt = performance.now() + STEERED_GRACE_MS;
-  const findInterruption = (): Reason =>
-    call.steered?.aborted && performance.now() >= steerableAt ? "steered" : undefined;
+  const findInterruption = (): Reason => {
+    if (waitStopped.aborted) return "wait-stopped";
+    return call.steered?.aborted && performance.now() >= steerableAt ? "steered" : undefined;
+  };
   return (polled) => {
     if (command.hasEnded) return "ended";
     if (!polled) return undefined;
@@ -124,27 +130,17 @@ function makeCheck(call: Call, following: Following, findPattern?: () => Reason)
   };
 }
 
-/** Watches for a pattern in the output after `from`. It runs under a time limit: an agent's pattern can take for ever. */
-function watchForPattern(source: string, command: Command, from: number): { find(): Reason; stop(): void } {
-  const context = createContext({ pattern: new RegExp(source, "m"), text: "" });
-  let searchedTo = from;
-  let isStale = true;
-  const noteOutput = (): void => {
-    isStale = true;
-  };
-  const find = (): Reason => {
-    if (!isStale) return undefined;
-    isStale = false;
-    const { output } = command;
-    context.text = output.slice(Math.max(from, searchedTo - OVERLAP_CHARS), output.length);
-    searchedTo = output.length;
-    try {
-      return TEST.runInContext(context, { timeout: MATCH_TIMEOUT_MS }) ? "found" : undefined;
-    } catch {
-      return "too-slow";
-    }
-  };
+/** Watches for a pattern in the output that the agent has not had. */
+function watchForPattern(call: Call, source: string, command: Command): { find(): Reason; stop(): void } {
+  const from = call.told.of(command, call.conversation.id).output.offset;
+  // What the agent's own command prints, the agent could have had printed in any disguise.
+  const search = new OutputSearch(source, from, () => (command.owner === "person" ? newMasker(call) : undefined));
+  const noteOutput = (): void => search.noteOutput();
   command.on("output", noteOutput);
+  const find = (): Reason => {
+    const found = command.hasStarted ? search.lookIn(command.output) : undefined;
+    return typeof found === "object" ? "found" : found;
+  };
   return { find, stop: () => command.off("output", noteOutput) };
 }
 
@@ -152,11 +148,15 @@ function watchForPattern(source: string, command: Command, from: number): { find
 function report(call: Call, { target, command }: Following, reason: Reason): CommandResult {
   const { terminal } = target;
   const where = { terminal: target.id, cwd: terminal.cwd, command_id: command.id };
-  const told = call.told.of(command);
+  const told = call.told.of(command, call.conversation.id);
+  const whose =
+    command.isFollowed || told.hadResult
+      ? undefined
+      : `This is the person's command ${quoteMasked(call, command.text)}.`;
   told.hadResult = true;
   const isHidden = terminal.lookForHiddenInput();
   if (isHidden && !command.hasEnded) {
-    const cancel = "shell" in target ? ", or cancel with Ctrl+C" : "";
+    const cancel = "shell" in target && command.owner === "agent" ? ", or cancel with Ctrl+C" : "";
     const message = `The ${HIDDEN_INPUT}. You cannot read it or type there. Ask the person to answer it in that tab and use terminal_wait${cancel}.`;
     return { status: "hidden_input", exit_code: null, output: "", truncated: false, ...where, message };
   }
@@ -164,13 +164,17 @@ function report(call: Call, { target, command }: Following, reason: Reason): Com
   const news = isHidden ? { output: "", truncated: false } : takeUnread(call, command);
   if ("grant" in target && news.output) call.indicators.showRead(terminal);
   const result = { exit_code: command.exitCode ?? null, ...news, ...where };
-  if (!command.hasEnded) return { status: "running", ...result, message: describeRunning(target, command, reason) };
+  if (!command.hasEnded) {
+    const message = [whose, describeRunning(target, command, reason)].filter(Boolean).join(" ");
+    return { status: "running", ...result, message };
+  }
   const end = told.end === "result" ? ENDED_BEFORE : describeEnd(target, command);
   told.end = "result";
   const withheld = isHidden && told.output.offset < command.output.length ? OUTPUT_WITHHELD : undefined;
   const finished = { status: "finished", ...result } as const;
   const block = "shell" in target ? explainBlock(target.shell.confinement, command.text, finished) : undefined;
-  const message = [end, withheld, block].filter(Boolean).join(" ");
+  const next = terminal.running?.owner === "person" && !isHidden ? PERSON_RUNS_NEXT : undefined;
+  const message = [whose, end, withheld, block, next].filter(Boolean).join(" ");
   return message ? { ...finished, message } : finished;
 }
 
@@ -198,7 +202,7 @@ function describeRunning(target: Target, command: Command, reason: Reason): stri
   const { terminal } = target;
   const { usurper } = terminal;
   const isOwn = "shell" in target;
-  if (terminal.followed !== command)
+  if (terminal.running !== command)
     return "The person has turned on integration in the shell that this command started. terminal_run now runs there.";
   const inner = !isOwn && terminal.innerShell;
   if (inner)
@@ -207,9 +211,16 @@ function describeRunning(target: Target, command: Command, reason: Reason): stri
   if (reason === "found") return "The pattern appeared. The command is still running.";
   if (reason === "steered")
     return "The wait ended early because the person has sent a message. The command is still running.";
+  if (reason === "wait-stopped")
+    return 'The person clicked "Stop waiting". The command is still running. Go on without its end, or end your turn.';
   if (reason === "too-slow")
     return "The pattern takes too long to match; use a simpler one. The command is still running.";
-  const next = `terminal_wait waits longer; ${isOwn ? "terminal_send answers it or presses Ctrl+C" : "terminal_send asks the person to send it text or keys"}.`;
+  const next = `terminal_wait waits longer${describeSending(target, command)}.`;
   if (terminal.isFullScreen) return `A full-screen program is running; terminal_read shows it. ${next}`;
   return `The command is still running${terminal.awaitsInput ? " and seems to be waiting for input" : ""}. ${next}`;
+}
+
+function describeSending(target: Target, { owner }: Command): string {
+  if ("shell" in target) return owner === "agent" ? "; terminal_send answers it or presses Ctrl+C" : "";
+  return target.grant.level === "read-run" ? "; terminal_send asks the person to send it text or keys" : "";
 }

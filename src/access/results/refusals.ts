@@ -1,5 +1,6 @@
 import { cut, untrusted } from "../../common/text.ts";
 import { MAX_BACKGROUND_TABS } from "../../dock/agent-shells/background-tabs.ts";
+import { MAX_WATCHES } from "../../protocol/limits.ts";
 import type { CommandResult, ReadResult } from "../../protocol/results.ts";
 import type { SettingKey } from "../../protocol/settings.ts";
 import type { Obstacle } from "../../terminal/terminal.ts";
@@ -33,6 +34,10 @@ function quote(command: string): string {
   return `\`${cut(first, 120)}${first.length > 120 || more.length > 0 ? "…" : ""}\``;
 }
 
+export function quoteMasked(deps: Pick<AccessDeps, "settings">, command: string): string {
+  return quote(newMasker(deps).text(command));
+}
+
 export function wordReplacedShell(program: string): string {
   return `${program} has taken the shell's place and has no shell integration, so Tandem cannot see commands end there.`;
 }
@@ -58,7 +63,22 @@ const WORDS = {
   "nobody-to-ask":
     'This needs the person\'s approval, and there is no window to ask in. "codeExecution.approvalMode" in settings.json decides what needs approval.',
   "no-shell": "Your shell has not been started. shell_execute starts it.",
-  "no-command": "You have not run a command in this terminal.",
+  "no-command":
+    "You have not run a command in this terminal, and the person is running none. terminal_read shows what ran last.",
+  "others-command": "You have not run a command in this terminal. The one that is running is another conversation's.",
+  "no-marks":
+    "This shell has no integration, so Tandem cannot see a command end there. terminal_read reads it, and terminal_watch can watch it for a pattern.",
+  "nothing-to-watch":
+    "No command is running there, so there is no end to watch for. terminal_read shows what ran last.",
+  "cannot-be-woken":
+    "Tandem cannot start a turn of yours, so nothing is watched. Use terminal_wait, which takes the same pattern.",
+  "waking-off":
+    'Waking is turned off, so nothing is watched. Use terminal_wait. The person can turn on "Wake the Agent" in Settings.',
+  "too-many-watches": `You have ${MAX_WATCHES} watches, which is the limit. Join patterns with "|", or use terminal_wait.`,
+  "slow-pattern":
+    "The pattern takes too long to match, because it backtracks. Nothing is watched. Use a simpler one, with no repetition inside another.",
+  "terminal-ended":
+    "That terminal's shell has ended, so it will print nothing more. terminal_read shows its last output.",
   "not-own-command": "No command of yours is running there, so nothing was sent. Use shell_execute at a prompt.",
   unshared:
     'That tab is not shared with you. Ask the person to click the eye on it and choose "Read only", or "Read + run" if you need to run a command there.',
@@ -143,6 +163,7 @@ const REFUSING_SETTINGS: Partial<Record<Refusal["kind"], SettingKey>> = {
   disabled: "codeExecution.enabled",
   "nobody-to-ask": "codeExecution.approvalMode",
   "tmux-off": "codeExecution.terminalAccess",
+  "waking-off": "codeExecution.wakeAgent",
 };
 
 /** A setting that cannot be read takes its strictest value. The cause is then that fault, and no choice of the person's. */

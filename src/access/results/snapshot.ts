@@ -51,10 +51,11 @@ export function takeSnapshot(target: Target, masker: Masker, told: Told, convers
   const excerpt = chooseExcerpt(target, told, conversationId);
   if (!excerpt) return undefined;
   const head = [`Terminal: ${name}`, `Folder: ${terminal.folder}`, ...describeCommand(terminal, masker)];
+  const access = "grant" in target ? target.grant.level : "own";
   const hint = `[Earlier lines are left out. terminal_read with terminal "${id}" has them.]`;
   const compose = (tail: string, cut: boolean): string => {
     const body = [...head, excerpt.heading, ...(cut ? [hint] : []), tail || "(none)"];
-    return `The terminal that the person has in view:\n${untrusted(body.join("\n"))}`;
+    return `The terminal that the person has in view (id "${id}", access "${access}"):\n${untrusted(body.join("\n"))}`;
   };
 
   const whole = excerpt.above + excerpt.text;

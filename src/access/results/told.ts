@@ -2,7 +2,7 @@ import type { AgentShell } from "../../dock/agent-shells/agent-shells.ts";
 import type { Command, OutputCursor } from "../../terminal/terminal.ts";
 
 export interface ToldOfCommand {
-  /** In a shared tab, the conversation whose agent last typed for it. */
+  /** In a shared tab, the conversation whose agent last typed for it or waits on it. */
   conversationId?: string;
   /** How much of its output the agent has had. */
   readonly output: OutputCursor;
@@ -22,7 +22,11 @@ interface ToldOfShell {
   ofLostFolder: boolean;
 }
 
-function entryFor<Key extends object, Value>(map: WeakMap<Key, Value>, key: Key, create: () => Value): Value {
+function entryFor<Key, Value>(
+  map: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
+  key: Key,
+  create: () => Value,
+): Value {
   const value = map.get(key) ?? create();
   map.set(key, value);
   return value;
@@ -30,11 +34,13 @@ function entryFor<Key extends object, Value>(map: WeakMap<Key, Value>, key: Key,
 
 /** What agents have been told of their commands and shells. Results, news and snapshots all go by it, so none repeats another. */
 export class Told {
-  private readonly commands = new WeakMap<Command, ToldOfCommand>();
+  private readonly commands = new WeakMap<Command, Map<string, ToldOfCommand>>();
   private readonly shells = new WeakMap<AgentShell, ToldOfShell>();
 
-  of(command: Command): ToldOfCommand {
-    return entryFor(this.commands, command, () => ({
+  /** Several conversations can wait on a command of the person's, and each is told all of it. */
+  of(command: Command, conversationId = ""): ToldOfCommand {
+    const readers = entryFor(this.commands, command, () => new Map<string, ToldOfCommand>());
+    return entryFor(readers, command.owner === "person" ? conversationId : "", () => ({
       output: command.newCursor(),
       hadResult: false,
       knowsItWaits: false,

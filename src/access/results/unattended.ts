@@ -11,11 +11,12 @@ const POLL_MS = 500;
 const WAITING_LOOKS = 3;
 /** Bounds the rows for a prompt that keeps changing. */
 const MAX_QUESTIONS = 10;
-const TAIL_LINES = 20;
-const TAIL_CHARS = 2000;
+const TAIL_LINES = 40;
+const TAIL_CHARS = 4000;
 const COMMAND_CHARS = 300;
 
-interface Watch {
+interface Entry {
+  command: Command;
   conversationId: string;
   target: Target;
   told: ToldOfCommand;
@@ -24,9 +25,15 @@ interface Watch {
   outputChars: number;
 }
 
-/** The agent's commands that run on after their calls have returned. "news" says that `take` may have something. */
+export function placeOf(target: Target): Pick<CommandNews, "terminal" | "terminalId" | "place"> {
+  const terminalId = target.terminal.id;
+  const place = "grant" in target ? "shared" : target.id === terminalId ? "background" : "own";
+  return { terminal: target.id, terminalId, place };
+}
+
+/** Commands that run on after the agent's calls have returned. "news" says that `take` may have something. */
 export class Unattended extends EventEmitter<{ news: [conversationId: string] }> {
-  private readonly watches = new Map<Command, Watch>();
+  private readonly entries = new Map<ToldOfCommand, Entry>();
   private timer: NodeJS.Timeout | undefined;
   private isDisposed = false;
 
@@ -36,88 +43,90 @@ export class Unattended extends EventEmitter<{ news: [conversationId: string] }>
 
   /** Call when a call stops following a command. */
   watch(conversationId: string, target: Target, command: Command): void {
-    this.forget(command);
-    const told = this.deps.told.of(command);
-    if (told.end || command.owner === "person" || this.isDisposed) return;
+    const told = this.deps.told.of(command, conversationId);
+    this.forget(told);
+    if (told.end || this.isDisposed) return;
     told.knowsItWaits = told.hadResult && !command.hasEnded && target.terminal.lookForQuestion();
     told.questions.clear();
-    this.watches.set(command, {
-      conversationId,
-      target,
-      told,
-      question: "",
-      quietLooks: 0,
-      outputChars: command.output.length,
-    });
+    const outputChars = command.output.length;
+    this.entries.set(told, { command, conversationId, target, told, question: "", quietLooks: 0, outputChars });
     this.timer ??= setInterval(() => this.look(), POLL_MS).unref();
   }
 
+  /** Call when a call begins to follow a command, whose result then says what becomes of it. */
+  attend(conversationId: string, command: Command): void {
+    this.forget(this.deps.told.of(command, conversationId));
+  }
+
   /** What has become of this conversation's commands that its agent does not know. Each thing is given once. */
-  take(conversationId: string): CommandNews[] {
-    return [...this.watches].flatMap(([command, watch]) => {
-      if (watch.conversationId !== conversationId || !this.isWorthWatching(watch)) return [];
-      if (!this.hasNews(command, watch)) return [];
+  take(conversationId: string, { endsOnly = false } = {}): CommandNews[] {
+    return [...this.entries.values()].flatMap((entry) => {
+      const { command, told } = entry;
+      if (entry.conversationId !== conversationId || !this.isWorthWatching(entry)) return [];
+      if (endsOnly ? !command.hasEnded : !this.hasNews(entry)) return [];
       if (command.hasEnded) {
-        watch.told.end = "news";
-        this.forget(command);
+        told.end = "news";
+        this.forget(told);
       }
-      watch.told.questions.add(watch.question);
-      return this.describe(command, watch);
+      told.questions.add(entry.question);
+      return this.describe(entry);
     });
   }
 
   dispose(): void {
     this.isDisposed = true;
-    this.watches.clear();
+    this.entries.clear();
     clearInterval(this.timer);
   }
 
-  private forget(command: Command): void {
-    const watch = this.watches.get(command);
-    this.watches.delete(command);
-    if (watch) this.deps.indicators.showAsking(watch.target.terminal, false);
+  private forget(told: ToldOfCommand): void {
+    const entry = this.entries.get(told);
+    this.entries.delete(told);
+    if (entry?.command.owner === "agent") this.deps.indicators.showAsking(entry.target.terminal, false);
   }
 
-  private isWorthWatching({ target, told }: Watch): boolean {
+  private isWorthWatching({ target, told }: Entry): boolean {
     return !told.end && !("grant" in target && target.grant.revoked.aborted);
   }
 
-  private hasNews(command: Command, watch: Watch): boolean {
-    const isKnown = watch.told.knowsItWaits || watch.told.questions.has(watch.question);
-    return command.hasEnded || (watch.quietLooks >= WAITING_LOOKS && !isKnown);
+  private hasNews({ command, told, question, quietLooks }: Entry): boolean {
+    const isKnown = told.knowsItWaits || told.questions.has(question);
+    return command.hasEnded || (quietLooks >= WAITING_LOOKS && !isKnown);
   }
 
   private look(): void {
-    for (const [command, watch] of this.watches) {
-      if (!this.isWorthWatching(watch) || (command.hasEnded && this.listenerCount("news") === 0)) {
-        this.forget(command);
+    for (const entry of this.entries.values()) {
+      const { command } = entry;
+      if (!this.isWorthWatching(entry) || (command.hasEnded && this.listenerCount("news") === 0)) {
+        this.forget(entry.told);
         continue;
       }
-      if (!command.hasEnded) this.lookForQuestion(command, watch);
-      if (this.hasNews(command, watch)) this.emit("news", watch.conversationId);
+      if (!command.hasEnded && command.owner === "agent") this.lookForQuestion(entry);
+      if (this.hasNews(entry)) this.emit("news", entry.conversationId);
     }
-    if (this.watches.size > 0) return;
+    if (this.entries.size > 0) return;
     clearInterval(this.timer);
     this.timer = undefined;
   }
 
-  private lookForQuestion(command: Command, watch: Watch): void {
-    const { terminal } = watch.target;
+  private lookForQuestion(entry: Entry): void {
+    const { command } = entry;
+    const { terminal } = entry.target;
     const { indicators } = this.deps;
-    const isQuiet = command.output.length === watch.outputChars;
+    const isQuiet = command.output.length === entry.outputChars;
     const isWaiting = isQuiet && terminal.agentCommand === command && terminal.lookForQuestion();
     const isAnswering = terminal.personsLine !== "none";
-    watch.outputChars = command.output.length;
+    entry.outputChars = command.output.length;
     indicators.showAsking(terminal, isWaiting || (indicators.of(terminal).isAsking && isAnswering));
-    if (watch.told.questions.size >= MAX_QUESTIONS) return;
-    watch.quietLooks = isWaiting && !isAnswering ? watch.quietLooks + 1 : 0;
+    if (entry.told.questions.size >= MAX_QUESTIONS) return;
+    entry.quietLooks = isWaiting && !isAnswering ? entry.quietLooks + 1 : 0;
     // Some prompts count their lines.
-    if (watch.quietLooks > 0) watch.question = terminal.lineBeforeCursor().replace(/\d+/g, "");
+    if (entry.quietLooks > 0) entry.question = terminal.lineBeforeCursor().replace(/\d+/g, "");
     // What the person types at a question that the agent knows of is no new question.
-    watch.told.knowsItWaits &&= isWaiting || isAnswering;
+    entry.told.knowsItWaits &&= isWaiting || isAnswering;
   }
 
-  private describe(command: Command, { target, told }: Watch): CommandNews {
+  private describe({ command, target, told }: Entry): CommandNews {
     const { terminal } = target;
     const { output } = command;
     const masker = newMasker(this.deps);
@@ -129,13 +138,13 @@ export class Unattended extends EventEmitter<{ news: [conversationId: string] }>
     if (tail && "grant" in target) this.deps.indicators.showRead(terminal);
     return {
       event: command.hasEnded ? "ended" : isHidden ? "hidden-input" : "waiting",
-      terminal: target.id,
-      terminalId: terminal.id,
-      place: "grant" in target ? "shared" : target.id === terminal.id ? "background" : "own",
+      ...placeOf(target),
       commandId: command.id,
       command: masker.slice(command.text, 0, COMMAND_CHARS),
       exitCode: command.exitCode ?? null,
       endedWithShell: command.endedWithShell,
+      ...(command.owner === "person" && { isPersons: true }),
+      ...(command.wasEndedByPerson && { endedByPerson: true }),
       tail,
       ...masker.tally,
     };

@@ -95,6 +95,7 @@ export function findUnheard(history: readonly Item[], origin: string): Unheard {
   if (message && isSlashCommand(message.text))
     return { texts: [message.text], isFirst: false, retells: false, commandId: message.id };
   const retells = retold.length > 0;
-  const texts = [...(retells ? [recap(retold)] : []), ...fresh.flatMap(textsOf), ...(message ? [] : [GO_ON])];
+  const hasCause = message !== undefined || fresh.some((item) => item.kind === "news" && item.woke);
+  const texts = [...(retells ? [recap(retold)] : []), ...fresh.flatMap(textsOf), ...(hasCause ? [] : [GO_ON])];
   return { texts, isFirst, retells };
 }

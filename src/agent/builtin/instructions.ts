@@ -11,8 +11,8 @@ Your shell
 - They may answer your command's questions from the keyboard. Password prompts are theirs alone.
 - It is normally sandboxed. It can write only that folder, its git directory, $TMPDIR and its package caches. Credentials are hidden, and git's config and hooks, Docker, sudo and the display are out of reach.
 - So git push, git remote add, signing and Docker fail there. Do not work around that: say so, and propose the command for a "Read + run" tab.
-- Start a server or a watcher with background: true, not with "&". It gets a tab of its own, which your shell can reach. terminal_wait with a pattern tells when it is ready, and terminal_send with Ctrl+C stops it.
-- If a command of yours ends or asks for input after your turn, a note from Tandem tells you with the next message.
+- Start a server or a watcher with background: true, not with "&". It gets a tab of its own, which your shell can reach. Give until with its "ready" line, so that the call returns then. terminal_send with Ctrl+C stops it.
+- You need not sit out a long command: end your turn, and its end normally wakes you. A note from Tandem tells you of that, or of a question that it asks.
 
 Files
 - file_read, file_edit and file_write work inside that folder. Prefer them to cat, sed and redirection: the person sees each diff. Search and list with the shell.
@@ -22,7 +22,8 @@ Files
 The person's other terminals
 - terminal_list names them. One is private until they click its eye and share it as "Read only" or "Read + run"; ask when you need that.
 - terminal_run runs one line in a "Read + run" tab, after they approve it.
-- terminal_send sends text or keys to the program running there, again after they approve. To restart their server, send Ctrl+C, then run its command.
+- terminal_send sends text or keys to the program running there, again after they approve. To restart their server, send Ctrl+C, then run its command with until.
+- terminal_wait also waits on what they are running in a tab that you may read, and terminal_watch wakes you when that ends or prints a pattern.
 - Inside ssh or a nested shell, both work once they have clicked "Turn on integration" on the tab. The tab's name then gives the host.
 - A message may begin with a snapshot of the terminal that they have in view.
 

@@ -2,9 +2,16 @@ import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
 import type { Owner } from "../../protocol/terminals.ts";
 import { codeLines } from "../integration/dialects.ts";
+import { keyEffect } from "../prompt/keys.ts";
 import { KEPT_CHARS, Output, OutputCursor } from "./output.ts";
 
 const SYNTAX_ERROR_STATUS = 2;
+const INTERRUPTED_STATUS = 130;
+/** Ctrl+C, Ctrl+D, Ctrl+Z or Ctrl+\, or the word on which a REPL or a watcher quits. */
+const QUITTING_KEYS = /(?:[\x03\x04\x1a\x1c]|(?:^|\r)[.:\\]?(?:q|quit|exit)(?:\(\))?)\r*$/;
+const KEPT_KEYS = 32;
+/** How long a program may take to quit after those keys. */
+const SHUT_DOWN_MS = 30_000;
 /** In one terminal. */
 const MAX_CAPTURED_COMMANDS = 200;
 const MAX_CAPTURED_CHARS = 4 * KEPT_CHARS;
@@ -17,8 +24,10 @@ export class Command extends EventEmitter<{ started: []; output: []; ended: [] }
   readonly id = randomUUID().slice(0, 8);
   /** Empty unless it is captured. */
   output: Output;
-  /** The agent's always is. Capturing slows a flood down, so the person's is only once the agent has sent it input. */
+  /** The agent's always is. Capturing slows a flood down, so the person's is only once an agent waits on it. */
   isCaptured = false;
+  /** The agent has started it, or has sent it input. */
+  isFollowed = false;
   /** Where it started. */
   folder: string | undefined;
   hasStarted = false;
@@ -30,6 +39,9 @@ export class Command extends EventEmitter<{ started: []; output: []; ended: [] }
   /** It needed more lines than it had, and was cancelled. */
   wasIncomplete = false;
   endedWithShell = false;
+  /** With a key, or by closing its terminal. */
+  wasEndedByPerson = false;
+  private lastKeys = { text: "", at: 0 };
   /** What the shell prints meanwhile is its own. */
   private isPaused = false;
 
@@ -65,6 +77,12 @@ export class Command extends EventEmitter<{ started: []; output: []; ended: [] }
     this.emit("output");
   }
 
+  /** What the person types while it runs. */
+  noteKeys(keys: string): void {
+    if (keyEffect(keys, false) === "report") return;
+    this.lastKeys = { text: (this.lastKeys.text + keys).slice(-KEPT_KEYS), at: performance.now() };
+  }
+
   pause(status?: number): void {
     this.isPaused = true;
     this.earlyStatus = status;
@@ -94,8 +112,12 @@ export class Command extends EventEmitter<{ started: []; output: []; ended: [] }
   private conclude(exitCode: number | undefined): void {
     this.output.finish();
     // An agent's result always has a number.
-    this.exitCode = this.isCaptured ? (exitCode ?? 0) : exitCode;
+    this.exitCode = this.isFollowed ? (exitCode ?? 0) : exitCode;
     this.hasEnded = true;
+    const { text, at } = this.lastKeys;
+    const isRecent = performance.now() - at < SHUT_DOWN_MS;
+    // Any key may come between a Ctrl+C and the end, which then shows in the status.
+    this.wasEndedByPerson ||= QUITTING_KEYS.test(text) ? isRecent : at > 0 && exitCode === INTERRUPTED_STATUS;
     this.emit("ended");
   }
 
@@ -137,6 +159,13 @@ export class CapturedCommands {
     }
     command.isCaptured = true;
     this.commands.push(command);
+  }
+
+  /** Its output is let go, and no more is captured. */
+  remove(command: Command): void {
+    if (this.commands.includes(command)) this.commands.splice(this.commands.indexOf(command), 1);
+    command.isCaptured = false;
+    command.dropOutput();
   }
 
   find(id: string): Command | undefined {

@@ -30,6 +30,10 @@ export class ShellStack extends EventEmitter<{ change: [] }> {
     own.prompt.on("change", () => this.emit("change"));
   }
 
+  get all(): Shell[] {
+    return [this.own, ...this.nested];
+  }
+
   get innermost(): Shell {
     return this.nested.at(-1) ?? this.own;
   }
@@ -111,7 +115,7 @@ export class ShellStack extends EventEmitter<{ change: [] }> {
   private showNested(text: string): void {
     this.deps.screen.write(text);
     if (this.nested.at(-1)?.isBeingSetUp) return;
-    for (const shell of [this.own, ...this.nested]) shell.followed?.write(text);
+    for (const shell of this.all) shell.current?.write(text);
     this.nested.at(-1)?.prompt.noteLateOutput();
   }
 

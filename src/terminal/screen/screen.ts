@@ -55,6 +55,7 @@ const MAX_TITLE_CHARS = 500;
 const PROMPT_ROWS = 8;
 /** Enough for a snapshot when its lines wrap, and for a private key above it. */
 const TAIL_ROWS = 400;
+export const ENTER_FULL_SCREEN = "\x1b[?1049h";
 /** Back to the normal screen, with no mouse reports, a visible cursor and no scroll region. */
 export const LEAVE_FULL_SCREEN = "\x1b[?1049l\x1b[?1000l\x1b[?1006l\x1b[!p";
 
@@ -72,6 +73,7 @@ export class Screen extends EventEmitter<ScreenEvents> {
 
   constructor({ colours, ...options }: ScreenOptions) {
     super();
+    this.setMaxListeners(0);
     this.emulator = new xterm.Terminal({ ...options, allowProposedApi: true, logLevel: "off" });
     WIDTHS.applyTo(this.emulator);
     this.emulator.onData((text) => text && this.emit("reply", text));

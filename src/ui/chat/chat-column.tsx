@@ -9,6 +9,7 @@ import { OtherCards } from "./approvals/approval-card.tsx";
 import { Composer } from "./composer/composer.tsx";
 import { FolderDialog } from "./composer/folder-picker.tsx";
 import { Transcript } from "./transcript/transcript.tsx";
+import { WatchChips } from "./watches.tsx";
 
 function Banners(): ReactNode {
   const settings = useApp((app) => app.settings);
@@ -39,6 +40,7 @@ export function ChatColumn({ conversation }: { conversation: ConversationInfo })
       <Banners />
       <Transcript key={conversation.id} conversation={conversation} />
       <OtherCards shownId={maximised ? undefined : conversation.id} />
+      <WatchChips conversationId={conversation.id} />
       <Composer conversation={conversation} />
       <Dock conversationId={conversation.id} />
       {choosingFolder && <FolderDialog conversationId={conversation.id} />}

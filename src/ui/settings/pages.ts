@@ -88,6 +88,11 @@ export const PAGES: Record<SettingsPage, SettingEntry[]> = {
     },
     { key: "codeExecution.shell", label: "Agent's Shell", help: "bash 5.1 or newer, or zsh.", placeholder: "bash" },
     {
+      key: "codeExecution.wakeAgent",
+      label: "Wake the Agent",
+      help: "Starts a turn when its command ends, or a terminal that it watches prints a pattern.",
+    },
+    {
       key: "codeExecution.terminalAccess",
       label: "Enable Terminal Access",
       help: "Lets the agent read your tmux panes outside Tandem. It never types in them.",

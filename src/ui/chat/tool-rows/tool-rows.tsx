@@ -1,9 +1,11 @@
 import { Bell, ChevronRight, FilePen, FileText, LoaderCircle, SquareTerminal } from "lucide-react";
 import { type ReactNode, type RefObject, useLayoutEffect, useRef, useState } from "react";
+import { spellOut } from "../../../common/text.ts";
 import type { Item, NewsItem, ToolItem } from "../../../protocol/conversations.ts";
 import { allTerminals } from "../../../protocol/terminals.ts";
 import { DiffCount } from "../../artifacts/diff-count.tsx";
 import { openDiff, openFile } from "../../artifacts/open-artifact.ts";
+import { act } from "../../host/connection.ts";
 import { IconButton } from "../../kit/buttons.tsx";
 import { CopyButton } from "../../kit/clipboard.tsx";
 import { pathWithin } from "../../paths.ts";
@@ -104,8 +106,20 @@ function useIsClipped(element: RefObject<HTMLElement | null>, text: string): boo
 /** The head always has room for a command of this length. */
 const SHORT_COMMAND_CHARS = 6;
 
+const ENDED_SINCE = { text: "ended since", tone: "plain" } as const;
+
+/** The call left its command running, and that has ended or has gone with its terminal. */
+function useHasEndedSince({ outcome, progress }: ToolItem): boolean {
+  const wasLeft = outcome?.result.status === "running" || outcome?.result.status === "hidden_input";
+  return useApp(
+    ({ dock }) =>
+      wasLeft && !!progress && !allTerminals(dock).some(({ commandIds }) => commandIds.includes(progress.commandId)),
+  );
+}
+
 export function ToolRow({ item, folder }: { item: ToolItem; folder: string }): ReactNode {
-  const { title, code, status, output, message, isShellRow } = summarise(item);
+  const { title, code, status: statusThen, output, message, isShellRow } = summarise(item);
+  const status = useHasEndedSince(item) ? ENDED_SINCE : statusThen;
   const [open, setOpen] = useFold(item.id, isShellRow);
   const approval = useApp((app) => app.approvals.find(({ itemId }) => itemId === item.id));
   const { outcome, durationMs } = item;
@@ -124,6 +138,15 @@ export function ToolRow({ item, folder }: { item: ToolItem; folder: string }): R
           {title && <span className="tool-title">{title}</span>}
           {code && <code ref={inHead}>{code}</code>}
         </button>
+        {!outcome && item.progress && (
+          <button
+            type="button"
+            className="quiet-button stop-waiting"
+            onClick={() => act("stopWaiting", { itemId: item.id })}
+          >
+            Stop waiting
+          </button>
+        )}
         {!outcome && <LoaderCircle className="spinner" aria-label="In progress" />}
         {durationMs !== undefined && <span className="tool-duration">{formatDuration(durationMs)}</span>}
         <ToolResult outcome={outcome} status={status} />
@@ -150,6 +173,14 @@ const PLACES = { own: "Command", background: "Background command", shared: "Comm
 const EVENTS = { ended: "ended", waiting: "is waiting for input", "hidden-input": "is at a password prompt" };
 const PAST_EVENTS = { ended: "ended", waiting: "asked for input", "hidden-input": "asked for a password" };
 
+function headingOf(item: NewsItem, isOpen: boolean): { title: string; code: string } {
+  const { event, tabName, until = "" } = item;
+  if (event === "matched") return { title: `${tabName} printed`, code: spellOut(until) };
+  if (event === "too-slow") return { title: "Watch given up: too slow to match", code: spellOut(until) };
+  const whose = item.isPersons ? "Your command" : PLACES[item.place];
+  return { title: `${whose} ${(isOpen ? EVENTS : PAST_EVENTS)[event]}`, code: item.command };
+}
+
 function commandIdOf(item: Item): string | undefined {
   return item.kind === "news" ? item.commandId : item.kind === "tool" ? item.progress?.commandId : undefined;
 }
@@ -157,7 +188,7 @@ function commandIdOf(item: Item): string | undefined {
 /** A question is over once its command goes on or ends, or a later row says more of that command. */
 function useIsOpenQuestion({ id, event, terminalId, commandId }: NewsItem): boolean {
   return useHost(({ app, transcript }) => {
-    if (event === "ended" || !app) return false;
+    if ((event !== "waiting" && event !== "hidden-input") || !app) return false;
     const terminal = allTerminals(app.dock).find((one) => one.id === terminalId);
     if (terminal?.activity.kind !== "running" || !terminal.isAsking) return false;
     if (terminal.hiddenInput !== (event === "hidden-input")) return false;
@@ -165,9 +196,10 @@ function useIsOpenQuestion({ id, event, terminalId, commandId }: NewsItem): bool
   });
 }
 
-/** What became of a command while the agent was idle. */
+/** What became of a command while no call followed it, or what a watch has found. */
 export function NewsRow({ item }: { item: NewsItem }): ReactNode {
   const isOpen = useIsOpenQuestion(item);
+  const { title, code } = headingOf(item, isOpen);
   const status = isOpen ? ({ text: "needs an answer", tone: "waiting" } as const) : exitStatus(item.exitCode);
   const { show, note } = useShowInTerminal({ ...item, tabName: item.place === "own" ? undefined : item.terminal });
   return (
@@ -175,11 +207,14 @@ export function NewsRow({ item }: { item: NewsItem }): ReactNode {
       <div className="tool-head">
         <span className="news-title">
           <Bell />
-          <span className="tool-title">
-            {PLACES[item.place]} {(isOpen ? EVENTS : PAST_EVENTS)[item.event]}
-          </span>
-          <code>{item.command}</code>
+          <span className="tool-title">{title}</span>
+          <code>{code}</code>
         </span>
+        {item.woke && (
+          <span className="pill" data-tone="agent">
+            woke the agent
+          </span>
+        )}
         <Pills masked={item.masked} status={status} />
         <CopyButton label="Copy what the agent gets" text={() => item.text} />
         <IconButton icon={SquareTerminal} label="Show in terminal" onClick={show} />

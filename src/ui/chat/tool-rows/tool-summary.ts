@@ -79,6 +79,14 @@ function heading(item: ToolItem): Pick<ToolSummary, "title" | "code" | "isShellR
       const lines = result && "lines" in result && result.lines !== undefined && countOf(result.lines, "line");
       return { title: ["Read terminal", tabName, lines].filter(Boolean).join(" · "), code: "", isShellRow: false };
     }
+    case "terminal_watch": {
+      const until = spellOut(argument(item, "until"));
+      return {
+        title: `Watch ${tabName ?? "a terminal"} for${until ? "" : " its command's end"}`,
+        code: until,
+        isShellRow: false,
+      };
+    }
     case "terminal_list":
       return { title: "List terminals", code: "", isShellRow: false };
     default:

@@ -10,7 +10,7 @@ import { SnapshotChip } from "../snapshot-chip.tsx";
 import { ActionRow, PlanRow } from "../tool-rows/agent-rows.tsx";
 import { NewsRow, ToolRow } from "../tool-rows/tool-rows.tsx";
 
-const PAUSES = new Set<NoticeItem["cause"]>(["stopped", "interrupted", "step-limit", "length"]);
+const PAUSES = new Set<NoticeItem["cause"]>(["stopped", "interrupted", "step-limit", "wake-limit", "length"]);
 const MENDED_IN_SETTINGS = new Set<NoticeItem["cause"]>(["no-model", "key", "unreachable", "context", "provider"]);
 
 interface NoticeProps {

@@ -1,6 +1,7 @@
 import { Bot, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { AgentShellInfo, BackgroundTabInfo, Confinement } from "../../../protocol/terminals.ts";
+import { WatchBell } from "../../chat/watches.tsx";
 import { Tip } from "../../kit/tip.tsx";
 import { hideDock } from "../dock-actions.ts";
 import { HiddenInputLock, type Status, spoken, statusOf, Tab, TabButton, TabStatus, waitingStatus } from "./tab.tsx";
@@ -55,6 +56,7 @@ export function AgentTab({ shell, selected }: { shell: AgentShellInfo | undefine
       </Tip>
       {shell?.hiddenInput && <HiddenInputLock />}
       {status && <TabStatus status={status} />}
+      {shell && <WatchBell terminalId={shell.id} />}
       {shell && <ConfinementPill confinement={shell.confinement} note={next} />}
       <TabButton icon={X} label="Close terminal" tip="Hide the dock. The shell keeps running." onPress={hideDock} />
     </Tab>
@@ -104,6 +106,7 @@ export function BackgroundTab({ tab, selected, onClose }: BackgroundTabProps): R
       {tab.hiddenInput && <HiddenInputLock />}
       {status && <TabStatus status={status} />}
       {outOfDate && <ConfinementPill confinement={confinement} note={KEEPS_RULES} />}
+      <WatchBell terminalId={tab.id} />
       <TabButton icon={X} label="Close terminal" onPress={onClose} />
     </Tab>
   );

@@ -13,6 +13,7 @@ import { CSS } from "@dnd-kit/utilities";
 import { Eye, EyeOff, Plug, Terminal, X } from "lucide-react";
 import { memo, type ReactNode, useState } from "react";
 import type { TabInfo } from "../../../protocol/terminals.ts";
+import { WatchBell } from "../../chat/watches.tsx";
 import { act } from "../../host/connection.ts";
 import { ContextMenu, type MenuEntry } from "../../kit/context-menu.tsx";
 import { Tip } from "../../kit/tip.tsx";
@@ -105,6 +106,7 @@ const PersonTab = memo(function PersonTab({ tab, selected, actions }: PersonTabP
           <InnerShell tab={tab} />
           {tab.hiddenInput && <HiddenInputLock />}
           {exited && <TabStatus status={exited} />}
+          <WatchBell terminalId={tab.id} />
           {tab.shared === "read-run" && <span className="pill run-sign" data-tone="agent" />}
           <TabButton
             className="share-button"
