@@ -53,6 +53,8 @@ export class AgentUnavailable extends Problem {
 export interface CallTerms {
   cancelled: AbortSignal;
   resultLimit?: ResultLimit;
+  /** Why it is not to be carried out. */
+  objection?: string;
 }
 
 export type AgentEvent =

@@ -40,10 +40,12 @@ export class AgentRows {
       case "tool-call":
         return void (await recordToolCall(event.call, transcript, access, context));
       case "served-call": {
-        const { call, cancelled, resultLimit, answer } = event;
+        const { call, cancelled, resultLimit, objection, answer } = event;
         actions.forget(call.id);
         const signal = AbortSignal.any([context.signal, this.over.signal, cancelled]);
-        return this.carryOn(recordToolCall(call, transcript, access, { ...context, signal, resultLimit }).then(answer));
+        return this.carryOn(
+          recordToolCall(call, transcript, access, { ...context, signal, resultLimit }, objection).then(answer),
+        );
       }
       case "action":
         return actions.show(event.action);

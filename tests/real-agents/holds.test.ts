@@ -168,9 +168,15 @@ test("Claude Code attaches no file for an “@”, apart from the project's Mark
 
 describe("plans", { timeout: 240_000 }, () => {
   test("Claude Code is told to put its plan in the reply, and leaves that mode on a card", async () => {
-    const { model, send, setOption, state, calls, idle } = await startWith("claude");
+    const { exists, model, send, setOption, state, calls, idle } = await startWith("claude");
     await setOption("mode", "plan");
-    model.play({ ...use("ExitPlanMode"), say: ["First this, then that."] }, say("Begun."));
+    const write = (path: string) => use("tandem:file_write", { path, content: "x" });
+    model.play(
+      write("early"),
+      { ...use("ExitPlanMode"), say: ["First this, then that."] },
+      write("late"),
+      say("Begun."),
+    );
     await send("Plan it");
     await expect.poll(() => state.approvals, { timeout: 90_000 }).toMatchObject([{ warning: null }]);
     expect(JSON.stringify(model.requests[0].body)).toContain("give the whole plan in your reply");
@@ -178,6 +184,8 @@ describe("plans", { timeout: 240_000 }, () => {
     await calls.answerApproval({ approvalId: state.approvals[0].id, approved: true });
     await idle();
     expect(state.conversations[0].choice.options).toEqual({});
+    expect(["api/early", "api/late"].filter(exists)).toEqual(["api/late"]);
+    expect(model.requests[1].toolResults[0]).toContain("You are in plan mode");
   });
 
   test("opencode's list of things to do is a plan", async () => {

@@ -92,6 +92,13 @@ export class RunningAgent extends EventEmitter<RunningAgentEvents> {
     return this.link.closed;
   }
 
+  /** Its plan mode holds back its own edits, and Tandem's file tools have taken their place. */
+  objectionTo(tool: string): string | undefined {
+    const isPlanning = this.controls.options.some(({ category, value }) => category === "mode" && value === "plan");
+    if (!isPlanning || (tool !== "file_write" && tool !== "file_edit")) return undefined;
+    return "You are in plan mode, so nothing was written. Give your plan, and let the person change the mode.";
+  }
+
   noteToolServer(): void {
     this.hasToolServer = true;
     this.emit("change");

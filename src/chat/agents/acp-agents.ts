@@ -114,7 +114,8 @@ export class AcpAgents extends EventEmitter<{ change: [] }> {
     running.noteToolServer();
     const call: ToolClient["call"] = async ({ name, input = {}, resultLimit }, cancelled) => {
       if (!run.listener || !running.state) return refuseCall(name, NO_TURN);
-      const outcome = await running.state.narrator.serve(name, input, { cancelled, resultLimit });
+      const terms = { cancelled, resultLimit, objection: running.objectionTo(name) };
+      const outcome = await running.state.narrator.serve(name, input, terms);
       const objection = this.programs.objectToNotes(running.deps.entry, running.deps.folder);
       if (objection) await running.close(objection);
       return outcome;
