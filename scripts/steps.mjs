@@ -74,6 +74,9 @@ export function build() {
     cpSync(join(root, "src/terminal/integration/scripts"), join(root, "dist/terminal/integration/scripts"), {
       recursive: true,
     });
+    // The rest of that package is a native build, which an install would have to fetch or compile.
+    for (const name of ["tree-sitter-bash.wasm", "LICENSE"])
+      cpSync(join(root, "node_modules/tree-sitter-bash", name), join(root, "dist/grammar", name));
     chmodSync(join(root, "dist/cli.js"), 0o755);
     run("Building the window", process.execPath, ["node_modules/vite/bin/vite.js", "build"]);
   });

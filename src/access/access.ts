@@ -2,10 +2,12 @@ import { join } from "node:path";
 import type { Dock } from "../dock/dock.ts";
 import { TMUX_PREFIX } from "../dock/tmux.ts";
 import type { Snapshot } from "../protocol/conversations.ts";
-import type { CommandResult, ListResult, ReadResult } from "../protocol/results.ts";
+import type { CommandResult, ListResult, ReadResult, ShareResult } from "../protocol/results.ts";
 import { Command } from "../terminal/terminal.ts";
 import { Approvals } from "./approvals.ts";
 import { AGENT_TERMINAL, type Caller } from "./caller.ts";
+import { tellOfEdit } from "./commands/cards.ts";
+import { NEW_TERMINAL, NewTabs } from "./commands/new-tabs.ts";
 import { OwnShells } from "./commands/own-shells.ts";
 import { type Input, sendToOwnCommand } from "./commands/sending.ts";
 import { sendToSharedTab, startInSharedTab } from "./commands/shared-tabs.ts";
@@ -23,6 +25,7 @@ import { HIDDEN_INPUT, type Refusal, refuseCommand, refuseRead } from "./results
 import { takeSnapshot } from "./results/snapshot.ts";
 import { Told } from "./results/told.ts";
 import { Unattended } from "./results/unattended.ts";
+import { requestTab, type TabRequest } from "./tab-requests.ts";
 import { describeWork, listTabs, reach } from "./targets.ts";
 import { chooseAwaited } from "./watching/awaited.ts";
 import { requestWatch } from "./watching/request.ts";
@@ -57,6 +60,7 @@ export class Access {
   readonly waits = new Waits();
   readonly watches: Watches;
   private readonly deps: AccessDeps;
+  private readonly newTabs: NewTabs;
 
   constructor(dock: Dock, { hasWindow, recordsFolder = join(dock.places.runFolder, "files") }: AccessOptions) {
     const { settings, shells, tabs, indicators, tmux, places } = dock;
@@ -71,6 +75,7 @@ export class Access {
     this.approvals = approvals;
     this.unattended = unattended;
     this.ownShells = new OwnShells(this.deps);
+    this.newTabs = new NewTabs(tabs);
     const rules = new FileRules(places, shells);
     this.files = new Files(this.deps, rules, new TemporaryFiles(join(recordsFolder, "writing")));
     this.ownActions = new OwnActions(this.deps, rules);
@@ -90,7 +95,9 @@ export class Access {
   async read({ conversation, resultLimit }: Caller, request: ReadRequest): Promise<ReadResult> {
     if (request.terminal.startsWith(TMUX_PREFIX)) return this.readPane(request, resultLimit);
     const { deps } = this;
-    const target = reach(deps, conversation.id, request.terminal);
+    const lent = this.newTabs.find(conversation.id, request.terminal);
+    const isLent = lent !== undefined && lent.command.id === request.commandId;
+    const target = isLent ? lent.target : reach(deps, conversation.id, request.terminal);
     if ("kind" in target) {
       const listed = listTabs(deps, conversation).find(({ id }) => id === request.terminal);
       return { ...refuseRead(deps, target), ...(listed && { name: listed.name }) };
@@ -127,11 +134,24 @@ export class Access {
   ): Promise<CommandResult> {
     if (terminalId === AGENT_TERMINAL) return this.ownShells.execute(caller, text, waitSeconds, until);
     const call = { ...this.deps, ...caller };
+    if (terminalId === NEW_TERMINAL) {
+      call.seenFiles.beforeTyping(call);
+      const started = await this.newTabs.start(call, text);
+      if ("kind" in started) return refuseCommand(call, started, terminalId);
+      const { target, command } = started;
+      return tellOfEdit(call, await this.followTyped(call, command, { target, waitSeconds, until }), text, command);
+    }
     const target = reach(call, call.conversation.id, terminalId);
     if (!("grant" in target))
       return refuseCommand(call, "kind" in target ? target : { kind: "background-run" }, terminalId);
     call.seenFiles.beforeTyping(call);
-    return this.followTyped(call, await startInSharedTab(call, target, text), { target, waitSeconds, until });
+    const typed = await startInSharedTab(call, target, text);
+    const result = await this.followTyped(call, typed, { target, waitSeconds, until });
+    return typed instanceof Command ? tellOfEdit(call, result, text, typed) : result;
+  }
+
+  requestTab(caller: Caller, request: TabRequest): Promise<ShareResult> {
+    return requestTab({ ...this.deps, ...caller }, request);
   }
 
   async send(caller: Caller, terminalId: string, input: Input, waitSeconds: number): Promise<CommandResult> {
@@ -145,6 +165,8 @@ export class Access {
 
   async wait(caller: Caller, terminalId: string, waitSeconds: number, until?: string): Promise<CommandResult> {
     const call = { ...this.deps, ...caller };
+    const lent = this.newTabs.find(call.conversation.id, terminalId);
+    if (lent) return followCommand(call, { ...lent, waitSeconds, until });
     const target = reach(call, call.conversation.id, terminalId);
     if ("kind" in target) return refuseCommand(call, target, terminalId);
     const command = chooseAwaited(call, target);

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { Problem } from "../common/problem.ts";
 import type { Approval } from "../protocol/conversations.ts";
+import type { Caller } from "./caller.ts";
 
 export type Answer = "approved" | "denied" | "withdrawn" | "nobody-to-ask";
 
@@ -27,6 +28,12 @@ export interface CardTerms {
 /** What an agent is told of the reason for a denial, to follow the words of the denial itself. */
 export function wordReason({ reason }: Details): string {
   return reason ? ` Their reason: ${reason}` : "";
+}
+
+/** What the agent should do after a denial. */
+export function wordDenial({ reason }: Details): string {
+  const advice = "Do not try it another way";
+  return reason ? `${advice}, unless they say so.${wordReason({ reason })}` : `${advice}; ask what they would like.`;
 }
 
 /** Not every change of a line is announced: in a program, a key counts as typing until its echo is due. */
@@ -105,4 +112,17 @@ export class Approvals extends EventEmitter<{ change: [] }> {
     }
     return isHeld;
   }
+}
+
+/** Shows a call's card, and records on its row why it asked and what the person said. */
+export async function consult(
+  call: Pick<Caller, "signal" | "onRuling"> & { approvals: Approvals },
+  card: Omit<Approval, "id">,
+  terms?: CardTerms,
+): Promise<CardReply> {
+  const reply = await call.approvals.request(card, call.signal, terms);
+  const { answer, reason } = reply;
+  if (answer === "approved" || answer === "denied")
+    call.onRuling?.({ by: answer, why: card.reason ?? "", ...(reason && { denial: reason }) });
+  return reply;
 }

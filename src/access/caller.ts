@@ -1,5 +1,6 @@
 import type { Workplace } from "../dock/agent-shells/agent-shells.ts";
 import type { ResultLimit } from "../protocol/agent-calls.ts";
+import type { RowRuling } from "../protocol/conversations.ts";
 import type { CommandProgress } from "../protocol/results.ts";
 
 /** The id by which an agent names its own shell. */
@@ -21,5 +22,6 @@ export interface Caller {
   isWoken?: boolean;
   /** Beyond this the agent would cut a result itself, and lose the output's end or the way to the rest. */
   resultLimit?: ResultLimit;
+  onRuling?(ruling: RowRuling): void;
   onProgress?(progress: CommandProgress): void;
 }

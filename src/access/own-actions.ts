@@ -8,6 +8,7 @@ import type { ActionItem, ActionReport } from "../protocol/conversations.ts";
 import type { FileChange } from "../protocol/files.ts";
 import { MAX_FILE_BYTES } from "../protocol/limits.ts";
 import { linksOnTheWayTo } from "../sandbox/sandbox.ts";
+import { consult, wordReason } from "./approvals.ts";
 import type { Caller } from "./caller.ts";
 import { decide } from "./decide.ts";
 import { type AccessDeps, newMasker } from "./deps.ts";
@@ -15,6 +16,8 @@ import { describeChange, maskChange, shortenChange } from "./files/diff.ts";
 import { type FileRules, refuseFile, refuseForFault } from "./files/file-rules.ts";
 import { readPinned } from "./files/pinned-file.ts";
 import { MASK } from "./masking/masker.ts";
+import { word } from "./results/refusals.ts";
+import { loadCommandReader } from "./rules/command-line.ts";
 
 const MAX_TEXT_CHARS = 30_000;
 const MAX_TITLE_CHARS = 2000;
@@ -54,7 +57,7 @@ export class OwnActions {
     return (await this.describeEdits(conversation, edits, newMasker(this.deps).isOn)).map(shortenChange);
   }
 
-  rowOf(report: ActionReport, state: Pick<ActionItem, "status" | "changes" | "refusal">): ActionItem {
+  rowOf(report: ActionReport, state: Pick<ActionItem, "status" | "changes" | "refusal" | "ruling">): ActionItem {
     const masker = newMasker(this.deps);
     const { id, agent, source, category, output } = report;
     const title = masker.slice(report.title, 0, MAX_TITLE_CHARS);
@@ -63,7 +66,7 @@ export class OwnActions {
     const what = untrusted([...new Set([title, cut(input, MAX_TITLE_CHARS), ...paths])].filter(Boolean).join("\n"));
     const text = state.refusal
       ? `[Tandem refused this request of ${agent}'s: ${state.refusal}]\n${what}`
-      : `[An action of ${agent}'s own, outside Tandem. Its status: ${state.status}.]\n${what}`;
+      : `[An action of ${agent}'s own, outside Tandem. Its status: ${state.status}.${wordReason({ reason: state.ruling?.denial })}]\n${what}`;
     const end = masker.slice(output, Math.max(0, output.length - MAX_TEXT_CHARS), output.length);
     return { kind: "action", id, agent, source, category, title, input, output: end, paths, text, ...state };
   }
@@ -79,13 +82,17 @@ export class OwnActions {
     const isPlainEdit = category === "edit" && edited.size > 0 && paths.every((path) => edited.has(path));
     const isSandboxed = await shells.isSandboxed(conversation.id);
     const likeFileTool = isPlainEdit && terms.wasMadeToAsk && !terms.isLasting;
-    if (
-      decide(
-        settings,
-        likeFileTool ? { kind: "write-file", isSandboxed, isWoken: caller.isWoken } : { kind: "act-alone" },
-      ).verdict === "allow"
-    )
+    const hasDenyRules = settings.values["codeExecution.rules.deny"].length > 0;
+    const line = category === "execute" && hasDenyRules ? (await loadCommandReader())(input || title) : undefined;
+    const decision = decide(
+      settings,
+      likeFileTool ? { kind: "write-file", isSandboxed, isWoken: caller.isWoken } : { kind: "act-alone", line },
+    );
+    if (decision.verdict === "refuse") return { verdict: "refused", reason: word(decision.reason) };
+    if (decision.verdict === "allow") {
+      caller.onRuling?.({ by: "mode", why: decision.why });
       return { verdict: signal.aborted ? "withdrawn" : "allowed" };
+    }
 
     const warnings = [
       category !== "switch_mode" && `${agent} does this by itself, outside Tandem's sandbox.`,
@@ -93,7 +100,8 @@ export class OwnActions {
     ];
     // Before it has run, its output is what it has to say of the request.
     const said = [title, input, ...paths, cut(output, MAX_TEXT_CHARS)];
-    const answer = await approvals.ask(
+    const { answer } = await consult(
+      { ...caller, approvals },
       {
         conversationId: conversation.id,
         itemId,
@@ -104,8 +112,8 @@ export class OwnActions {
         terminalName: agent,
         cwd: shells.folderFor(conversation),
         warning: warnings.filter(Boolean).join(" ") || null,
+        reason: decision.why,
       },
-      signal,
     );
     if (answer !== "approved") return { verdict: answer === "denied" ? answer : "withdrawn" };
     // A path may lead elsewhere by now.

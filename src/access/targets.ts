@@ -19,7 +19,8 @@ interface Reached {
 }
 
 export type OwnShell = Reached & { shell: AgentShell };
-export type SharedTab = Reached & { grant: Grant };
+/** One that `isLent` is not shared: its grant is for one command's result alone. */
+export type SharedTab = Reached & { grant: Grant; isLent?: true };
 /** A terminal that the door has let an agent reach. */
 export type Target = OwnShell | SharedTab;
 

@@ -5,7 +5,7 @@ import type { ActionItem, ActionReport } from "../protocol/conversations.ts";
 import type { Transcript } from "./transcript.ts";
 
 type Request = Extract<AgentEvent, { type: "permission" }>;
-type State = Pick<ActionItem, "status" | "changes" | "refusal">;
+type State = Pick<ActionItem, "status" | "changes" | "refusal" | "ruling">;
 
 /** The rows of what an agent does by itself, outside Tandem. */
 export class ActionRows {
@@ -22,22 +22,28 @@ export class ActionRows {
     // An agent's last report may leave the diff out, and by then the file has changed.
     const isSame = report.edits.length === 0 || JSON.stringify(report.edits) === JSON.stringify(known?.report.edits);
     const fresh = isSame ? undefined : await this.access.ownActions.changesOf(this.context.conversation, report);
-    const { status, refusal, changes = [] } = this.rows.get(report.id)?.state ?? {};
+    const { status, refusal, ruling, changes = [] } = this.rows.get(report.id)?.state ?? {};
     // It reports what was turned down as failed, which says less.
     const wasTurnedDown = (status === "denied" || status === "refused") && report.status !== "done";
     this.put(report, {
       changes: fresh ?? changes,
+      ruling,
       ...(wasTurnedDown ? { status, refusal } : { status: report.status }),
     });
   }
 
   /** Has the door answer a request whose row has been shown. */
   async ask({ action, terms, answer }: Request, signal: AbortSignal): Promise<void> {
+    const onRuling: Caller["onRuling"] = (ruling) => {
+      const known = this.rows.get(action.id);
+      if (known) this.put(known.report, { ...known.state, ruling });
+    };
     const caller = {
       conversation: this.context.conversation,
       itemId: action.id,
       signal,
       isWoken: this.context.isWoken,
+      onRuling,
     };
     const ruling = await this.access.ownActions.ask(caller, action, terms).catch((error: unknown) => {
       console.error(error);

@@ -120,6 +120,9 @@ export async function recordToolCall(
   const caller: Caller = {
     ...context,
     itemId: call.id,
+    onRuling: (ruling) => {
+      item = { ...item, ruling };
+    },
     onProgress: (progress) => {
       typedAt ??= performance.now();
       item = { ...item, progress };

@@ -7,6 +7,9 @@ export const MANIFEST = built("../package.json");
 /** The folder of the shells' integration scripts. */
 export const SHELL_SCRIPTS = beside("terminal/integration/scripts");
 
+/** tree-sitter-bash, as WebAssembly. */
+export const BASH_GRAMMAR = built("grammar/tree-sitter-bash.wasm");
+
 export const ICON_SVG = built("ui/icon.svg");
 /** The same, 256 pixels wide. */
 export const ICON_PNG = built("ui/icon.png");

@@ -16,6 +16,8 @@ export interface CurrentSettings {
   readonly agents?: ReadonlyMap<string, AgentSetting>;
   /** What is wrong in settings.json, if that is why this setting has its value. */
   faultOf?(key: SettingKey): string | undefined;
+  /** Saves a value. Only a choice of the person's may lead here. */
+  set?(key: SettingKey, value: unknown): void;
 }
 
 const DEFAULT_SIZE: TerminalSize = { cols: 120, rows: 30 };

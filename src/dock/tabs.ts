@@ -1,6 +1,6 @@
 import { EventEmitter, setMaxListeners } from "node:events";
 import type { ShareLevel, TerminalSize } from "../protocol/terminals.ts";
-import type { Program, ShellSpec, Terminal } from "../terminal/terminal.ts";
+import { dialectOf, type Program, type ShellSpec, type Terminal } from "../terminal/terminal.ts";
 import { chooseFolder, folderName } from "./folders.ts";
 import type { CurrentSettings, Launcher } from "./launcher.ts";
 import { describeMissingShell, personShell } from "./shell-choice.ts";
@@ -40,6 +40,12 @@ export class Tabs extends EventEmitter<{ change: [] }> {
 
   find(id: string): Terminal | undefined {
     return this.terminals.find((terminal) => terminal.id === id);
+  }
+
+  /** Whether the shell of a new tab would be one that can take an agent's command. */
+  get opensIntegrated(): boolean {
+    const { program } = personShell(this.settings.values["terminal.shell"], this.env, this.launcher.platform.system);
+    return dialectOf(program) !== undefined;
   }
 
   open(conversationFolder: string | null, size?: TerminalSize): { terminalId: string; notice: string | null } {

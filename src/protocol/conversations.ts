@@ -123,12 +123,23 @@ export interface TextItem extends ModelPart {
   isUpdate?: true;
 }
 
+/** How a call came to be let through, or denied. */
+export interface RowRuling {
+  /** The last two are the person's answers to a card. */
+  by: "mode" | "rule" | "approved" | "denied";
+  /** Why it needed no card, or why it did. */
+  why: string;
+  /** The reason that the person gave. */
+  denial?: string;
+}
+
 export interface ToolItem extends ModelPart {
   kind: "tool";
   callId: string;
   name: string;
   input: unknown;
   progress?: CommandProgress;
+  ruling?: RowRuling;
   /** Absent until the call has returned. */
   outcome?: ToolOutcome;
   durationMs?: number;
@@ -157,6 +168,7 @@ export interface ActionItem extends Omit<ActionReport, "edits" | "status"> {
   changes: FileChange[];
   /** Why Tandem refused it. */
   refusal?: string;
+  ruling?: RowRuling;
   /** What a model is told of it. */
   text: string;
 }
@@ -201,6 +213,9 @@ export type Item = UserItem | NewsItem | NoteItem | TextItem | ToolItem | Action
 
 export type TranscriptChange = { type: "put"; item: Item } | { type: "append"; itemId: string; text: string };
 
+/** The id of the choice that also adds rules. */
+export const ALWAYS_ALLOW = "always-allow";
+
 export interface Approval {
   id: string;
   conversationId: string;
@@ -220,6 +235,10 @@ export interface Approval {
   reason?: string;
   /** The person may change `text` before approving. */
   isEditable?: boolean;
+  /** What the choice `ALWAYS_ALLOW` would add to the allow rules. */
+  rules?: string[];
+  /** It would run in a tab that is opened for it. */
+  opensTab?: boolean;
   /** The command, the text to send, or the path to write. */
   text: string;
   keys: string[];

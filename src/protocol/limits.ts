@@ -20,3 +20,5 @@ export const MAX_LINKS_PER_LINE = 50;
 export const MAX_DENIAL_CHARS = 2000;
 /** That an agent has asked for, in one conversation. */
 export const MAX_WATCHES = 16;
+/** The longest command that an agent may run, in UTF-8 bytes. */
+export const MAX_COMMAND_BYTES = 100_000;

@@ -11,6 +11,8 @@ export interface CommandResult {
   cwd: string;
   /** Names the command for `terminal_read`. Absent when nothing was typed. */
   command_id?: string;
+  /** What ran, if the person changed the command on its card. */
+  edited_command?: string;
   /** How many secrets were masked. */
   masked?: number;
   message?: string;
@@ -45,7 +47,17 @@ export interface ListResult {
   message?: string;
 }
 
-export type ToolResult = CommandResult | ReadResult | ListResult | FileResult;
+/** The answer to a request for a tab. */
+export interface ShareResult {
+  status: "ok" | "refused" | "denied";
+  message: string;
+  /** The tab's name. */
+  name?: string;
+  /** What the agent may now do there. */
+  access?: "read" | "read-run";
+}
+
+export type ToolResult = ShareResult | CommandResult | ReadResult | ListResult | FileResult;
 
 /** A tool's answer: `result` is drawn, and `text` is what the model reads. */
 export interface ToolOutcome {

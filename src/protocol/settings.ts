@@ -11,6 +11,8 @@ interface Field<T> {
   strictest?: T;
 }
 
+const MAX_RULES = 1000;
+
 const line = z.string().max(4096).trim();
 
 function text(allowed: string): Field<string> {
@@ -50,6 +52,17 @@ const lines = z.union([z.array(line).max(100), line.transform((one) => [one])]).
 
 const paths = (): Field<string[]> => ({ schema: lines, initial: [], allowed: "a list of paths" });
 
+/** An entry that is no text is kept in a form that reads as no rule, so that it is reported and the others still hold. */
+const rule = z
+  .unknown()
+  .transform((entry) => (typeof entry === "string" ? entry.trim() : `<${JSON.stringify(entry)}>`));
+
+function rules(): Field<string[]> {
+  const list = z.union([z.array(rule).max(MAX_RULES), line.transform((one) => [one])]);
+  const allowed = `a list of at most ${MAX_RULES} rules, such as ["npm test"]`;
+  return { schema: list.transform((all) => all.filter(Boolean)), initial: [], allowed };
+}
+
 function shortcut(action: ShortcutAction): Field<string[]> {
   const required = action === "toggle";
   const schema = lines
@@ -87,6 +100,8 @@ export const SETTING_FIELDS = {
   "codeExecution.readablePaths": paths(),
   "codeExecution.writablePaths": paths(),
   "codeExecution.approvalMode": choice(["auto-sandboxed", "ask", "auto-all"], "ask"),
+  "codeExecution.rules.allow": rules(),
+  "codeExecution.rules.deny": rules(),
   "codeExecution.terminalAccess": flag(false),
   "codeExecution.wakeAgent": flag(true, false),
   "models.default": text('"provider/model" or "agent/NAME"'),

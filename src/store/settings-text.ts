@@ -9,6 +9,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
+import { wordsOfRule } from "../common/shell-words.ts";
 import { cut } from "../common/text.ts";
 import type { AgentSetting } from "../protocol/agents.ts";
 import { SETTING_FIELDS, SETTING_KEYS, type SettingKey, type Settings } from "../protocol/settings.ts";
@@ -83,6 +84,19 @@ function readValue(key: SettingKey, nodes: Map<string, Node>, faults: Faults): u
   return fallback(key);
 }
 
+/** One bad rule leaves the others as they are. */
+function problemsOfRules(values: Settings): string[] {
+  const effects = { allow: "It allows nothing.", deny: "Until it is mended, every command asks." };
+  return (["allow", "deny"] as const).flatMap((list) =>
+    values[`codeExecution.rules.${list}`]
+      .filter((rule) => !wordsOfRule(rule))
+      .map(
+        (rule) =>
+          `settings.json: the ${list} rule ${cut(JSON.stringify(rule), 80)} cannot be read. A rule is a command's leading words, such as "npm test", with no patterns or operators. ${effects[list]}`,
+      ),
+  );
+}
+
 export function parseSettings(text: string): ParsedSettings {
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, PARSE_OPTIONS);
@@ -98,7 +112,8 @@ export function parseSettings(text: string): ParsedSettings {
   const faults: Faults = new Map();
   const values = mapKeys((key) => readValue(key, nodes, faults));
   const { agents, problems } = readAgents(root);
-  return { readable: true, values, agents, problems: [...new Set([...faults.values(), ...problems])], faults };
+  const all = new Set([...faults.values(), ...problemsOfRules(values), ...problems]);
+  return { readable: true, values, agents, problems: [...all], faults };
 }
 
 function replaceNode(text: string, { offset, length }: Node, content: string): string {

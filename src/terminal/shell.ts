@@ -137,6 +137,8 @@ export class Shell {
       // A command's way in and out.
       case "ask":
         return prompt.answerAsk();
+      case "redefined":
+        return prompt.noteRedefined(mark.name);
       case "busy":
         return prompt.apply({ type: "declined" });
       case "stuck":

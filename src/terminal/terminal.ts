@@ -18,6 +18,7 @@ import { pathOf } from "./process/processes.ts";
 import { type Program, Programs, type Receiver } from "./process/programs.ts";
 import { InputWaits } from "./prompt/input-waits.ts";
 import { keyBytes } from "./prompt/keys.ts";
+import type { Redefined } from "./prompt/prompt.ts";
 import type { PersonsLine } from "./prompt/typing.ts";
 import type { Pty } from "./pty/pty.ts";
 import { Screen, type ScreenOptions, type Tail } from "./screen/screen.ts";
@@ -62,7 +63,9 @@ export interface TerminalOptions {
 export interface Attempt {
   signal: AbortSignal;
   /** Asked when the shell has found its line empty, before anything is typed. */
-  stillWanted?: () => boolean;
+  stillWanted?: (redefined: Redefined) => boolean;
+  /** The words of which the shell is to say whether it has an alias or a function for one that is newer than its start. */
+  names?: string[];
   /** Called if the command has to wait for the person. */
   onWaiting?: () => void;
 }
@@ -492,12 +495,13 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
     }
   }
 
-  private offer(text: string, { signal, stillWanted }: Attempt): Promise<Command | Obstacle | "declined"> {
+  private offer(text: string, { signal, stillWanted, names }: Attempt): Promise<Command | Obstacle | "declined"> {
     const { shell } = this;
     return new Promise((resolve) => {
       shell.prompt.offer({
         command: shell.dialect?.asOneCommand(text) ?? text,
-        stillWanted: () => !signal.aborted && (stillWanted?.() ?? true),
+        names,
+        stillWanted: (redefined) => !signal.aborted && (stillWanted?.(redefined) ?? true),
         onOutcome: (outcome) => {
           if (outcome === "granted") resolve(shell.begin("agent", text));
           else if (outcome === "declined") resolve(outcome);

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { AGENT_TERMINAL } from "../access/caller.ts";
 import { messageOf } from "../common/problem.ts";
+import { MAX_COMMAND_BYTES } from "../protocol/limits.ts";
 import type { CommandResult } from "../protocol/results.ts";
 
-/** The longest command that an agent may run, in UTF-8 bytes. */
-export const MAX_COMMAND_BYTES = 100_000;
+export { MAX_COMMAND_BYTES };
 export const DEFAULT_WAIT_SECONDS = 120;
 const MAX_WAIT_SECONDS = 3600;
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { ListResult, ReadResult } from "../protocol/results.ts";
+import type { ListResult, ReadResult, ShareResult } from "../protocol/results.ts";
 import {
   command,
   DEFAULT_WAIT_SECONDS,
@@ -16,9 +16,10 @@ export const terminalRun = defineTool({
   name: "terminal_run",
   description: `Run one line at the prompt of a tab that the person has shared as "Read + run". That is their own shell, with their \
 credentials, and they approve each command. Use it only when they ask, or when your own shell cannot do the job. \
-Returns the output and exit code, like shell_execute. For a server, give until.`,
+With terminal "new" it needs no sharing: it runs in a new tab of theirs, in your shell's folder, and you get only its result. \
+That is the way for what the sandbox blocks, such as git push. Returns the output and exit code, like shell_execute. For a server, give until.`,
   input: z.strictObject({
-    terminal: z.string().max(200).describe("An id from terminal_list."),
+    terminal: z.string().max(200).describe('An id from terminal_list, or "new".'),
     command: command.describe("One line, in the syntax of that tab's shell."),
     wait_seconds: waitSeconds(DEFAULT_WAIT_SECONDS),
     until: untilPrinted,
@@ -111,9 +112,23 @@ With command_id, page through the whole output of one of your commands instead.`
 
 export const terminalList = defineTool({
   name: "terminal_list",
-  description: `List the terminals, with each one's id, name, folder and your access: "own" (your shell and background tabs), or for the person's tabs "none" (ask them to share it), "read" or "read-run". One that you may read also gives its running or last command.`,
+  description: `List the terminals, with each one's id, name, folder and your access: "own" (your shell and background tabs), or for the person's tabs "none" (ask for it with terminal_request), "read" or "read-run". One that you may read also gives its running or last command.`,
   input: z.object({}),
   readOnly: true,
   run: (_input, access, caller) => access.list(caller),
   refuse: (message): ListResult => ({ terminals: [], status: "refused", message }),
+});
+
+export const terminalRequest = defineTool({
+  name: "terminal_request",
+  description: `Ask the person to share a tab of theirs, and wait for their answer. They may grant less or more than you ask. \
+Ask for "read" unless you have to run a command or send keys in that very tab.`,
+  input: z.strictObject({
+    terminal: z.string().max(200).describe("An id from terminal_list."),
+    access: z.enum(["read", "read-run"]),
+    reason: z.string().trim().min(1).max(500).describe("One sentence for the person, on why you need it."),
+  }),
+  readOnly: false,
+  run: (input, access, caller) => access.requestTab(caller, input),
+  refuse: (message): ShareResult => ({ status: "refused", message }),
 });

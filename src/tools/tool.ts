@@ -11,7 +11,7 @@ const NOT_FIELDS = ["output", "text", "change"];
 function resultText(result: ToolResult): string {
   if ("terminals" in result)
     return result.message ?? result.terminals.map((terminal) => JSON.stringify(terminal)).join("\n");
-  const body = "output" in result ? result.output : result.text;
+  const body = "output" in result ? result.output : "text" in result && result.text;
   const fields = Object.entries(result)
     .filter(([name, value]) => !NOT_FIELDS.includes(name) && value !== null && value !== false && value !== "")
     .map(([name, value]) => `${name}: ${value}`);

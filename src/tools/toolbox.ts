@@ -7,6 +7,7 @@ import { shellExecute } from "./shell-execute.ts";
 import {
   terminalList,
   terminalRead,
+  terminalRequest,
   terminalRun,
   terminalSend,
   terminalWait,
@@ -22,6 +23,7 @@ export const TOOLS: readonly Tool[] = [
   terminalRead,
   terminalList,
   terminalWatch,
+  terminalRequest,
   fileRead,
   fileWrite,
   fileEdit,

@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { Access } from "../../src/access/access.ts";
+import type { Details } from "../../src/access/approvals.ts";
 import { Dock, type DockOptions } from "../../src/dock/dock.ts";
 import type { ShareLevel } from "../../src/protocol/terminals.ts";
 import { SettingsFile } from "../../src/store/settings-file.ts";
@@ -101,7 +102,10 @@ export function openDock(shell: Shell | "dash", { rc, platform, sandboxSystem, .
     async card() {
       await expect.poll(() => access.approvals.all, { interval: 5 }).toHaveLength(1);
       const [approval] = access.approvals.all;
-      return { ...approval, answer: (approved: boolean) => access.approvals.answer(approval.id, approved) };
+      return {
+        ...approval,
+        answer: (approved: boolean, details?: Details) => access.approvals.answer(approval.id, approved, details),
+      };
     },
     snapshot: (terminalId: string) => access.snapshot(conversation.id, terminalId),
   };

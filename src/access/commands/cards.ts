@@ -1,50 +1,44 @@
+import { Problem } from "../../common/problem.ts";
 import { labelOf } from "../../dock/tabs.ts";
 import type { Approval } from "../../protocol/conversations.ts";
+import { MAX_COMMAND_BYTES } from "../../protocol/limits.ts";
+import type { CommandResult } from "../../protocol/results.ts";
 import { Command, type Terminal } from "../../terminal/terminal.ts";
-import type { Approvals } from "../approvals.ts";
-import { decide, objectionTo } from "../decide.ts";
-import type { Call } from "../deps.ts";
-import type { Refusal } from "../results/refusals.ts";
+import { type CardReply, type CardTerms, consult } from "../approvals.ts";
+import { type Call, newMasker } from "../deps.ts";
+import { type Refusal, word } from "../results/refusals.ts";
 import type { OwnShell } from "../targets.ts";
 
-type Card = Omit<Approval, "id">;
+export type Card = Omit<Approval, "id">;
 type Request = Pick<Approval, "action" | "text" | "keys" | "program" | "terminalId">;
 
-/** The card for typing in a shell of the agent's own, if that needs one. */
-export function ownShellCard(call: Call, { shell, name, terminal }: OwnShell, request: Request): Card | undefined {
-  const decision = decide(call.settings, {
-    kind: "type-own",
-    text: request.text,
-    isSandboxed: shell.confinement.sandboxed,
-    isWoken: call.isWoken,
-  });
-  if (decision.verdict !== "ask") return undefined;
-  const warning =
-    decision.reason === "approval-mode"
-      ? null
-      : `This shell is not sandboxed.${call.isWoken ? " A terminal started this turn, not you." : ""}`;
-  return {
-    ...request,
-    conversationId: call.conversation.id,
-    itemId: call.itemId,
-    terminalName: name,
-    cwd: terminal.cwd,
-    warning,
-  };
+/** What a card says of the agent's own shell to which it applies. */
+export function describeOwnShell(call: Call, { shell, name, terminal }: OwnShell): Omit<Card, keyof Request> {
+  const warning = shell.confinement.sandboxed ? null : "This shell is not sandboxed.";
+  return { conversationId: call.conversation.id, itemId: call.itemId, terminalName: name, cwd: terminal.cwd, warning };
 }
 
-/** Shows that card, and waits for the answer. */
-export async function seekApproval(
-  call: Call,
-  target: OwnShell,
-  request: Request,
-  isHeld?: () => boolean,
-): Promise<Refusal | undefined> {
-  const card = ownShellCard(call, target, request);
-  const verdict = card ? await call.approvals.ask(card, call.signal, isHeld) : "approved";
-  return verdict === "approved"
-    ? objectionTo(call.settings, { kind: "type-own", text: request.text })
-    : { kind: verdict };
+export function refusalIn({ answer, reason }: CardReply): Refusal | undefined {
+  return answer === "approved" ? undefined : answer === "denied" ? { kind: answer, reason } : { kind: answer };
+}
+
+/** Holds an edit to what the agent's own command was held to. The person is told what is wrong, and can mend it. */
+export function checkEdit(text: string | undefined, objectTo: (text: string) => Refusal | undefined): void {
+  if (text === undefined) return;
+  if (text.trim() === "") throw new Problem("The command is empty.");
+  if (text.includes("\0") || Buffer.byteLength(text) > MAX_COMMAND_BYTES)
+    throw new Problem(`A command has at most ${MAX_COMMAND_BYTES} bytes, and no NUL among them.`);
+  const refusal = objectTo(text);
+  if (refusal?.kind === "deny-rule") throw new Problem(`Your rule “${refusal.rule}” denies this command.`);
+  if (refusal?.kind === "several-lines") throw new Problem("A command for a tab of yours must be one line.");
+  if (refusal) throw new Problem(word(refusal));
+}
+
+/** Tells the agent what ran, if that is not what it `asked` for. */
+export function tellOfEdit(call: Call, result: CommandResult, asked: string, { text }: Command): CommandResult {
+  if (text === asked) return result;
+  const edit = "The person edited your command before approving it. What ran is edited_command.";
+  return { ...result, edited_command: newMasker(call).text(text), message: `${edit} ${result.message ?? ""}`.trim() };
 }
 
 /** What a card says of the person's tab to which it applies. */
@@ -61,6 +55,7 @@ interface CommandRequest {
   terminal: Terminal;
   card: Card;
   signal: AbortSignal;
+  accept: CardTerms["accept"];
 }
 
 /**
@@ -68,24 +63,30 @@ interface CommandRequest {
  * begun between the click and the typing voids the approval, which would otherwise fire whenever that line ended.
  */
 export async function startOnceApproved(
-  approvals: Approvals,
-  { terminal, card, signal }: CommandRequest,
-  start: (signal: AbortSignal) => Promise<Command | Refusal>,
+  call: Call,
+  { terminal, card, signal, accept }: CommandRequest,
+  start: (signal: AbortSignal, text: string) => Promise<Command | Refusal>,
 ): Promise<Command | Refusal> {
+  let shown = { ...card, isEditable: true, terminalId: terminal.id };
   // A line that has had its Enter is on its way, unless it proves to be one that fish wants more of.
   let trustsEnter = true;
   const isHalfTyped = (): boolean =>
     terminal.activity.kind === "typing" && !(trustsEnter && terminal.personsLine === "entered");
   for (;;) {
-    const verdict = await approvals.ask({ ...card, terminalId: terminal.id }, signal, isHalfTyped);
-    if (verdict !== "approved") return { kind: verdict };
+    const reply = await consult({ ...call, signal }, shown, { isHeld: isHalfTyped, accept });
+    const refusal = refusalIn(reply);
+    if (refusal) return refusal;
+    // Should it have to ask again, the edit stays. The rules that it offered were for the text as it was.
+    if (reply.text !== undefined) shown = { ...shown, text: reply.text, choices: undefined, rules: undefined };
     const voided = new AbortController();
     const look = (): void => {
       if (isHalfTyped()) voided.abort();
     };
     terminal.on("change", look);
     look();
-    const outcome = await start(AbortSignal.any([signal, voided.signal])).finally(() => terminal.off("change", look));
+    const outcome = await start(AbortSignal.any([signal, voided.signal]), shown.text).finally(() =>
+      terminal.off("change", look),
+    );
     if (outcome instanceof Command) return outcome;
     if (outcome.kind === "typing") trustsEnter = false;
     else if (outcome.kind !== "withdrawn" || !voided.signal.aborted) return outcome;

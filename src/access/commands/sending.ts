@@ -1,11 +1,12 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { waitFor } from "../../common/waiting.ts";
 import { BUSY_WAIT_MS, type Command, type Terminal } from "../../terminal/terminal.ts";
-import { objectionTo } from "../decide.ts";
+import { consult } from "../approvals.ts";
+import { decide, objectionTo } from "../decide.ts";
 import type { Call } from "../deps.ts";
 import type { Refusal } from "../results/refusals.ts";
 import type { OwnShell } from "../targets.ts";
-import { seekApproval } from "./cards.ts";
+import { type Card, describeOwnShell, refusalIn } from "./cards.ts";
 
 /** Lets a program tell a lone Escape from the start of a key's sequence. */
 const AFTER_ESCAPE_MS = 120;
@@ -50,6 +51,25 @@ export async function sendStrokes(terminal: Terminal, { text, keys }: Input, may
 /** Input could have a shell from before the rules changed, with a REPL in it, do what the sandbox now forbids. */
 function escapesRules({ shells, settings }: Call, { shell }: OwnShell): boolean {
   return settings.values["codeExecution.sandbox"] && shells.isOutOfDate(shell);
+}
+
+async function seekApproval(
+  call: Call,
+  target: OwnShell,
+  request: Pick<Card, "action" | "text" | "keys" | "program" | "terminalId">,
+  isHeld: () => boolean,
+): Promise<Refusal | undefined> {
+  const action = {
+    kind: "type-own",
+    text: request.text,
+    isSandboxed: target.shell.confinement.sandboxed,
+    isWoken: call.isWoken,
+  } as const;
+  const decision = decide(call.settings, action);
+  if (decision.verdict === "refuse") return decision.reason;
+  if (decision.verdict === "allow") return void call.onRuling?.({ by: "mode", why: decision.why });
+  const card = { ...describeOwnShell(call, target), ...request, reason: decision.why };
+  return refusalIn(await consult(call, card, { isHeld })) ?? objectionTo(call.settings, action);
 }
 
 /** Sends input to the agent's running command in a tab of its own, and returns that command. */

@@ -1,28 +1,26 @@
 import { cut, firstUnseen } from "../../common/text.ts";
 import { Command, type Terminal } from "../../terminal/terminal.ts";
-import { objectionTo } from "../decide.ts";
+import { consult, type Details } from "../approvals.ts";
+import { objectionTo, reasonToAsk } from "../decide.ts";
 import type { Call } from "../deps.ts";
 import type { Refusal } from "../results/refusals.ts";
 import type { SharedTab } from "../targets.ts";
-import { describeTab, startOnceApproved } from "./cards.ts";
+import { checkEdit, describeTab, refusalIn, startOnceApproved } from "./cards.ts";
 import { awaitClearLine, type Input, isCancel, sendStrokes, wouldJoinLine } from "./sending.ts";
 
 /** They pass keys on to whatever has another terminal, which may be a shell's prompt. */
 const RELAY = /^(?:tmux|screen|zellij|mosh|telnet)\b/;
 const PROGRAM_CHARS = 200;
+export const NOT_THE_SANDBOX = "Runs in your shell, not the sandbox.";
 
 /** Tabs with a command or a send between its request and its typing. */
 const pending = new WeakSet<Terminal>();
 
 /** Starts a command in a tab of the person's. It needs its own card, whatever the approval mode. */
 export function startInSharedTab(call: Call, tab: SharedTab, text: string): Promise<Command | Refusal> {
-  return oneAtATime(call, tab, text, async () => {
-    // A card has to show all that will happen, at a glance.
-    if (/[\n\r]/.test(text)) return { kind: "several-lines" };
-    return (
-      objectToUnseen(text) ?? (tab.terminal.agentCommand ? { kind: "already-pending" } : askAndStart(call, tab, text))
-    );
-  });
+  const attempt = async (): Promise<Command | Refusal> =>
+    objectToLine(text) ?? (tab.terminal.agentCommand ? { kind: "already-pending" } : askAndStart(call, tab, text));
+  return oneAtATime(call, tab, text, attempt);
 }
 
 /** Sends input to the program that runs in a tab of the person's. Each send needs its own card, whoever started it. */
@@ -31,6 +29,11 @@ export function sendToSharedTab(call: Call, tab: SharedTab, input: Input): Promi
   const attempt = async (): Promise<Command | Refusal> =>
     objectToUnseen(input.text.replace(/\r?\n/g, "")) ?? askAndSend(call, tab, input);
   return oneAtATime(call, tab, input.text, attempt);
+}
+
+/** A card has to show all that will happen, at a glance. */
+export function objectToLine(text: string): Refusal | undefined {
+  return /[\n\r]/.test(text) ? { kind: "several-lines" } : objectToUnseen(text);
 }
 
 function objectToUnseen(text: string): Refusal | undefined {
@@ -77,14 +80,17 @@ async function askAndStart(call: Call, tab: SharedTab, text: string): Promise<Co
   onWaiting();
 
   const { shellId, placeKey } = terminal;
-  const warning = "Runs in your shell, not the sandbox.";
-  const card = { action: "run" as const, text, keys: [], ...describeTab(call, terminal), warning };
+  const reason = reasonToAsk(call.settings, { kind: "type-shared", text, level: grant.level });
+  const where = describeTab(call, terminal);
+  const card = { action: "run" as const, text, keys: [], ...where, warning: NOT_THE_SANDBOX, reason };
+  const accept = (details: Details): void =>
+    checkEdit(details.text, (edited) => objectToTyping(call, tab, edited) ?? objectToLine(edited));
   // Asked last of all, while the shell itself waits with an empty line and has just named its folder.
   const objection = (): Refusal | undefined =>
     objectToTyping(call, tab, text) ?? (terminal.placeKey === placeKey ? undefined : { kind: "moved-on" });
-  return startOnceApproved(call.approvals, { terminal, card, signal }, async (whileApproved) => {
+  return startOnceApproved(call, { terminal, card, signal, accept }, async (whileApproved, approved) => {
     if (!shellId || terminal.shellId !== shellId) return { kind: "moved-on" };
-    const started = await terminal.run(text, { signal: whileApproved, stillWanted: () => !objection() });
+    const started = await terminal.run(approved, { signal: whileApproved, stillWanted: () => !objection() });
     return started instanceof Command || started.kind !== "withdrawn" ? started : (objection() ?? started);
   });
 }
@@ -109,9 +115,10 @@ async function askAndSend(call: Call, tab: SharedTab, input: Input): Promise<Com
     ...describeTab(call, terminal, hostOf(terminal)),
     program: describeProgram(terminal),
     warning: warningFor(terminal, input),
+    reason: reasonToAsk(call.settings, { kind: "type-shared", text: input.text, level: grant.level }),
   };
-  const verdict = await call.approvals.ask(card, signal, () => wouldJoinLine(terminal, input));
-  if (verdict !== "approved") return { kind: verdict };
+  const denial = refusalIn(await consult({ ...call, signal }, card, { isHeld: () => wouldJoinLine(terminal, input) }));
+  if (denial) return denial;
 
   const objection = (): Refusal | undefined => {
     if (signal.aborted) return { kind: "withdrawn" };

@@ -3,7 +3,7 @@ import type { AgentShells, Workplace } from "../../dock/agent-shells/agent-shell
 import type { Places } from "../../dock/agent-shells/shell-sandboxing.ts";
 import type { FileResult } from "../../protocol/files.ts";
 import { GuardedFiles, isWithin, KERNEL_PLACES, planBasePolicy, realPath } from "../../sandbox/sandbox.ts";
-import type { Answer } from "../approvals.ts";
+import { type Answer, wordDenial } from "../approvals.ts";
 import { MASK } from "../masking/masker.ts";
 import { codeOf } from "./pinned-file.ts";
 
@@ -58,6 +58,8 @@ type FileRefusal =
   | Exclude<PathCheck, { path: string }>
   | {
       barred: Exclude<Answer, "approved"> | "missing" | "binary" | "read-only" | "contains-mask" | "changed" | "newer";
+      /** The person's, for a denial. */
+      reason?: string;
     };
 
 const SYSTEM_FAULTS: Record<string, string> = {
@@ -94,7 +96,7 @@ function word(refusal: FileRefusal, path: string): string {
     case "newer":
       return `${path} has changed since you last read or wrote it, and the change may be the person's. Nothing was written. Read all of it again with file_read, and keep their change.`;
     case "denied":
-      return "The person denied this. Nothing was written. Do not try it another way; ask what they would like.";
+      return `The person denied this. Nothing was written. ${wordDenial(refusal)}`;
     case "withdrawn":
       return "The call was stopped before anything was written.";
     case "nobody-to-ask":

@@ -7,7 +7,7 @@ import { type Codec, codecNamed, decodeText, describeEncoding, UTF8 } from "../.
 import type { ResultLimit } from "../../protocol/agent-calls.ts";
 import type { FileChange, FileResult } from "../../protocol/files.ts";
 import { MAX_FILE_BYTES } from "../../protocol/limits.ts";
-import type { Answer } from "../approvals.ts";
+import { type CardReply, consult } from "../approvals.ts";
 import type { Caller } from "../caller.ts";
 import { decide } from "../decide.ts";
 import { type AccessDeps, newMasker } from "../deps.ts";
@@ -157,14 +157,17 @@ export class Files {
     const shown = shortenChange(
       newMasker(this.deps).isOn ? await maskChange(change, before?.text ?? "", after) : change,
     );
-    if (
-      decide(settings, { kind: "write-file", isSandboxed: await shells.isSandboxed(id), isWoken: caller.isWoken })
-        .verdict !== "allow"
-    ) {
-      const answer = await this.ask(caller, change);
+    const decision = decide(settings, {
+      kind: "write-file",
+      isSandboxed: await shells.isSandboxed(id),
+      isWoken: caller.isWoken,
+    });
+    if (decision.verdict === "allow") caller.onRuling?.({ by: "mode", why: decision.why });
+    else {
+      const { answer, reason } = await this.ask(caller, change, "why" in decision ? decision.why : undefined);
       const fault = answer === "nobody-to-ask" && settings.faultOf?.("codeExecution.approvalMode");
       if (fault) throw new Problem(`Writing needs the person's approval, and there is no window to ask in. ${fault}`);
-      if (answer !== "approved") return refuseFile({ barred: answer }, path);
+      if (answer !== "approved") return refuseFile({ barred: answer, reason }, path);
       const again = await this.rules.judge(caller.conversation, absolute, "write");
       if ("barred" in again || again.path !== path) return refuseFile({ barred: "changed" }, path);
     }
@@ -194,11 +197,12 @@ export class Files {
     });
   }
 
-  private ask({ conversation, itemId, signal }: Caller, change: FileChange): Promise<Answer> {
+  private ask(caller: Caller, change: FileChange, reason: string | undefined): Promise<CardReply> {
+    const { conversation, itemId } = caller;
     const where = { conversationId: conversation.id, itemId, cwd: this.deps.shells.folderFor(conversation) };
-    return this.deps.approvals.ask(
-      { ...where, action: "write", text: change.path, change, keys: [], terminalName: "Agent", warning: null },
-      signal,
+    return consult(
+      { ...this.deps, ...caller },
+      { ...where, action: "write", text: change.path, change, keys: [], terminalName: "Agent", warning: null, reason },
     );
   }
 }

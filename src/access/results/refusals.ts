@@ -4,6 +4,7 @@ import { MAX_WATCHES } from "../../protocol/limits.ts";
 import type { CommandResult, ReadResult } from "../../protocol/results.ts";
 import type { SettingKey } from "../../protocol/settings.ts";
 import type { Obstacle } from "../../terminal/terminal.ts";
+import { wordDenial } from "../approvals.ts";
 import { AGENT_TERMINAL } from "../caller.ts";
 import { type AccessDeps, type Call, newMasker } from "../deps.ts";
 import { MASK } from "../masking/masker.ts";
@@ -13,6 +14,9 @@ import { listTabs } from "../targets.ts";
 export type Refusal =
   | Obstacle
   | { kind: keyof typeof WORDS }
+  /** `reason` is the person's own. */
+  | { kind: "denied"; reason?: string }
+  | { kind: "deny-rule"; rule: string }
   | { kind: "sharing-ended"; typed: boolean }
   | { kind: "unseen-character"; character: string }
   | { kind: "unknown-terminal" | "unknown-command"; id: string }
@@ -59,7 +63,6 @@ const WORDS = {
   withdrawn: "The call was stopped before anything was typed.",
   "moved-on": "The terminal's host, folder or program changed after the person was asked. Nothing was typed.",
   disabled: 'Code execution is turned off. The person can turn on "Enable Code Execution" in Settings.',
-  denied: "The person denied this. Nothing was typed. Do not try it another way; ask what they would like.",
   "nobody-to-ask":
     'This needs the person\'s approval, and there is no window to ask in. "codeExecution.approvalMode" in settings.json decides what needs approval.',
   "no-shell": "Your shell has not been started. shell_execute starts it.",
@@ -81,12 +84,14 @@ const WORDS = {
     "That terminal's shell has ended, so it will print nothing more. terminal_read shows its last output.",
   "not-own-command": "No command of yours is running there, so nothing was sent. Use shell_execute at a prompt.",
   unshared:
-    'That tab is not shared with you. Ask the person to click the eye on it and choose "Read only", or "Read + run" if you need to run a command there.',
+    'That tab is not shared with you. Ask for it with terminal_request: "Read only", or "Read + run" if you need to run a command there.',
   "read-only":
-    'That tab is shared as "Read only". To run a command or send keys there, ask the person to share it as "Read + run".',
+    'That tab is shared as "Read only". To run a command or send keys there, ask for "Read + run" with terminal_request.',
   "several-lines": "A command for the person's tab must be one line. Nothing was typed.",
   "already-pending":
     "That tab already has an agent's command pending or in progress. Nothing was typed. terminal_send can ask to stop a running one.",
+  "new-tab-busy":
+    "The new tab did not reach a free prompt, so nothing was typed. The person can see why there. You may retry.",
   "no-program": "No program is running in that tab, so nothing was sent. Use terminal_run at a prompt.",
   "too-many-tabs": `You have ${MAX_BACKGROUND_TABS} background tabs in use, which is the limit. Stop one with terminal_send first. Nothing was typed.`,
   "background-run": "A background tab runs one command of yours. Start another with shell_execute.",
@@ -97,7 +102,7 @@ const WORDS = {
   "tmux-read-only": "A tmux pane can only be read, with terminal_read. Nothing is ever typed there.",
 };
 
-function word(refusal: Refusal): string {
+export function word(refusal: Refusal): string {
   switch (refusal.kind) {
     case "person-program": {
       const what = refusal.text ? quote(refusal.text) : (refusal.program ?? "a program");
@@ -105,6 +110,10 @@ function word(refusal: Refusal): string {
     }
     case "agent-command":
       return `The terminal is busy: your command ${quote(refusal.text)} is still running. Nothing was typed. Use terminal_wait, or stop it by sending Ctrl+C with terminal_send.`;
+    case "denied":
+      return `The person denied this. Nothing was typed. ${wordDenial(refusal)}`;
+    case "deny-rule":
+      return `The person's rule ${quote(refusal.rule)} denies this command. Nothing was run. Do not try it another way; say what you wanted and why.`;
     case "replaced":
       return `${wordReplacedShell(refusal.program)} Nothing was typed. It has to exit first.`;
     case "starting": {

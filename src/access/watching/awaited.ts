@@ -6,7 +6,7 @@ import type { Target } from "../targets.ts";
 
 /** For reading alone: a grant also ends when only its level changes, and this one lasts until the tab is unshared. */
 export function whileReadable(tabs: Tabs, target: Target): Target {
-  if (!("grant" in target)) return target;
+  if (!("grant" in target) || target.isLent) return target;
   const unshared = new AbortController();
   const follow = (): void => {
     const grant = tabs.grantFor(target.id);

@@ -83,7 +83,8 @@ export function findUnheard(history: readonly Item[], origin: string): Unheard {
   const isOwn = (item: Item): boolean => "source" in item && item.source?.origin === origin;
   // An agent is never told why its request was turned down.
   const isHeard = (item: Item): boolean =>
-    sentAlone.has(item.id) || (isOwn(item) && !(item.kind === "action" && item.status === "refused"));
+    sentAlone.has(item.id) ||
+    (isOwn(item) && !(item.kind === "action" && (item.status === "refused" || item.ruling?.denial)));
   const rows = history.slice(lastSent + 1).filter((item) => !isHeard(item));
   const retold = rows.slice(
     0,

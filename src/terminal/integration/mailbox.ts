@@ -35,8 +35,8 @@ export interface Channel {
   readonly lagMs: number;
   /** False if what the host writes would not reach the shell. */
   readonly canAnswer: boolean;
-  /** Readies a command for the load key. False if it could not. */
-  offer(command: string): boolean;
+  /** Readies a command for the load key. False if it could not. A shell that can will say if one of `names` is redefined. */
+  offer(command: string, names?: string[]): boolean;
   /** Lets the line editor have that command, or not. False if the word could not be given. */
   answer(word: "go" | "no"): boolean;
   /** Has the shell wait at the gate after the person's running command, as it does after the agent's. */
@@ -63,6 +63,7 @@ export class Mailbox implements Channel {
   private readonly exports: number;
   private readonly gate: number;
   private readonly sent: number;
+  private readonly names: number;
 
   constructor(parent: string, spec: ShellSpec, platform: TerminalPlatform) {
     const { program, cwd, env, restore = "", presets = {}, mailboxParent, programsFolder } = spec;
@@ -87,6 +88,7 @@ export class Mailbox implements Channel {
     if (mailboxParent) symlinkSync("/dev/null", join(this.path, "exports"));
     this.exports = openSync(join(this.path, "exports"), "w+");
     this.sent = openSync(join(this.path, "sent"), "w");
+    this.names = openSync(join(this.path, "names"), "w");
     const gate = join(this.path, "gate");
     if (this.isGatePipe) {
       makeFifo(gate);
@@ -109,8 +111,11 @@ export class Mailbox implements Channel {
     return attempt(() => isInPlace("gate", this.gate) && isInPlace("command", this.command)) ?? false;
   }
 
-  offer(command: string): boolean {
+  offer(command: string, names: string[] = []): boolean {
     if (!this.canAnswer) return false;
+    const list = Buffer.from(names.map((name) => `${name}\n`).join(""));
+    ftruncateSync(this.names);
+    if (attempt(() => writeSync(this.names, list, 0, list.length, 0)) !== list.length) return false;
     // An answer is left over when Ctrl+C interrupts the shell's wait for it.
     if (this.isGatePipe) drain(this.gate);
     const bytes = Buffer.from(`${command}\0`);
@@ -146,7 +151,7 @@ export class Mailbox implements Channel {
   }
 
   dispose(): void {
-    for (const fd of [this.command, this.exports, this.gate, this.sent]) closeSync(fd);
+    for (const fd of [this.command, this.exports, this.gate, this.sent, this.names]) closeSync(fd);
     rmSync(this.path, { recursive: true, force: true });
   }
 }

@@ -16,6 +16,8 @@ export type Mark =
   | { kind: "continuation"; cancelledByLoadKey: boolean }
   /** The load key found the line empty; the shell waits at the gate. */
   | { kind: "ask"; cwd: string }
+  /** Before "ask", if the host has named words: the first that has got a new meaning since start-up, or none. */
+  | { kind: "redefined"; name: string }
   /** At this prompt, Escape is a whole key. */
   | { kind: "modal" }
   /** The load key found text in the line. */
@@ -95,6 +97,8 @@ function parseMark(body: string): Mark | undefined {
     case "echoed":
     case "farewell":
       return { kind, line: unescapeText(rest) };
+    case "redefined":
+      return { kind, name: unescapeText(rest) };
     case "rejected":
       return { kind, message: unescapeText(rest) };
     default:

@@ -16,10 +16,14 @@ const START_LOOKS = 100;
 /** How long the person's keys are held for a line editor that does not answer. */
 const ANSWER_TIMEOUT_MS = 3000;
 
+/** A word that has got a new meaning since the shell started. Undefined if the shell has not said, and null if none has. */
+export type Redefined = string | null | undefined;
+
 export interface Offer {
   command: string;
+  names?: string[];
   /** Asked at the last moment, while the shell waits. */
-  stillWanted(): boolean;
+  stillWanted(redefined: Redefined): boolean;
   onOutcome(outcome: "granted" | "withdrawn" | "declined" | "unanswered" | "stuck"): void;
 }
 
@@ -33,6 +37,7 @@ export class Prompt extends EventEmitter<{ change: [] }> {
   isGateStuck = false;
   private current: PromptState;
   private offered: Offer | undefined;
+  private redefined: Redefined;
   private heldKeys: Buffer[] = [];
   private holdsEarlyKeys = false;
   private lookTimer: NodeJS.Timeout | undefined;
@@ -113,15 +118,20 @@ export class Prompt extends EventEmitter<{ change: [] }> {
   offer(offer: Offer): void {
     if (!this.acceptsOffer) throw new Error("The prompt is not free");
     this.offered = offer;
-    if (!this.channel.offer(offer.command)) return this.noteStuckGate();
+    this.redefined = undefined;
+    if (!this.channel.offer(offer.command, offer.names)) return this.noteStuckGate();
     this.pty.write(Buffer.from(this.channel.loadKey));
     this.answerTimer = setTimeout(() => this.stopHolding(), ANSWER_TIMEOUT_MS + this.channel.lagMs);
     this.apply({ type: "asked" });
   }
 
+  noteRedefined(name: string): void {
+    this.redefined = name || null;
+  }
+
   /** Answers the shell, which found its line empty and waits at the gate. */
   answerAsk(): void {
-    const wanted = this.current.phase === "asking" && this.offered?.stillWanted() === true;
+    const wanted = this.current.phase === "asking" && this.offered?.stillWanted(this.redefined) === true;
     if (!this.channel.answer(wanted ? "go" : "no")) return this.noteStuckGate();
     this.isGateStuck = false;
     if (wanted) {

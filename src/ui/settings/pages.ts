@@ -59,6 +59,18 @@ export const PAGES: Record<SettingsPage, SettingEntry[]> = {
       choices: { ask: "Always ask", "auto-sandboxed": "Auto-approve sandboxed", "auto-all": "Auto-approve all" },
     },
     {
+      key: "codeExecution.rules.allow",
+      label: "Allowed Commands",
+      help: "These run in the agent's shell without asking. Give their leading words, such as npm test, one on each line.",
+      placeholder: "None",
+    },
+    {
+      key: "codeExecution.rules.deny",
+      label: "Denied Commands",
+      help: "Refused there in every mode, such as git reset --hard. A guard against accidents, not a sandbox.",
+      placeholder: "None",
+    },
+    {
       key: "codeExecution.sandbox",
       label: "Sandbox",
       help: "The agent's shell can write only its project, and cannot read your credentials.",

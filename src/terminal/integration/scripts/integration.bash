@@ -33,7 +33,47 @@ __tandem_ask_through_file() {
   [[ $answer == go ]]
 }
 
+# The person's own aliases and functions, to tell later ones from.
+__tandem_note_definitions() {
+  local name
+  builtin declare -gA __tandem_first_aliases
+  for name in "${!BASH_ALIASES[@]}"; do
+    __tandem_first_aliases[$name]=${BASH_ALIASES[$name]}
+  done
+  __tandem_first_functions=$'\n'$(builtin declare -f)$'\n'
+}
+
+# Tells the host of a word that has got a new meaning since start-up, or that leads to one through the person's own.
+__tandem_check_names() {
+  local - IFS=$' \t\n;|&()<>`"\'\\' name body index words=()
+  local -A seen=()
+  builtin set -f +eu
+  builtin mapfile -t words <"$__tandem_mailbox/names"
+  for ((index = 0; index < ${#words[@]}; index++)); do
+    name=${words[index]}
+    [[ -n $name && -z ${seen[$name]} ]] || continue
+    seen[$name]=1
+    if [[ -n ${BASH_ALIASES[$name]+set} ]]; then
+      [[ ${BASH_ALIASES[$name]} == "${__tandem_first_aliases[$name]-$'\1'}" ]] || break
+      # shellcheck disable=SC2206
+      words+=(${BASH_ALIASES[$name]})
+    fi
+    body=''
+    ! builtin declare -F -- "$name" >/dev/null || body=$(builtin declare -f -- "$name")
+    if [[ -n $body && ($name != exit || $body != *__tandem_announce_exit*) ]]; then
+      [[ $__tandem_first_functions == *$'\n'"$body"$'\n'* ]] || break
+      # shellcheck disable=SC2206
+      words+=($body)
+    fi
+    # "hash -p" can tie a name to any file.
+    body=${BASH_CMDS[$name]}
+    [[ -z $body || (${body##*/} == "$name" && (:$PATH: == *:"${body%/*}":* || :$PATH: == *:"${body%/*}"/:*)) ]] || break
+  done
+  __tandem_mark_with_text redefined "${words[index]}"
+}
+
 __tandem_receive_command() {
+  [[ ! -s $__tandem_mailbox/names ]] || __tandem_check_names
   if [[ -p $__tandem_mailbox/gate ]]; then
     __tandem_mark_with_text ask "${PWD-}"
     __tandem_await_host || builtin return 1
@@ -127,6 +167,7 @@ __tandem_mark hello
       __tandem_mark unsupported
     else
       __tandem_install
+      [[ $__tandem_role != agent ]] || __tandem_note_definitions
       [[ -n $(builtin trap -p RETURN) ]] || builtin trap -- "$__tandem_source_hook" RETURN
       [[ $__tandem_role != agent || -n $(builtin trap -p EXIT) ]] || builtin trap -- "$__tandem_exit_hook" EXIT
     fi

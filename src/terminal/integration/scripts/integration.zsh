@@ -30,7 +30,39 @@ __tandem_ask_through_file() {
   [[ $answer == go ]]
 }
 
+# The person's own aliases and functions, to tell later ones from.
+__tandem_note_definitions() {
+  builtin emulate -L zsh
+  builtin typeset -gA __tandem_first_aliases __tandem_first_galiases __tandem_first_functions
+  __tandem_first_aliases=("${(@kv)aliases}")
+  __tandem_first_galiases=("${(@kv)galiases}")
+  __tandem_first_functions=("${(@kv)functions}")
+}
+
+# Tells the host of a word that has got a new meaning since start-up, or that leads to one through the person's own.
+__tandem_check_names() {
+  builtin emulate -L zsh
+  local name table now first index=1
+  local -aU pending
+  pending=(${(f)"$(<$__tandem_mailbox/names)"})
+  for (( ; index <= $#pending; index++)); do
+    name=$pending[index]
+    [[ $name != *[\]\[\$\`\\\(\)\"\']* ]] || continue
+    for table in aliases galiases functions; do
+      now="${table}[$name]" first="__tandem_first_${table}[$name]"
+      ((${(P)+now})) || continue
+      ((${(P)+first})) && [[ ${(P)now} == "${(P)first}" ]] || break 2
+      pending+=(${=${(P)now}//[;|&()<>\`\"\'\\]/ })
+    done
+    # "hash" can tie a name to any file.
+    now=${commands[$name]-}
+    [[ -z $now || (${now:t} == "$name" && (:$PATH: == *:"${now:h}":* || :$PATH: == *:"${now:h}"/:*)) ]] || break
+  done
+  __tandem_mark redefined "$pending[index]"
+}
+
 __tandem_receive_command() {
+  [[ ! -s $__tandem_mailbox/names ]] || __tandem_check_names
   if [[ -p $__tandem_mailbox/gate ]]; then
     __tandem_mark ask "$PWD"
     __tandem_await_host || return 1
@@ -81,6 +113,7 @@ __tandem_prepare_agent_shell() {
 
 __tandem_first_prompt() {
   [[ $__tandem_role != agent ]] || __tandem_prepare_agent_shell || :
+  [[ $__tandem_role != agent ]] || __tandem_note_definitions
   __tandem_precmd
 } 2>/dev/null
 

@@ -1,16 +1,20 @@
-import { ArrowUp, Pause, ShieldQuestion, TriangleAlert } from "lucide-react";
+import { ArrowUp, MessageSquare, Pause, Pencil, ShieldQuestion, TriangleAlert, Undo2 } from "lucide-react";
 import { type ReactNode, type RefObject, useEffect, useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import { spellOut } from "../../../common/text.ts";
-import type { Approval } from "../../../protocol/conversations.ts";
+import { ALWAYS_ALLOW, type Approval } from "../../../protocol/conversations.ts";
 import type { FileChange } from "../../../protocol/files.ts";
 import { DiffCount } from "../../artifacts/diff-count.tsx";
 import { conversationOf, goToTerminal, showTerminal, terminalInView } from "../../dock/dock-actions.ts";
-import { act } from "../../host/connection.ts";
+import { call } from "../../host/connection.ts";
 import { isKeyboardInDock, requestFocus } from "../../keyboard.ts";
 import { Button } from "../../kit/buttons.tsx";
 import { pathWithin, tildePath } from "../../paths.ts";
 import { DiffView } from "../../rich-text/lazy.tsx";
 import { conversationInView, useApp, useHost, usePersisted } from "../../store.ts";
+import { CommandEditor, focusField, ReasonField, useDraft } from "./card-draft.tsx";
+
+const NEW_TAB_WAIT_MS = 5000;
 
 /** Gives the keyboard to the tab that gets what was approved, since the next thing typed may be its password. */
 function followApproval({ terminalId, conversationId, itemId }: Approval): void {
@@ -31,6 +35,20 @@ function followApproval({ terminalId, conversationId, itemId }: Approval): void 
     if (isOpen || item.outcome) stop();
     if (isOpen && isKeyboardInDock() && terminalInView()?.id === startedIn) goToTerminal(runsIn);
   });
+}
+
+/** Brings up the tab that is opened for what was approved, also if it stops at a start-up question. */
+function followNewTab(): () => void {
+  const tabsNow = (): string[] => useHost.getState().app?.dock.tabs.map(({ id }) => id) ?? [];
+  const known = new Set(tabsNow());
+  const stop = useHost.subscribe(() => {
+    const opened = tabsNow().find((id) => !known.has(id));
+    if (!opened) return;
+    stop();
+    goToTerminal(opened);
+  });
+  setTimeout(stop, NEW_TAB_WAIT_MS);
+  return stop;
 }
 
 /** Whether scrolling has taken all of the element out of sight. */
@@ -125,22 +143,57 @@ function Remarks({ approval: { warning, terminalId, isHeld } }: { approval: Appr
   );
 }
 
+/** What "Always allow" would add. */
+function OfferedRules({ rules }: { rules: string[] }): ReactNode {
+  return (
+    <p className="approval-rules hint">
+      “Always allow” stops asking for commands that begin with
+      {rules.map((rule) => (
+        <code key={rule}>{spellOut(rule)}</code>
+      ))}
+    </p>
+  );
+}
+
 /** It never takes the keyboard: the person may be typing, and Enter must not approve by accident. */
 export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedBy?: string }): ReactNode {
   const { id, action, text, keys, terminalName, cwd, change, changes = [], host, program, isHeld } = approval;
-  const { question = QUESTIONS[action], choices, purpose } = approval;
+  const { question = QUESTIONS[action], purpose, reason, isEditable, rules, opensTab } = approval;
+  const [draft, setDraft] = useDraft(id);
+  const edited = draft.text === text ? undefined : draft.text;
+  const choices = approval.choices?.filter((choice) => edited === undefined || choice.id !== ALWAYS_ALLOW);
+  const card = useRef<HTMLElement>(null);
   const home = useApp((app) => app.home);
   const head = useRef<HTMLDivElement>(null);
   // The transcript follows its end, where a long command could pass for its harmless last lines.
   const startsOutOfView = useIsOutOfView(head);
-  const answer = (approved: boolean, choice?: string): void => {
+  const answer = async (approved: boolean, choice?: string): Promise<void> => {
     if (approved && isHeld) return;
-    void act("answerApproval", { approvalId: id, approved, choice });
-    if (approved && (action === "run" || action === "send")) followApproval(approval);
-    else requestFocus("message");
+    const details = approved ? { choice, text: edited } : { reason: draft.reason };
+    const replying = call("answerApproval", { approvalId: id, approved, ...details });
+    // The host may turn an edit or a new rule down, and the keyboard then stays on the card.
+    const mayFail = approved && (edited !== undefined || choice === ALWAYS_ALLOW);
+    const stopFollowing = approved && opensTab ? followNewTab() : undefined;
+    const moveOn = (): void => {
+      if (!approved || (action !== "run" && action !== "send")) requestFocus("message");
+      else if (!opensTab) followApproval(approval);
+    };
+    if (!mayFail) moveOn();
+    const reply = await replying;
+    if (reply.ok) return mayFail ? moveOn() : undefined;
+    stopFollowing?.();
+    setDraft({ problem: reply.message });
+  };
+  const open = (field: "textarea" | "input"): void => {
+    flushSync(() => setDraft(field === "textarea" ? { text } : { reason: "" }));
+    focusField(card.current, field);
+  };
+  const close = (field: "text" | "reason"): void => {
+    flushSync(() => setDraft({ [field]: undefined }));
+    card.current?.querySelector<HTMLElement>(`[data-opens=${field}]`)?.focus();
   };
   return (
-    <section className="approval" aria-label="Approval needed">
+    <section className="approval" aria-label="Approval needed" ref={card}>
       <div className="approval-head" ref={head}>
         <ShieldQuestion />
         <strong>{question}</strong>
@@ -150,7 +203,10 @@ export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedB
       </div>
       {askedBy && <p className="approval-asker hint">Asked by “{askedBy}”</p>}
       <Receiver host={host} program={program} />
-      {!change && (text !== "" || changes.length === 0) && (
+      {draft.text !== undefined && (
+        <CommandEditor value={draft.text} onChange={(text) => setDraft({ text })} onCancel={() => close("text")} />
+      )}
+      {draft.text === undefined && !change && (text !== "" || changes.length === 0) && (
         <pre>
           {spellOut(action === "send" ? text.replace(/\r?\n/g, "⏎\n") : text)}
           {keys.map((key, index) => (
@@ -162,6 +218,44 @@ export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedB
         <WriteRequest key={one.path} change={one} folder={cwd} />
       ))}
       {purpose && <p className="approval-receiver">The agent says: “{spellOut(purpose)}”</p>}
+      <div className="approval-reason">
+        <p className="hint">{reason}</p>
+        {isEditable && (
+          <button
+            type="button"
+            className="quiet-button"
+            data-opens="text"
+            onClick={() => (draft.text === undefined ? open("textarea") : close("text"))}
+          >
+            {draft.text === undefined ? <Pencil /> : <Undo2 />}
+            {draft.text === undefined ? "Edit command" : "Discard edit"}
+          </button>
+        )}
+        <button
+          type="button"
+          className="quiet-button"
+          data-opens="reason"
+          aria-expanded={draft.reason !== undefined}
+          onClick={() => (draft.reason === undefined ? open("input") : close("reason"))}
+        >
+          <MessageSquare />
+          Say why not
+        </button>
+      </div>
+      {rules && edited === undefined && <OfferedRules rules={rules} />}
+      {draft.reason !== undefined && (
+        <ReasonField
+          value={draft.reason}
+          onChange={(reason) => setDraft({ reason })}
+          onCancel={() => close("reason")}
+          onDeny={() => answer(false)}
+        />
+      )}
+      {draft.problem && (
+        <p className="problem" role="alert">
+          {draft.problem}
+        </p>
+      )}
       <div className="approval-foot">
         <Remarks approval={approval} />
         {startsOutOfView && (

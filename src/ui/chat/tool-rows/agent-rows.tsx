@@ -8,6 +8,7 @@ import { Tip } from "../../kit/tip.tsx";
 import { pathWithin } from "../../paths.ts";
 import { useApp, useFold } from "../../store.ts";
 import { ApprovalCard } from "../approvals/approval-card.tsx";
+import { RulingMark, RulingNote } from "../approvals/ruling.tsx";
 import { Output } from "./tool-rows.tsx";
 
 const TONES = { failed: "bad", refused: "bad", denied: "plain", interrupted: "plain" };
@@ -15,10 +16,11 @@ const TONES = { failed: "bad", refused: "bad", denied: "plain", interrupted: "pl
 const INWARD = ["think", "switch_mode"];
 
 /** Whose doing it is, and how it ended. */
-function Marks({ item: { agent, category, status } }: { item: ActionItem }): ReactNode {
+function Marks({ item: { agent, category, status, ruling } }: { item: ActionItem }): ReactNode {
   const didNotHappen = status === "refused" || status === "denied";
   return (
     <>
+      <RulingMark ruling={ruling} />
       {status === "running" && <LoaderCircle className="spinner" aria-label="In progress" />}
       {status !== "running" && status !== "done" && (
         <span className="pill" data-tone={TONES[status]}>
@@ -71,6 +73,7 @@ export function ActionRow({ item, folder }: { item: ActionItem; folder: string }
         <pre className="tool-command">{spellOut(input)}</pre>
       )}
       {(open || (changes.length > 0 && item.status === "failed")) && output && <Output text={output} />}
+      <RulingNote ruling={item.ruling} />
       {refusal && <p className="tool-note hint">Tandem refused this: {refusal}</p>}
     </div>
   );

@@ -11,6 +11,7 @@ import { CopyButton } from "../../kit/clipboard.tsx";
 import { pathWithin } from "../../paths.ts";
 import { useApp, useFold, useHost } from "../../store.ts";
 import { ApprovalCard } from "../approvals/approval-card.tsx";
+import { RulingMark, RulingNote } from "../approvals/ruling.tsx";
 import { useShowInTerminal } from "./show-in-terminal.ts";
 import {
   argument,
@@ -20,6 +21,7 @@ import {
   maskNote,
   summarise,
   type ToolSummary,
+  wasEdited,
 } from "./tool-summary.ts";
 
 function Pills({ masked, status }: { masked: number | undefined } & Pick<ToolSummary, "status">): ReactNode {
@@ -81,8 +83,10 @@ function FileRow({ item, folder }: { item: ToolItem; folder: string }): ReactNod
         {!outcome && <LoaderCircle className="spinner" aria-label="In progress" />}
         {result?.lines !== undefined && <span className="tool-duration">{countOf(result.lines, "line")}</span>}
         {result?.change && <DiffCount change={result.change} />}
+        <RulingMark ruling={item.ruling} />
         <ToolResult outcome={outcome} status={status} />
       </div>
+      <RulingNote ruling={item.ruling} />
       {message && <p className="tool-note hint">{message}</p>}
     </div>
   );
@@ -149,12 +153,15 @@ export function ToolRow({ item, folder }: { item: ToolItem; folder: string }): R
         )}
         {!outcome && <LoaderCircle className="spinner" aria-label="In progress" />}
         {durationMs !== undefined && <span className="tool-duration">{formatDuration(durationMs)}</span>}
+        {wasEdited(item) && <span className="pill">edited by you</span>}
+        <RulingMark ruling={item.ruling} />
         <ToolResult outcome={outcome} status={status} />
         {isShellRow && <IconButton icon={SquareTerminal} label="Show in terminal" onClick={show} />}
       </div>
       {open && (code.includes("\n") || isClipped) && <pre className="tool-command">{code}</pre>}
       {open && output && <Output text={output} />}
       {message && <p className="tool-note hint">{message}</p>}
+      <RulingNote ruling={item.ruling} isOpen={open} />
       {note && (
         <p className="tool-note hint" role="status">
           {note}

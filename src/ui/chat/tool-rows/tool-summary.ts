@@ -45,6 +45,12 @@ export function argument({ input }: ToolItem, name: string): string {
   return Array.isArray(value) ? value.join(" ") : typeof value === "string" ? value : "";
 }
 
+/** The person changed the command on its card. */
+export function wasEdited(item: ToolItem): boolean {
+  const asked = argument(item, "command");
+  return asked !== "" && item.progress !== undefined && item.progress.command !== asked;
+}
+
 /** Keys are in brackets, so that the key Enter is not taken for the word. */
 function strokesOf(item: ToolItem): string {
   const text = spellOut(argument(item, "text").replace(/\r?\n/g, "⏎"));
@@ -57,11 +63,15 @@ function heading(item: ToolItem): Pick<ToolSummary, "title" | "code" | "isShellR
   const tabName = item.progress?.tabName ?? (result && "name" in result ? result.name : undefined);
   switch (item.name) {
     case "shell_execute":
-      return { title: tabName ? "In the background" : "", code: argument(item, "command"), isShellRow: true };
+      return {
+        title: tabName ? "In the background" : "",
+        code: command || argument(item, "command"),
+        isShellRow: true,
+      };
     case "terminal_run":
       return {
         title: argument(item, "terminal") === "agent" ? "" : `Run in ${tabName ?? "your terminal"}`,
-        code: spellOut(argument(item, "command")),
+        code: spellOut(command || argument(item, "command")),
         isShellRow: true,
       };
     case "terminal_wait": {
@@ -86,6 +96,10 @@ function heading(item: ToolItem): Pick<ToolSummary, "title" | "code" | "isShellR
         code: until,
         isShellRow: false,
       };
+    }
+    case "terminal_request": {
+      const level = result && "access" in result && result.access && ACCESS[result.access];
+      return { title: ["Ask for a tab", tabName, level].filter(Boolean).join(" · "), code: "", isShellRow: false };
     }
     case "terminal_list":
       return { title: "List terminals", code: "", isShellRow: false };
