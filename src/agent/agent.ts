@@ -9,8 +9,10 @@ import type {
   NoticeItem,
   PlanItem,
   ProviderData,
+  SummaryItem,
   TextItem,
   ToolItem,
+  Usage,
 } from "../protocol/conversations.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
 
@@ -75,6 +77,9 @@ export type AgentEvent =
       answer(verdict: "allowed" | "denied" | "withdrawn"): void;
     }
   | { type: "plan"; item: PlanItem }
+  | { type: "summary"; item: SummaryItem }
+  /** The tokens that it has used since its last such event, and how full its context now is. */
+  | { type: "usage"; usage: Usage }
   | { type: "handover"; handover: Handover }
   /** Why nothing is happening. It holds until the next event, which is "resumed" if there is no other to give. */
   | { type: "waiting"; text: string }

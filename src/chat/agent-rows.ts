@@ -4,13 +4,17 @@ import type { Caller } from "../access/caller.ts";
 import type { AgentEvent, Notice } from "../agent/agent.ts";
 import { messageOf } from "../common/problem.ts";
 import { objectionToDepth } from "../protocol/agent-calls.ts";
-import type { ToolItem } from "../protocol/conversations.ts";
+import type { ToolItem, Usage } from "../protocol/conversations.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
 import { callTool, refuseCall } from "../tools/toolbox.ts";
 import { ActionRows } from "./action-rows.ts";
 import type { Transcript } from "./transcript.ts";
+import type { Steering } from "./turn/steering.ts";
 
-type CallContext = Pick<Caller, "conversation" | "signal" | "stop" | "resultLimit" | "canBeWoken" | "isWoken">;
+type CallContext = Pick<Caller, "conversation" | "signal" | "stop" | "resultLimit" | "canBeWoken" | "isWoken"> & {
+  steering?: Steering;
+  onUsage?(usage: Usage): void;
+};
 
 /** Turns an agent's events into rows, and carries out its tool calls. */
 export class AgentRows {
@@ -34,7 +38,10 @@ export class AgentRows {
     switch (event.type) {
       case "text":
       case "plan":
+      case "summary":
         return transcript.put(event.item);
+      case "usage":
+        return context.onUsage?.(event.usage);
       case "more-text":
         return transcript.append(event.itemId, event.text, event.providerData);
       case "tool-call":
@@ -117,13 +124,16 @@ export async function recordToolCall(
   }
   let item = call;
   let typedAt: number | undefined;
+  const wait = context.steering?.watchCall();
   const caller: Caller = {
     ...context,
+    steered: wait?.steered,
     itemId: call.id,
     onRuling: (ruling) => {
       item = { ...item, ruling };
     },
     onProgress: (progress) => {
+      wait?.begin();
       typedAt ??= performance.now();
       item = { ...item, progress };
       transcript.update(item);
@@ -134,6 +144,7 @@ export async function recordToolCall(
     if (!caller.signal.aborted) console.error(error);
     return refuseCall(call.name, `The call did not complete: ${messageOf(error)}`);
   });
+  wait?.end(outcome);
   const durationMs = typedAt === undefined ? undefined : Math.round(performance.now() - typedAt);
   transcript.put({ ...item, progress: item.progress && { ...item.progress, tail: "" }, outcome, durationMs });
   return outcome;

@@ -29,6 +29,7 @@ export class Inbox extends EventEmitter<{ posted: [conversationId: string]; chan
 
   constructor(private readonly deps: InboxDeps) {
     super();
+    this.setMaxListeners(0);
     this.store = new InboxStore(deps.store.statements);
     this.entries = this.store.all();
     deps.conversations.on("change", (id) => {
@@ -82,6 +83,13 @@ export class Inbox extends EventEmitter<{ posted: [conversationId: string]; chan
     for (const { id } of this.take(conversationId, wanted)) this.store.remove(id);
   }
 
+  unqueue(conversationId: string, messageId: string): UserItem {
+    const message = this.messages(conversationId).find(({ id }) => id === messageId);
+    if (!message) throw new Problem("That message is no longer queued: the agent has it, or it was removed.");
+    this.withdraw(conversationId, (item) => item === message);
+    return message;
+  }
+
   /** Moves the rows that are `wanted` to the transcript. A message is stamped with the `folder` in which it is heard. */
   deliver(conversationId: string, folder: string, wanted: (item: Item) => boolean): void {
     const transcript = this.deps.conversations.transcript(conversationId);
@@ -92,8 +100,8 @@ export class Inbox extends EventEmitter<{ posted: [conversationId: string]; chan
   /** For an agent that keeps its first briefing. That one is stored with the message, and a change is a note. */
   deliverBriefing(conversationId: string, briefing: Briefing): void {
     const transcript = this.deps.conversations.transcript(conversationId);
-    const known = transcript.items.map((item) => ("briefing" in item ? item.briefing : undefined)).findLast(Boolean);
-    const message = transcript.items.findLast((item) => item.kind === "user");
+    const known = transcript.current.map((item) => ("briefing" in item ? item.briefing : undefined)).findLast(Boolean);
+    const message = transcript.current.findLast((item) => item.kind === "user");
     if (!known && message) transcript.put({ ...message, briefing });
     else if (known && (known.folder !== briefing.folder || known.notes !== briefing.notes))
       transcript.put({ kind: "note", id: randomUUID(), text: changeText(known, briefing), briefing });
@@ -101,7 +109,7 @@ export class Inbox extends EventEmitter<{ posted: [conversationId: string]; chan
 
   deliverFolderNote(conversation: Conversation): void {
     const transcript = this.deps.conversations.transcript(conversation.id);
-    const note = folderNote(conversation, transcript.items, this.deps.dock);
+    const note = folderNote(conversation, transcript.current, this.deps.dock);
     if (note) transcript.put(note);
   }
 

@@ -69,7 +69,8 @@ export class Models extends EventEmitter<{ change: [] }> {
       import("../agent/builtin/builtin-agent.ts"),
       this.choose(named),
     ]);
-    return new BuiltinAgent({ choice, contextSizes: this.contextSizes, learntQuirks: this.learntQuirks });
+    const { contextSizes, learntQuirks, settings } = this;
+    return new BuiltinAgent({ choice, contextSizes, learntQuirks, maxSteps: settings.values["models.maxSteps"] });
   }
 
   private async choose(wanted: string | undefined): Promise<ModelChoice> {

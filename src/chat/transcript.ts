@@ -1,6 +1,13 @@
 import { randomUUID } from "node:crypto";
 import type { Notice } from "../agent/agent.ts";
-import type { Item, NoticeItem, ProviderData, TranscriptChange, UserItem } from "../protocol/conversations.ts";
+import {
+  currentRows,
+  type Item,
+  type NoticeItem,
+  type ProviderData,
+  type TranscriptChange,
+  type UserItem,
+} from "../protocol/conversations.ts";
 import type { ConversationStore } from "../store/conversation-store.ts";
 
 /** A crash may lose at most a second of a streaming reply, or of a command's output. */
@@ -18,6 +25,11 @@ export class Transcript {
     private readonly announce: (change: TranscriptChange) => void,
   ) {
     this.items = store.items(conversationId);
+  }
+
+  /** What an agent goes by: `items` also has the rows that an edit has replaced. */
+  get current(): Item[] {
+    return currentRows(this.items);
   }
 
   /** A message that cannot be stored is refused, so that it stays in the message box. */

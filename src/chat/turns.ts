@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { EventEmitter, setMaxListeners } from "node:events";
 import type { Access } from "../access/access.ts";
 import { type Agent, AgentUnavailable, type Notice, type Task } from "../agent/agent.ts";
@@ -5,18 +6,31 @@ import { messageOf, Problem } from "../common/problem.ts";
 import { unlessAborted } from "../common/waiting.ts";
 import type { Dock } from "../dock/dock.ts";
 import { isSlashCommand } from "../protocol/agents.ts";
-import type { Conversation, Item, Snapshot, UserItem } from "../protocol/conversations.ts";
+import type {
+  Conversation,
+  Item,
+  Snapshot,
+  TranscriptChange,
+  TurnInfo,
+  Usage,
+  UserItem,
+} from "../protocol/conversations.ts";
 import type { ConversationStore } from "../store/conversation-store.ts";
 import { TOOLS } from "../tools/toolbox.ts";
 import { closeOpenCalls, recordEvents } from "./agent-rows.ts";
 import { type Conversations, UNTITLED } from "./conversations.ts";
 import { Inbox } from "./inbox.ts";
 import { projectNotes } from "./project-notes.ts";
+import { REPEATING, watchForRepeats } from "./turn/repeats.ts";
+import { Steering } from "./turn/steering.ts";
+import { addUsage, recordUsage } from "./turn/usage.ts";
 import { Wakes } from "./waking/wakes.ts";
 
 const TITLE_CHARS = 60;
 const STOPPED: Notice = { cause: "stopped", text: "Stopped." };
 const INTERRUPTED: Notice = { cause: "interrupted", text: "Tandem quit before the agent had finished." };
+const EDITED =
+  "[The person has edited this message, and what had followed it is left out. Files and your shell may still show what was done then.]";
 
 interface TurnDeps {
   conversations: Conversations;
@@ -32,7 +46,9 @@ function titleFrom(message: string): string {
 }
 
 /** Runs the agent's turns, one at a time in each conversation. */
-export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
+export class Turns extends EventEmitter<{ change: [conversationId: string]; usage: [conversationId: string] }> {
+  /** By conversation. */
+  readonly latest = new Map<string, TurnInfo>();
   private readonly running = new Set<{ conversationId: string; stop: AbortController; done: Promise<unknown> }>();
   readonly inbox: Inbox;
   private readonly wakes: Wakes;
@@ -82,15 +98,45 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
     this.resume(conversationId);
   }
 
+  /** Goes on from an earlier message with another text. `beforeTurn` is called once the edit is stored. */
+  edit(
+    conversationId: string,
+    { messageId, replaces, text }: { messageId: string; replaces: string; text: string },
+    beforeTurn: () => void,
+  ): void {
+    const { conversations } = this.deps;
+    const transcript = conversations.transcript(conversationId);
+    if (transcript.items.some(({ id }) => id === messageId)) return;
+    if (this.isWorking(conversationId)) throw new Problem("Stop the agent before you edit an earlier message.");
+    const earlier = transcript.current.find(({ id }) => id === replaces);
+    if (earlier?.kind !== "user") throw new Problem("That message has already been replaced.");
+    if (text.trim() === "" && !earlier.attachments?.length) throw new Problem("A message cannot be empty.");
+    const hadActed = transcript.current
+      .slice(transcript.current.indexOf(earlier))
+      .some(({ kind }) => kind === "tool" || kind === "action");
+    conversations.update(conversationId, { updatedAt: Date.now() });
+    const folder = this.folderOf(conversations.get(conversationId));
+    transcript.addMessage({ ...earlier, id: messageId, text, replaces, folder, briefing: undefined });
+    if (hadActed) transcript.put({ kind: "note", id: randomUUID(), text: EDITED });
+    beforeTurn();
+    this.resume(conversationId);
+  }
+
   /** Has the agent go on from where the transcript stands. */
   resume(conversationId: string): void {
     if (this.isWorking(conversationId) || this.quitting) return;
     const conversation = this.deps.conversations.get(conversationId);
     this.deliverOpening(conversation);
+    const turn: TurnInfo = { id: randomUUID() };
+    this.latest.set(conversationId, turn);
     this.work(conversationId, async (stop) => {
-      const unfinished = await this.run(conversation, stop);
+      const transcript = this.deps.conversations.transcript(conversationId);
+      const firstRow = transcript.items.length;
+      const unfinished = await this.runUnlessRepeating(conversation, turn, stop);
       if (stop.aborted) this.notify(conversationId, this.quitting ? INTERRUPTED : STOPPED);
       else if (unfinished) this.notify(conversationId, unfinished);
+      if (turn.usage) recordUsage(transcript, firstRow, turn.usage);
+      turn.end = stop.aborted ? "stopped" : unfinished ? "unfinished" : "finished";
     }).catch((error: unknown) => console.error(error));
   }
 
@@ -129,7 +175,32 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
     await Promise.all([...this.running].map(({ conversationId }) => this.stop(conversationId)));
   }
 
-  private async run(conversation: Conversation, signal: AbortSignal): Promise<Notice | undefined> {
+  private async runUnlessRepeating(
+    conversation: Conversation,
+    turn: TurnInfo,
+    stop: AbortSignal,
+  ): Promise<Notice | undefined> {
+    const { conversations } = this.deps;
+    const giveUp = new AbortController();
+    const signal = AbortSignal.any([stop, giveUp.signal]);
+    setMaxListeners(0, signal);
+    const isRepeating = watchForRepeats();
+    const look = (id: string, change: TranscriptChange): void => {
+      if (id === conversation.id && change.type === "put" && isRepeating(change.item)) giveUp.abort();
+    };
+    conversations.setMaxListeners(0).on("transcript", look);
+    const unfinished = await this.run(conversation, turn, signal, stop).finally(() =>
+      conversations.off("transcript", look),
+    );
+    return giveUp.signal.aborted ? REPEATING : unfinished;
+  }
+
+  private async run(
+    conversation: Conversation,
+    turn: TurnInfo,
+    signal: AbortSignal,
+    stop: AbortSignal,
+  ): Promise<Notice | undefined> {
     const { conversations, chooseAgent, dock, access } = this.deps;
     const transcript = conversations.transcript(conversation.id);
     const waking = { canBeWoken: true, isWoken: this.wakes.countWakes(conversation.id) > 0 };
@@ -142,24 +213,24 @@ export class Turns extends EventEmitter<{ change: [conversationId: string] }> {
       if (agent.keepsFirstBriefing) this.inbox.deliverBriefing(conversation.id, briefing);
       this.inbox.deliverFolderNote(conversation);
       this.wakes.deliverNotes(conversation.id);
-      const isForThisTurn = (item: Item): boolean => item.kind !== "user" || !agent.isCommand?.(item.text);
+      const steering = new Steering(this.inbox, conversation.id, agent);
+      const onUsage = (usage: Usage): void => {
+        turn.usage = addUsage(turn.usage, usage);
+        this.emit("usage", conversation.id);
+      };
       const task: Task = {
         conversationId: conversation.id,
-        history: () => transcript.items,
+        history: () => transcript.current,
         readInbox: () => {
           this.wakes.beforeStep(conversation.id);
-          this.inbox.deliver(conversation.id, briefing.folder, isForThisTurn);
+          steering.deliver(briefing.folder);
         },
-        hasMessage: () => this.inbox.messages(conversation.id).some(isForThisTurn),
+        hasMessage: () => steering.messages.length > 0,
         briefing,
         tools: TOOLS,
       };
-      return await recordEvents(agent.run(task, signal), transcript, access, {
-        conversation,
-        signal,
-        stop: signal,
-        ...waking,
-      });
+      const context = { conversation, signal, stop, steering, onUsage, ...waking };
+      return await recordEvents(agent.run(task, signal), transcript, access, context);
     } catch (error) {
       if (signal.aborted) return undefined;
       if (error instanceof AgentUnavailable) return error.notice;

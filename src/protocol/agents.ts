@@ -63,3 +63,8 @@ export interface PermissionTerms {
 export function isSlashCommand(message: string): boolean {
   return /^\/[\w$][\w:.-]*(\s|$)/.test(message);
 }
+
+/** What follows "/compact", which asks the built-in agent for a summary. Undefined for any other message. */
+export function compactFocus(message: string): string | undefined {
+  return /^\/compact(\s.*|)$/s.exec(message)?.[1]?.trim();
+}

@@ -7,6 +7,7 @@ import type {
   SearchHit,
   Snapshot,
   TranscriptChange,
+  UserItem,
   WatchInfo,
 } from "./conversations.ts";
 import type { FileView, FolderContents } from "./files.ts";
@@ -114,6 +115,10 @@ export const CALL_INPUTS = {
     text: z.string().min(1).max(MAX_MESSAGE_CHARS),
     snapshotFingerprint: id.optional(),
   }),
+  /** Takes a queued message out, and gives it back. */
+  unqueueMessage: conversation.extend({ messageId: id }),
+  /** Goes on from an earlier message, with another text. */
+  editMessage: conversation.extend({ messageId: id, replaces: id, text: z.string().max(MAX_MESSAGE_CHARS) }),
   watchSnapshot: conversation.extend({ terminalId: id.nullable() }),
   resumeTurn: conversation,
   stopTurn: conversation,
@@ -151,6 +156,7 @@ interface CallOutputs {
   locateCommand: CommandLocation;
   createConversation: string;
   readDraft: string;
+  unqueueMessage: UserItem;
   listFolders: FolderListing;
   searchConversations: SearchHit[];
   listEntries: FolderContents;

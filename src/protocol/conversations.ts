@@ -20,10 +20,28 @@ export interface Conversation {
   choice?: Choice;
 }
 
+/** Tokens, as a provider or an agent has reported them. */
+export interface Usage {
+  /** Summed over a turn's requests. Cached tokens count as input. */
+  input: number;
+  output: number;
+  /** How full the model's context was at the end. */
+  context?: { used: number; size: number; isEstimate?: true };
+}
+
+/** A conversation's latest turn since Tandem started. */
+export interface TurnInfo {
+  id: string;
+  usage?: Usage;
+  /** Absent while it goes on. */
+  end?: "finished" | "unfinished" | "stopped";
+}
+
 export interface ConversationInfo extends Conversation {
   working: boolean;
   /** The messages that its agent has yet to get, if there are any. */
   queued?: UserItem[];
+  turn?: TurnInfo;
 }
 
 export interface SearchHit {
@@ -80,6 +98,8 @@ export interface UserItem {
   text: string;
   snapshot?: Snapshot;
   attachments?: Attachment[];
+  /** The earlier message of which it is an edit. That one and all up to this one stay stored, and no agent gets them. */
+  replaces?: string;
   /** The conversation's folder when it was sent. */
   folder?: string;
   /** For an agent that keeps its first briefing: that briefing, on the message that it came with. */
@@ -121,6 +141,21 @@ export interface TextItem extends ModelPart {
   text: string;
   /** A note for the person that Claude wrote as a thinking block, and takes back only as one. */
   isUpdate?: true;
+  /** Of the turn that it ends. */
+  usage?: Usage;
+}
+
+/** What the model wrote of the conversation's start, and gets in its place from now on. */
+export interface SummaryItem {
+  kind: "summary";
+  id: string;
+  text: string;
+  /** The last row that it stands for. */
+  upTo: string;
+  /** A message among those that still goes whole, since the agent was in the middle of answering it. */
+  keeps?: string;
+  /** Of the turn that it ends. */
+  usage?: Usage;
 }
 
 /** How a call came to be let through, or denied. */
@@ -198,18 +233,38 @@ export interface NoticeItem {
     | "interrupted"
     | "step-limit"
     | "wake-limit"
+    | "repeating"
     | "length"
     | (typeof ASIDE_CAUSES)[number];
   text: string;
   /** What a click can do about it, such as signing in. */
   remedies?: { id: string; label: string }[];
+  /** Of the turn that it ends. */
+  usage?: Usage;
 }
 
 export function isAside({ cause }: NoticeItem): boolean {
   return ASIDE_CAUSES.some((aside) => aside === cause);
 }
 
-export type Item = UserItem | NewsItem | NoteItem | TextItem | ToolItem | ActionItem | PlanItem | NoticeItem;
+export type Item =
+  UserItem | NewsItem | NoteItem | TextItem | ToolItem | ActionItem | PlanItem | SummaryItem | NoticeItem;
+
+/** The rows that no edit has replaced. */
+export function currentRows(items: readonly Item[]): Item[] {
+  const rows: Item[] = [];
+  for (const item of items) {
+    const from = item.kind === "user" && item.replaces ? rows.findIndex(({ id }) => id === item.replaces) : -1;
+    if (from >= 0) rows.length = from;
+    rows.push(item);
+  }
+  return rows;
+}
+
+/** How full the context was when a turn last said so. */
+export function lastContext(rows: readonly Item[]): Usage["context"] {
+  return rows.map((row) => ("usage" in row ? row.usage?.context : undefined)).findLast(Boolean);
+}
 
 export type TranscriptChange = { type: "put"; item: Item } | { type: "append"; itemId: string; text: string };
 

@@ -81,6 +81,7 @@ const address = (): Field<string> => text("a server's address");
 /** Every setting, by its path in settings.json. An empty text means "not set". */
 export const SETTING_FIELDS = {
   "appearance.theme": choice(["system", "light", "dark"]),
+  "appearance.notifications": flag(true),
   "terminal.fontFamily": text("a font's name"),
   "terminal.fontSize": number(13, 6, 72),
   "terminal.shell": text("a program's name or path"),
@@ -106,6 +107,7 @@ export const SETTING_FIELDS = {
   "codeExecution.wakeAgent": flag(true, false),
   "models.default": text('"provider/model" or "agent/NAME"'),
   "models.contextTokens": whole(0, 0, 10_000_000),
+  "models.maxSteps": whole(500, 1, 100_000),
   "models.urls.anthropic": address(),
   "models.urls.openai": address(),
   "models.urls.google": address(),

@@ -73,6 +73,10 @@ export function createHandlers(
     saveDraft: ({ conversationId, text }) => conversations.saveDraft(conversationId, text),
     sendMessage: ({ conversationId, messageId, text, snapshotFingerprint }) =>
       turns.send(conversationId, messageId, text, offer.take(conversationId, snapshotFingerprint)),
+    unqueueMessage: ({ conversationId, messageId }) => turns.inbox.unqueue(conversationId, messageId),
+    editMessage: ({ conversationId, ...edit }) =>
+      // An agent's own history holds what is replaced, so the next one starts afresh.
+      turns.edit(conversationId, edit, () => void agents.end(conversationId)),
     watchSnapshot: ({ conversationId, terminalId }) => offer.watch(conversationId, terminalId),
     resumeTurn: ({ conversationId }) => turns.resume(conversationId),
     stopTurn: ({ conversationId }) => turns.stop(conversationId),

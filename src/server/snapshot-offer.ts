@@ -46,7 +46,7 @@ export class SnapshotOffer {
     if (!snapshot || !conversations.canLoad(conversationId)) return undefined;
     const lastSent = conversations
       .transcript(conversationId)
-      .items.findLast((item) => item.kind === "user" && item.snapshot?.terminalId === terminalId);
+      .current.findLast((item) => item.kind === "user" && item.snapshot?.terminalId === terminalId);
     return lastSent?.kind === "user" && lastSent.snapshot?.fingerprint === snapshot?.fingerprint ? undefined : snapshot;
   }
 

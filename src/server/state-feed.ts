@@ -56,7 +56,7 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
       this.invalidate("dock");
     };
     conversations.on("change", onConversation).on("storageProblem", () => this.invalidate("storageProblem"));
-    turns.on("change", onConversation).inbox.on("change", onConversation);
+    turns.on("change", onConversation).on("usage", onConversation).inbox.on("change", onConversation);
     models.on("change", () => this.invalidate("model", "defaultChoice"));
     agents.on("change", () => this.invalidate("agentControls"));
     access.approvals.on("change", () => this.invalidate("approvals"));
@@ -99,7 +99,8 @@ export class StateFeed extends EventEmitter<{ update: [StateUpdate]; stale: [] }
   private describe(conversation: Conversation): ConversationInfo {
     const { turns } = this.deps;
     const queued = turns.inbox.messages(conversation.id);
-    return { ...conversation, working: turns.isWorking(conversation.id), ...(queued.length > 0 && { queued }) };
+    const work = { working: turns.isWorking(conversation.id), turn: turns.latest.get(conversation.id) };
+    return { ...conversation, ...work, ...(queued.length > 0 && { queued }) };
   }
 
   private describeDock(): DockState {

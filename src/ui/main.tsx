@@ -7,6 +7,7 @@ import { guardClicks } from "./click-guard.ts";
 import { showPasswordPrompts } from "./dock/password-prompts.ts";
 import { askBeforeQuitting } from "./dock/quit-guard.ts";
 import { listenForShortcuts } from "./dock/shortcuts/window-shortcuts.ts";
+import { callForAttention } from "./host/attention.ts";
 import { connect } from "./host/connection.ts";
 import { watchKeyboard } from "./keyboard.ts";
 import { loadRichText } from "./rich-text/lazy.tsx";
@@ -22,6 +23,7 @@ guardClicks();
 listenForShortcuts();
 showPasswordPrompts();
 askBeforeQuitting();
+callForAttention();
 void connect();
 // A terminal measures its cells once, and a late text font would have the whole page laid out twice.
 await Promise.allSettled(FONTS.map((font) => document.fonts.load(`13px "${font}"`)));

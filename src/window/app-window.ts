@@ -6,7 +6,7 @@ import { dirname, join, resolve } from "node:path";
 import { attempt } from "../common/problem.ts";
 import { type AppBrowser, chooseBrowser, type TabBrowser } from "./browser-choice.ts";
 import { type Desktop, hasDisplay } from "./desktop.ts";
-import { awaitRelease, endHolder, isInUse, type LoadArgumentsOf } from "./profile.ts";
+import { allowNotifications, awaitRelease, endHolder, isInUse, type LoadArgumentsOf } from "./profile.ts";
 
 export type Shown = "app" | "tab";
 
@@ -91,6 +91,7 @@ export class AppWindow extends EventEmitter<WindowEvents> {
     // The window that a killed Tandem left is of no more use.
     if (!this.browser) await endHolder(profile, this.deps.loadArgumentsOf);
     const size = existsSync(profile.folder) ? [] : [FIRST_SIZE];
+    if (!this.browser) allowNotifications(profile);
     const program = resolve(browser.program);
     // Under WSL a Windows program may fail to start in a Linux folder.
     const options = { env: this.deps.desktop.env, cwd: dirname(program), stdio: "ignore" } as const;

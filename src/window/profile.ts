@@ -1,5 +1,5 @@
-import { lstatSync, readlinkSync } from "node:fs";
-import { join } from "node:path";
+import { lstatSync, mkdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { attempt } from "../common/problem.ts";
 import { poll } from "../common/waiting.ts";
 
@@ -18,6 +18,9 @@ export type LoadArgumentsOf = () => Promise<(pid: number) => string[] | undefine
 
 const END_TIMEOUT_MS = 3000;
 const LOOK_MS = 20;
+/** As Chromium writes a site and its permission. */
+const ANY_LOOPBACK_PORT = "http://127.0.0.1:*,*";
+const ALLOW = 1;
 
 function lockOf({ folder, lock }: Profile): string {
   return join(folder, lock === "file" ? "lockfile" : "SingletonLock");
@@ -55,4 +58,21 @@ export async function endHolder(profile: Profile, load: LoadArgumentsOf): Promis
 /** Gives a browser that is ending by itself the time to save its profile. */
 export async function awaitRelease(profile: Profile): Promise<void> {
   await poll(() => !isLocked(profile), { timeoutMs: END_TIMEOUT_MS, intervalMs: LOOK_MS });
+}
+
+/**
+ * Lets Tandem's page show notifications. A browser keeps that leave by port, and each start has another, so it would
+ * ask every time. Call while no browser has the profile. If this fails, the page asks.
+ */
+export function allowNotifications({ folder }: Profile): void {
+  const path = join(folder, "Default", "Preferences");
+  attempt(() => {
+    const preferences = JSON.parse(attempt(() => readFileSync(path, "utf8")) ?? "{}");
+    let sites = preferences;
+    for (const key of ["profile", "content_settings", "exceptions", "notifications"]) sites = sites[key] ??= {};
+    if (sites[ANY_LOOPBACK_PORT]) return;
+    sites[ANY_LOOPBACK_PORT] = { setting: ALLOW };
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    writeFileSync(path, JSON.stringify(preferences), { mode: 0o600 });
+  });
 }

@@ -83,10 +83,23 @@ test.each(["SIGTERM", "SIGKILL"] as const)(
 );
 
 test("a turn that never ends stops at the step limit", async () => {
-  const { model, ask } = await start();
+  const { model, calls, state, ask } = await start();
+  expect(state.settings.values["models.maxSteps"]).toBe(500);
+  await calls.changeSetting({ key: "models.maxSteps", value: 7 });
   model.play(...Array.from({ length: 60 }, () => use("terminal_list")));
   expect((await ask("go")).at(-1)).toMatchObject({ cause: "step-limit" });
-  expect(model.requests).toHaveLength(50);
+  expect(model.requests).toHaveLength(7);
+});
+
+test("repeating a failing call stops a turn, unless something works in between", async () => {
+  const { model, ask } = await start();
+  const times = (count: number, ...replies) => Array.from({ length: count }, () => replies).flat();
+  const missing = use("file_read", { path: "missing" });
+  model.play(...times(6, missing, use("terminal_list")), say("Done."));
+  expect((await ask("go")).at(-1)).toMatchObject({ text: "Done." });
+  model.play(...times(9, run("date +%N; false"), missing));
+  expect((await ask("again")).at(-1)).toMatchObject({ cause: "repeating" });
+  expect(model.requests).toHaveLength(13 + 9);
 });
 
 test("with code execution off, the agent is refused and no shell starts", async () => {

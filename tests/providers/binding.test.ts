@@ -77,7 +77,7 @@ test("an AGENTS.md whose note has been trimmed away moves into the instructions"
     await ask("word ".repeat(1200));
     home.write("api/AGENTS.md", "Use spaces.");
   }
-  expect(lastSent(model)).toContain("left out to fit the context");
+  expect(lastSent(model)).toContain("A summary.");
   expect(JSON.stringify(model.requests.at(-1)?.body.system)).toContain("Use spaces.");
   expect(lastSent(model)).not.toContain("Use tabs.");
 });
@@ -119,6 +119,7 @@ test.each([
   expect((await ask("go")).at(-1)).toEqual({
     kind: "notice",
     id: expect.any(String),
+    usage: expect.any(Object),
     cause: "provider",
     text: expect.stringContaining(message),
   });

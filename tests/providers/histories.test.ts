@@ -127,7 +127,7 @@ const ACTIONS: Record<string, (world: World, move: Move) => Promise<unknown>> = 
   async trim(world, move) {
     await ACTIONS.resize(world, { ...move, pick: move.pick % 3 });
     await ACTIONS.work(world, move);
-    expect(lastSent(world)).toContain("left out to fit the context");
+    expect(lastSent(world)).toMatch(/left out to fit the context|A summary\./);
   },
   switchModel: (world, { pick }) => switchTo(world, world.model, ...MODELS[pick % MODELS.length]),
 };

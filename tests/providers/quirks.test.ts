@@ -47,7 +47,7 @@ describe("a turn that another provider began", () => {
     ["gemini", "gemini-3-pro-preview", 0],
     ["gemini", "scripted", 1],
     ["mistral", "devstral-medium-latest", 0],
-    ["mistral", "an-alias", 1],
+    ["mistral", "an-alias", 2],
   ])("is continued by %s (%s) after %i refusals", async (host, name, refusals) => {
     const { model, calls, conversationId, ask, idle, transcript, switchTo } = await startWith(SONNET);
     const failure = { fail: { status: 400, message: "No." } };

@@ -34,8 +34,14 @@ export async function openPage(link: string, options = {}) {
   return page;
 }
 
+/** Without a turn's count of tokens, which only some scripted providers give. */
 export const textOf = (locator: Locator) =>
-  expect.poll(async () => (await locator.allInnerTexts()).join("\n").replace(/\s+/g, " "));
+  expect.poll(async () =>
+    (await locator.allInnerTexts())
+      .join("\n")
+      .replace(/\n+[\d,]+ tokens in · [\d,]+ out/g, "")
+      .replace(/\s+/g, " "),
+  );
 
 /** The window, by the names that a person sees. */
 export function drive(page: Page) {

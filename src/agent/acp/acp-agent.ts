@@ -1,10 +1,12 @@
 import { Readable } from "node:stream";
-import type { StopReason } from "@agentclientprotocol/sdk";
+import { type PromptResponse, RequestError, type StopReason } from "@agentclientprotocol/sdk";
+import { z } from "zod";
 import { unlessAborted, waitFor } from "../../common/waiting.ts";
 import { isSlashCommand } from "../../protocol/agents.ts";
 import type { Handover, Item } from "../../protocol/conversations.ts";
 import type { Agent, AgentEvent, Notice, Task } from "../agent.ts";
 import { describeNoToolServer, isSignedOut, NoToolServer, noticeFor } from "./failures.ts";
+import { Interjections, type Pause } from "./interjections.ts";
 import { LinkLost } from "./link.ts";
 import type { AgentState, Deadlines, RunningAgent } from "./running-agent.ts";
 import { findUnheard, handoverIn, INSTRUCTIONS, originOf } from "./unheard.ts";
@@ -20,6 +22,17 @@ function noticeOfStop(title: string, reason: StopReason | undefined): Notice | u
   return reason === "cancelled" ? { cause: "interrupted", text: `${title} ended its turn early.` } : undefined;
 }
 
+const count = z.number().nonnegative().catch(0);
+/** A draft part of the protocol. What was cached is counted apart from the rest of the input. */
+const USAGE = z
+  .object({
+    usage: z.object({ inputTokens: count, cachedReadTokens: count, cachedWriteTokens: count, outputTokens: count }),
+  })
+  .transform(({ usage }) => ({
+    input: usage.inputTokens + usage.cachedReadTokens + usage.cachedWriteTokens,
+    output: usage.outputTokens,
+  }));
+
 /** Opens the agent on the state that it last had in this conversation. Agents keep their states by folder. */
 export function openAgent(
   running: RunningAgent,
@@ -31,7 +44,12 @@ export function openAgent(
 }
 
 function lastHandover({ deps }: RunningAgent, history: readonly Item[]): Handover | undefined {
-  return history.map(handoverIn).findLast((one) => one?.agent === deps.entry.name);
+  // A state from before an edit holds what the edit has replaced.
+  const edit = history.findLastIndex((item) => item.kind === "user" && item.replaces);
+  return history
+    .slice(edit + 1)
+    .map(handoverIn)
+    .findLast((one) => one?.agent === deps.entry.name);
 }
 
 interface AcpAgentDeps {
@@ -95,6 +113,7 @@ export class AcpAgent implements Agent {
     task: Task,
     state: AgentState,
     signal: AbortSignal,
+    start: string[] = [],
   ): AsyncGenerator<AgentEvent, Notice | undefined> {
     const { running } = this.deps;
     const { title } = running.deps.entry;
@@ -107,17 +126,36 @@ export class AcpAgent implements Agent {
     if (signal.aborted) return undefined;
     const events = new Readable({ objectMode: true, read() {} });
     const instructions = isFirst && !running.takesInstructions ? [INSTRUCTIONS] : [];
-    const answer = this.prompt(state, [...instructions, ...texts], (event) => events.push(event), signal);
-    void answer.catch(() => {}).then(() => events.push(null));
+    let isOver = false;
+    const interjections = new Interjections(running, state, task, (event) => {
+      if (!isOver) events.push(event);
+      else if (event.type === "pause") event.goOn();
+    });
+    const answer = this.prompt(state, [...instructions, ...start, ...texts], interjections.pass, signal);
+    void answer
+      .catch(() => {})
+      .then(() => {
+        isOver = true;
+        events.push(null);
+      });
     // Until the agent shows that it has the message, a retry has to send it again.
     const handover: AgentEvent[] = [{ type: "handover", handover: { ...state.handover, commandId } }];
-    for await (const event of events as AsyncIterable<AgentEvent>) {
-      if (event.type !== "waiting" && event.type !== "warning") yield* handover.splice(0);
-      yield event;
+    for await (const event of events as AsyncIterable<AgentEvent | Pause>) {
+      if (!["waiting", "warning", "usage"].includes(event.type)) yield* handover.splice(0);
+      if (event.type === "pause") yield* interjections.use(event, signal);
+      else yield event;
     }
-    const stopReason = await answer;
+    const response = await answer.catch((error: unknown) => {
+      // Some agents answer a cancel with an error.
+      if (!(interjections.breaksOff && error instanceof RequestError)) throw error;
+    });
     yield* handover;
-    return noticeOfStop(title, stopReason);
+    const usage = USAGE.safeParse(response).data;
+    if (usage) yield { type: "usage", usage };
+    const next = interjections.nextPromptStart;
+    if (!next || signal.aborted) return noticeOfStop(title, response?.stopReason);
+    task.readInbox();
+    return yield* this.converse(task, state, signal, next);
   }
 
   /** Sends the texts, and passes on the agent's events until its turn is over. */
@@ -126,7 +164,7 @@ export class AcpAgent implements Agent {
     texts: string[],
     tell: (event: AgentEvent) => void,
     stop: AbortSignal,
-  ): Promise<StopReason | undefined> {
+  ): Promise<PromptResponse | undefined> {
     const { running, listen } = this.deps;
     const { entry, deadlines } = running.deps;
     let waitingOnTandem = 0;
@@ -160,7 +198,7 @@ export class AcpAgent implements Agent {
     running.on("activity", refresh).on("change", warn);
     stop.addEventListener("abort", cancel);
     try {
-      return (await running.prompt(stateId, texts))?.stopReason;
+      return await running.prompt(stateId, texts);
     } finally {
       narrator.endTurn();
       stopListening();

@@ -88,6 +88,13 @@ export class Link {
     return this.answerTo(this.connection.agent.request("session/set_model", { sessionId, modelId }), timeoutMs);
   }
 
+  /** Not in the protocol: Claude Code and Codex take a message into a running turn this way. */
+  steer(sessionId: string, prompt: acp.ContentBlock[], timeoutMs: number): Promise<unknown> {
+    // Without this, an agent whose turn has just ended would start another that Tandem knows nothing of.
+    const _meta = { steering: { idleBehavior: "promptRequired" } };
+    return this.answerTo(this.connection.agent.request("_session/steering", { sessionId, prompt, _meta }), timeoutMs);
+  }
+
   cancel(sessionId: string): void {
     this.connection.agent.notify(acp.methods.agent.session.cancel, { sessionId }).catch(() => {});
   }

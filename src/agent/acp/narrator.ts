@@ -64,6 +64,10 @@ export class Narrator extends EventEmitter<{ event: [AgentEvent]; change: [] }> 
         return this.showReport(this.reports.note(update, update.sessionUpdate === "tool_call_update"));
       case "plan":
         return this.showPlan(update.entries);
+      case "usage_update": {
+        const { used, size } = update;
+        if (size > 0) this.emit("event", { type: "usage", usage: { input: 0, output: 0, context: { used, size } } });
+      }
     }
   }
 
@@ -95,6 +99,11 @@ export class Narrator extends EventEmitter<{ event: [AgentEvent]; change: [] }> 
     this.step.hasCall = true;
     const call = { kind: "tool", id, step: this.step.id, callId: id, name, input, source: this.source } as const;
     return new Promise((answer) => this.tell({ type: "served-call", call, ...terms, answer }));
+  }
+
+  /** Gives the agent a moment to take in the results that it has just been sent. */
+  async awaitResultsTaken(signal: AbortSignal): Promise<void> {
+    await waitFor(this, () => !this.reports.awaitsServedCall || undefined, { timeoutMs: REPORT_WAIT_MS, signal });
   }
 
   /** Completes the last text. What comes next starts afresh. */

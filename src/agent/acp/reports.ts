@@ -91,6 +91,11 @@ export class Reports {
     return this.known !== undefined && !this.hasMissedReport && ![...this.byCallId.values()].some(isOpenAction);
   }
 
+  /** Whether the agent has yet to report the end of a call that reached Tandem. */
+  get awaitsServedCall(): boolean {
+    return [...this.byCallId.values()].some((report) => report.isServed && !hasEnded(report));
+  }
+
   /** Adds an update to what is known. Only a follow-up can be of an earlier turn's call, since an agent may use an id again. */
   note(update: acp.ToolCallUpdate, isFollowUp = false): Report {
     const id = update.toolCallId;

@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
 import * as acp from "@agentclientprotocol/sdk";
+import { z } from "zod";
 import { Problem } from "../../common/problem.ts";
 import type { AgentControls, AgentOption } from "../../protocol/agents.ts";
 import type { Handover } from "../../protocol/conversations.ts";
@@ -13,6 +14,12 @@ import { Narrator } from "./narrator.ts";
 import { INSTRUCTIONS, originOf } from "./unheard.ts";
 
 const { agent: METHODS } = acp.methods;
+const STEERS = z.object({ steering: z.object({ supported: z.literal(true) }) });
+const INJECTED = z.object({ outcome: z.literal("injected") });
+
+function blocksOf(texts: string[]): acp.ContentBlock[] {
+  return texts.map((text) => ({ type: "text", text: text.toWellFormed() }));
+}
 
 export const DEADLINES_MS = {
   /** For the first answer of a program that has just started. */
@@ -67,6 +74,8 @@ export class RunningAgent extends EventEmitter<RunningAgentEvents> {
   isKnownToLackToolServer = false;
   /** Whether it has Tandem's instructions apart from the messages. */
   takesInstructions = false;
+  /** Whether it says that it takes a message in the middle of a turn. */
+  takesSteering = false;
   /** What the person has yet to be told of it. */
   readonly warnings: string[] = [];
   state: AgentState | undefined;
@@ -111,8 +120,17 @@ export class RunningAgent extends EventEmitter<RunningAgentEvents> {
   }
 
   prompt(sessionId: string, texts: string[]): Promise<acp.PromptResponse> {
-    const prompt = texts.map((text) => ({ type: "text" as const, text: text.toWellFormed() }));
-    return this.link.request(METHODS.session.prompt, { sessionId, prompt });
+    return this.link.request(METHODS.session.prompt, { sessionId, prompt: blocksOf(texts) });
+  }
+
+  /** Adds to the turn that is under way. Returns whether the agent has taken it. */
+  async steer(sessionId: string, texts: string[]): Promise<boolean> {
+    try {
+      return INJECTED.safeParse(await this.link.steer(sessionId, blocksOf(texts), this.deps.deadlines.open)).success;
+    } catch (error) {
+      if (error instanceof acp.RequestError) return false;
+      throw error;
+    }
   }
 
   cancel(sessionId: string): void {
@@ -174,6 +192,7 @@ export class RunningAgent extends EventEmitter<RunningAgentEvents> {
       throw new LinkLost(
         `${entry.title} speaks version ${answer?.protocolVersion} of the Agent Client Protocol, and Tandem version ${acp.PROTOCOL_VERSION}. Update the older of the two.`,
       );
+    this.takesSteering = STEERS.safeParse(answer._meta).success;
     this.signIns = signInsOf(entry, answer.authMethods ?? []);
     return answer.agentCapabilities ?? {};
   }

@@ -1,12 +1,9 @@
-import { cut, OPENING_TAG } from "../../common/text.ts";
 import { isSlashCommand } from "../../protocol/agents.ts";
-import type { Handover, Item, ToolItem } from "../../protocol/conversations.ts";
-import { messageParts } from "../message-parts.ts";
+import type { Handover, Item } from "../../protocol/conversations.ts";
+import { retell, textsOf } from "../retelling.ts";
 
 /** About 25,000 tokens, which every agent's model can take beside its own instructions. */
 const MAX_RECAP_CHARS = 100_000;
-const MAX_RECAP_CALL_CHARS = 2000;
-const STOPPED = "[The person stopped that turn. A command that was running in your shell got Ctrl+C.]";
 const GO_ON = "[Go on from where the conversation stopped.]";
 
 export const INSTRUCTIONS = `You are running inside Tandem, a desktop app in which you and a developer share one real shell.
@@ -33,43 +30,19 @@ export function handoverIn(item: Item): Handover | undefined {
   return item.kind === "note" ? item.handover : undefined;
 }
 
-/** A long result loses its whole body: cut short, it would lose the tag that closes its untrusted text. */
-function retellCall({ name, input, outcome }: ToolItem): string {
-  const text = outcome?.text ?? "Its result is not known.";
-  const fields = cut(text, Math.min(OPENING_TAG.exec(text)?.index ?? text.length, MAX_RECAP_CALL_CHARS));
-  const result = text.length <= MAX_RECAP_CALL_CHARS ? text : `${fields}[Its long output is left out.]`;
-  return `The agent called ${name} with ${cut(JSON.stringify(input ?? {}), MAX_RECAP_CALL_CHARS)}\n${result}`;
-}
-
-function textsOf(item: Item): string[] {
-  switch (item.kind) {
-    case "user":
-      return messageParts(item).map(({ text }) => text);
-    case "assistant":
-      return [`The agent wrote:\n${item.text}`];
-    case "tool":
-      return [retellCall(item)];
-    case "notice":
-      return item.cause === "stopped" ? [STOPPED] : [];
-    case "reasoning":
-      return [];
-    // An agent reads the project's notes by itself.
-    default:
-      return "briefing" in item || !item.text ? [] : [item.text];
-  }
-}
-
 /** The latest of these rows that fit. */
 function recap(rows: Item[]): string {
   let room = MAX_RECAP_CHARS;
   const entries: string[] = [];
   for (const row of rows.toReversed()) {
-    const entry = [...(row.kind === "user" ? ["The person wrote:"] : []), ...textsOf(row)].join("\n");
+    const entry = retell(row);
     room -= entry.length;
     if (room < 0) break;
     if (entry) entries.push(entry);
   }
   if (room < 0) entries.push("[What came before this is left out.]");
+  const summary = rows.findLast(({ kind }) => kind === "summary");
+  if (summary && !entries.includes(retell(summary))) entries.push(retell(summary));
   return ["[The conversation so far, which you have not seen:]", ...entries.reverse(), "[That is all so far.]"].join(
     "\n\n",
   );

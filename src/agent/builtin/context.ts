@@ -3,7 +3,7 @@ import type { Item } from "../../protocol/conversations.ts";
 import { messageParts } from "../message-parts.ts";
 
 /** On the safe side for code and for scripts other than Latin. */
-const BYTES_PER_TOKEN = 3;
+export const BYTES_PER_TOKEN = 3;
 const ITEM_OVERHEAD_TOKENS = 12;
 /** The history is cut in steps of this share of the budget. Between steps its start stays the same, and stays cached. */
 const STEP_SHARE = 0.2;
@@ -33,7 +33,7 @@ export function historyTokens(items: readonly Item[]): number {
 }
 
 /** Keeps both ends: a result starts with its status, and ends with the tag that closes its untrusted text. */
-function cutMiddle(text: string, chars: number): string {
+export function cutMiddle(text: string, chars: number): string {
   if (text.length <= chars + SHORT_TEXT_CHARS) return text;
   let [start, end] = [text.slice(0, chars / 2), text.slice(-chars / 2)];
   const tag = OPENING_TAG.exec(text);
@@ -47,7 +47,7 @@ function cutMiddle(text: string, chars: number): string {
 }
 
 /** The item with its output, its snapshot and any long argument cut to about `chars`. What was said stays whole. */
-function shorten(item: Item, chars: number): Item {
+export function shorten(item: Item, chars: number): Item {
   if (item.kind === "user" && item.snapshot)
     return { ...item, snapshot: { ...item.snapshot, text: cutMiddle(item.snapshot.text, chars) } };
   if (item.kind !== "tool") return item;
@@ -62,7 +62,7 @@ function roundUp(tokens: number, step: number): number {
 }
 
 /** Where the reply that holds the last item starts. The model has to see that one's results. */
-function lastStepStart(items: readonly Item[]): number {
+export function lastStepStart(items: readonly Item[]): number {
   const last = items.findLast((item) => item.kind !== "notice" && item.kind !== "note");
   return items.findIndex(
     (item) => item === last || ("step" in item && last && "step" in last && item.step === last.step),
@@ -86,7 +86,7 @@ function shortenOldOutput(items: readonly Item[], budget: number, step: number):
   });
 }
 
-/** Drops whole replies, so that no call is parted from its result. The person's latest message always stays. */
+/** Drops whole replies, so that no call is parted from its result. The person's latest message and a summary always stay. */
 function dropOldest(items: Item[], budget: number, step: number): Item[] {
   const request = items.findLast((item) => item.kind === "user");
   const lastStep = lastStepStart(items);
@@ -94,13 +94,18 @@ function dropOldest(items: Item[], budget: number, step: number): Item[] {
   let droppedStep: string | undefined;
   const kept = items.filter((item, index) => {
     const isRestOfStep = "step" in item && item.step === droppedStep;
-    if (item === request || index >= lastStep || (toSave <= 0 && !isRestOfStep)) return true;
+    if (item === request || item.kind === "summary" || index >= lastStep || (toSave <= 0 && !isRestOfStep)) return true;
     // A notice may stand between the parts of one reply.
     if ("step" in item) droppedStep = item.step;
     toSave -= tokensOf(item);
     return false;
   });
   return kept.length < items.length ? [DROPPED, ...kept] : items;
+}
+
+/** Whether it fits once old output has given way, so that no message has to. */
+export function fitsShortened(items: readonly Item[], budget: number): boolean {
+  return historyTokens(shortenOldOutput(items, budget, Math.ceil(budget * STEP_SHARE))) <= budget;
 }
 
 /** The transcript within `budget` tokens, as far as can be. Old output gives way first, then old messages, then new output. */

@@ -1,6 +1,7 @@
 import type { AssistantContent, ModelMessage, ToolResultPart } from "ai";
 import { type Item, isAside, type TextItem, type ToolItem, type UserItem } from "../../protocol/conversations.ts";
 import { messageParts } from "../message-parts.ts";
+import { summaryText } from "../retelling.ts";
 
 type AssistantPart = Exclude<AssistantContent, string>[number];
 export type ReplyPart = TextItem | ToolItem;
@@ -100,6 +101,7 @@ export function toModelMessages(items: readonly Item[], keepsReasoning: KeepsRea
     if (!Array.isArray(entry)) {
       if (entry.kind === "notice") wasCut = messages.length > 0;
       else if (entry.kind === "user") addUserText(messages, messageText(entry));
+      else if (entry.kind === "summary") addUserText(messages, summaryText(entry.text));
       else if (entry.text) addUserText(messages, entry.text);
       continue;
     }

@@ -14,6 +14,8 @@ export interface ModelClient {
   model: LanguageModel;
   tools: ToolSet;
   signal: AbortSignal;
+  /** Takes what the provider has counted for a request, if it says. */
+  onCount?(input: number, output: number): void;
 }
 
 /** Yields a reply as it comes. Returns its tool calls, or why it is not whole: the calls of such a reply never run. */
@@ -86,7 +88,7 @@ async function* tellingOfSilence(
 
 /** One try. Each piece of text that the model begins is added to `texts`. */
 async function* readReply(
-  { choice, model, tools, signal }: ModelClient,
+  { choice, model, tools, signal, onCount }: ModelClient,
   request: ModelRequest,
   texts: TextItem[],
 ): Reply {
@@ -145,6 +147,8 @@ async function* readReply(
         const { toolCallId: callId, toolName: name, input } = part;
         calls.push({ kind: "tool", ...newPart(part.providerMetadata), callId, name, input });
       } else if (part.type === "finish") {
+        const { inputTokens, outputTokens = 0 } = part.totalUsage;
+        if (inputTokens) onCount?.(inputTokens, outputTokens);
         const isEmpty = calls.length === 0 && texts.every((item) => isReasoning(item) || !item.text.trim());
         return whyUnfinished(part.finishReason, part.rawFinishReason, choice) ?? (isEmpty ? EMPTY : calls);
       }

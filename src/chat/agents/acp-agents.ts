@@ -96,7 +96,7 @@ export class AcpAgents extends EventEmitter<{ change: [] }> {
     try {
       await openAgent(
         started.running,
-        this.deps.conversations.transcript(conversation.id).items,
+        this.deps.conversations.transcript(conversation.id).current,
         conversation.choice?.options ?? {},
       );
       return started;

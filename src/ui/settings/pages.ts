@@ -116,6 +116,11 @@ export const PAGES: Record<SettingsPage, SettingEntry[]> = {
       label: "Context Size",
       help: "The most tokens that the model takes. With 0, Tandem works it out.",
     },
+    {
+      key: "models.maxSteps",
+      label: "Step Limit",
+      help: "After this many replies in one turn, the agent waits for you.",
+    },
   ],
   Appearance: [
     {
@@ -123,6 +128,11 @@ export const PAGES: Record<SettingsPage, SettingEntry[]> = {
       label: "Theme",
       help: "For the window and its terminals.",
       choices: { system: "Follow the system", light: "Light", dark: "Dark" },
+    },
+    {
+      key: "appearance.notifications",
+      label: "Notifications",
+      help: "When the agent needs you or has finished, and the window is not in front.",
     },
   ],
 };

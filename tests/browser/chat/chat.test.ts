@@ -43,7 +43,6 @@ test("a reload in mid-reply loses neither the reply nor the draft", async () => 
   await ask("go");
   await textOf(transcript).toBe("go Before,");
   await message.fill("next question");
-  await message.press("Enter");
   await page.reload();
   await textOf(transcript).toBe("go Before,");
   rest.open();

@@ -92,7 +92,7 @@ async function perform(sessionId, step) {
 
 async function play(sessionId, steps) {
   for (const step of steps) await perform(sessionId, step);
-  return { stopReason: steps.at(-1).stopReason ?? "end_turn" };
+  return { stopReason: steps.at(-1).stopReason ?? "end_turn", usage: steps.at(-1).usage };
 }
 
 const METHODS = {
@@ -102,6 +102,7 @@ const METHODS = {
       : {
           protocolVersion: has("newer") ? 99 : 1,
           agentCapabilities: { loadSession: has("loads") },
+          _meta: { steering: { supported: has("steers") } },
           authMethods: [
             { id: "terminal", name: "Log in", type: "terminal", args: ["--login"] },
             { id: "browser", name: "Log in with a browser" },
@@ -124,6 +125,7 @@ const METHODS = {
     configOptions.find(({ id }) => id === configId).currentValue = value;
     return { configOptions };
   },
+  "_session/steering": () => ({ outcome: has("late") ? "promptRequired" : "injected" }),
   "session/cancel": () => has("stubborn") || onCancel({ stopReason: "cancelled" }),
   "session/prompt": ({ sessionId, prompt }) => {
     const { text } = prompt.at(-1);

@@ -14,6 +14,7 @@ export interface Host {
   ids?: RegExp;
   idFor?(id: string): string;
   refusesUserAfterTool?: boolean;
+  refusesStreamOptions?: boolean;
 }
 
 const REASONING: Host = { streams: "reasoning", takes: ["reasoning"] };
@@ -29,6 +30,7 @@ const HOSTS: Record<string, Host> = {
     ids: /^[a-zA-Z0-9]{9}$/,
     idFor: (id) => createHash("sha1").update(id).digest("hex").slice(0, 9),
     refusesUserAfterTool: true,
+    refusesStreamOptions: true,
   },
 };
 
@@ -37,7 +39,7 @@ export const hostAt = (path: string): Host => HOSTS[path.split("/")[1]] ?? REASO
 
 const name = z.string().regex(/^[a-zA-Z0-9_-]{1,64}$/);
 
-function schemaFor({ takes = [], signsCalls }: Host, moreFields = {}) {
+function schemaFor({ takes = [], signsCalls, refusesStreamOptions }: Host, moreFields = {}) {
   const call = z.strictObject({
     id: z.string().min(1).max(40),
     type: z.literal("function"),
@@ -61,6 +63,7 @@ function schemaFor({ takes = [], signsCalls }: Host, moreFields = {}) {
   return z.strictObject({
     model: z.string(),
     stream: z.literal(true),
+    ...(!refusesStreamOptions && { stream_options: z.strictObject({ include_usage: z.boolean() }).optional() }),
     max_tokens: z.int().max(32_768).optional(),
     messages: z.array(message).min(1),
     tools: z.array(z.strictObject({ type: z.literal("function"), function: declared })).optional(),

@@ -18,6 +18,8 @@ export interface Reply {
   /** Ends the stream early: by dropping the connection, by closing it in good order, or with an error event. */
   cut?: "drop" | "close" | "error";
   fail?: Refusal;
+  /** What a Chat Completions server counts, if it is asked to. */
+  tokens?: [input: number, output: number];
   /** Ends the stream with these events, as they are. */
   raw?: string;
 }
@@ -56,7 +58,7 @@ export async function stream(response: ServerResponse, wire: Wire, reply: Reply,
   if (reply.raw) response.end(reply.raw);
   else if (reply.cut === "drop") response.destroy();
   else if (reply.cut) response.end(reply.cut === "error" ? wire.errorEvent("Overloaded") : "");
-  else response.end(wire.end(Boolean(reply.calls)));
+  else response.end(wire.end(Boolean(reply.calls), reply.tokens));
 }
 
 /**
@@ -66,6 +68,8 @@ export async function stream(response: ServerResponse, wire: Wire, reply: Reply,
 export async function startModelServer(key: string | null = "test-key-123") {
   const script: (Reply | ((toolResults: string[]) => Reply))[] = [];
   const requests: { path: string; headers: object; body: Record<string, unknown>; toolResults: string[] }[] = [];
+  /** The requests without tools, as JSON. They ask for a summary, and take nothing from the script. */
+  const summaries = { requests: [] as string[], answer: (_request: string) => say("A summary.") };
   /** The host that each request for a list of models was meant for. */
   const listed: unknown[] = [];
   /** What Ollama says that it has in memory. */
@@ -107,6 +111,11 @@ export async function startModelServer(key: string | null = "test-key-123") {
       refused.push(fault);
       return fail({ status: 400, message: fault });
     }
+    if (!body.tools) {
+      summaries.requests.push(JSON.stringify(body));
+      const reply = summaries.answer(JSON.stringify(body));
+      return reply.fail ? fail(reply.fail) : stream(response, wire, reply, 0);
+    }
     const toolResults = wire.toolResults(body);
     requests.push({ path, headers, body, toolResults });
     const next = script.shift() ?? { fail: { status: 400, message: "The script has run out." } };
@@ -133,6 +142,7 @@ export async function startModelServer(key: string | null = "test-key-123") {
     url,
     key,
     requests,
+    summaries,
     listed,
     list,
     loaded,

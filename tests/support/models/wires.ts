@@ -32,7 +32,7 @@ export interface Wire {
   think(): string;
   text(text: string): string;
   call(call: Call, index: number, id: string): string;
-  end(hasCalls: boolean): string;
+  end(hasCalls: boolean, tokens?: [input: number, output: number]): string;
   errorEvent(message: string): string;
   errorBody(status: number, message: string): { error: object };
   toolResults(body): string[];
@@ -85,7 +85,10 @@ export function chatCompletions(sent: Sent): Wire {
       halves(call)
         .map((half) => chunk({ tool_calls: [{ index, function: { arguments: half } }] }))
         .join(""),
-    end: (hasCalls) => `${chunk({}, hasCalls ? "tool_calls" : "stop")}data: [DONE]\n\n`,
+    end: (hasCalls, tokens) => {
+      const usage = tokens && sent.body.stream_options && { prompt_tokens: tokens[0], completion_tokens: tokens[1] };
+      return `${chunk({}, hasCalls ? "tool_calls" : "stop")}${usage ? data({ choices: [], usage }) : ""}data: [DONE]\n\n`;
+    },
     errorEvent: (message) => data({ error: { message, type: "server_error" } }),
     errorBody: (_status, message) => ({ error: { message, type: "invalid_request_error" } }),
     toolResults: ({ messages }) => messages.filter(({ role }) => role === "tool").map(({ content }) => content),

@@ -12,6 +12,11 @@ const USUAL_CONTEXT: Record<ProviderId, number> = {
   ollama: 32_000,
   compatible: 128_000,
 };
+/** A count below this share of the estimate is of part of the request only, such as what was not cached. */
+const MIN_CREDIBLE_DENSITY = 0.5;
+const MAX_DENSITY = 3;
+/** A budget that moved with every count would move the history's cuts too, and nothing would stay cached. */
+const DENSITY_STEP = 0.25;
 const OLLAMA_TIMEOUT_MS = 2000;
 const LOADED_MODELS = z.object({ models: z.array(z.object({ name: z.string(), context_length: z.int().positive() })) });
 
@@ -37,6 +42,7 @@ export async function smallContextWarning(choice: ModelChoice): Promise<string |
 /** How many tokens each model takes, as far as is known. */
 export class ContextSizes {
   private readonly learnt = new Map<string, number>();
+  private readonly densities = new Map<string, number>();
 
   /** `stated` gives the person's setting, which is 0 if they have none. */
   constructor(private readonly stated: () => number) {}
@@ -46,6 +52,18 @@ export class ContextSizes {
     const told = choice.provider === "ollama" ? await ollamaContext(choice) : undefined;
     if (told) this.learn(choice, told);
     return this.learnt.get(`${choice.url} ${choice.model}`) ?? USUAL_CONTEXT[choice.provider];
+  }
+
+  /** How many tokens the provider counts in this conversation for each that Tandem estimates. */
+  densityOf({ model }: ModelChoice, conversationId: string): number {
+    return this.densities.get(`${conversationId} ${model}`) ?? 1;
+  }
+
+  learnDensity({ model }: ModelChoice, conversationId: string, counted: number, estimated: number): void {
+    const density = counted / estimated;
+    if (density < MIN_CREDIBLE_DENSITY) return;
+    const rounded = Math.min(MAX_DENSITY, Math.ceil(density / DENSITY_STEP) * DENSITY_STEP);
+    this.densities.set(`${conversationId} ${model}`, rounded);
   }
 
   learn({ url, model }: ModelChoice, tokens: number): void {

@@ -13,6 +13,8 @@ export interface Quirks {
   mistralRules: boolean;
   /** Anthropic's beta options for thinking, which a gateway may not pass on. */
   thinkingOptions: boolean;
+  /** Most Chat Completions servers count tokens only if asked. Mistral refuses the question, and counts anyway. */
+  asksForUsage: boolean;
   maxOutputTokens?: number;
 }
 
@@ -22,16 +24,22 @@ const OUTPUT_TOKENS = [32_000, 16_384, 8192, 4096];
 export function usualQuirks(choice: ModelChoice): Quirks {
   const { provider, model } = choice;
   const isHosted = usesPlainChat(choice) && provider !== "ollama";
+  const mistralRules = isHosted && /(mi[sx]|mini?s|codes|devs|magis|pix)tral/i.test(model);
   return {
     reasoning: isHosted && /^(deepseek-(chat|reasoner|v\d)|kimi-)/.test(model) ? "always" : "as-it-came",
     signedCalls: isHosted && /(^|\/)gemini-(?![12]\b)/.test(model),
-    mistralRules: isHosted && /(mi[sx]|mini?s|codes|devs|magis|pix)tral/i.test(model),
+    mistralRules,
+    asksForUsage: !mistralRules,
     thinkingOptions: true,
     maxOutputTokens: provider === "anthropic" && !model.includes("claude-") ? OUTPUT_TOKENS[0] : undefined,
   };
 }
 
-function chatAmendment({ reasoning, signedCalls, mistralRules }: Quirks, said: string): Partial<Quirks> | undefined {
+function chatAmendment(
+  { reasoning, signedCalls, mistralRules, asksForUsage }: Quirks,
+  said: string,
+): Partial<Quirks> | undefined {
+  if (asksForUsage && /stream_options|include_usage/.test(said)) return { asksForUsage: false };
   const isUnwanted = /unsupported|unknown|unrecognized|not (permitted|allowed|supported)/i.test(said);
   if (reasoning !== "never" && isUnwanted && /reasoning(_content)?\b/.test(said)) return { reasoning: "never" };
   if (reasoning === "as-it-came" && /reasoning_content/.test(said) && /must|missing|required/i.test(said))

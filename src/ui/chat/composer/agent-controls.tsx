@@ -17,6 +17,8 @@ export const REACH: Record<AgentOffer["reach"], string> = {
   unknown: "May run and edit by itself, outside the sandbox",
 };
 
+const BUILTIN_COMMANDS = [{ name: "compact", hint: "what to keep", description: "Summarise the conversation so far" }];
+
 /** "provider/model" or "agent/NAME". */
 export function useChoice({ choice }: ConversationInfo): string | null {
   return useApp((app) => choice?.model ?? app.defaultChoice);
@@ -32,8 +34,9 @@ export function useEarlyStart(conversation: ConversationInfo, isTyping: boolean)
 }
 
 /** The agent's commands that fit a draft of one word with a slash before it. */
-export function useCommandSuggestions(conversationId: string, draft: string): Suggestion[] {
-  const commands = useApp((app) => app.agentControls[conversationId]?.commands);
+export function useCommandSuggestions(conversation: ConversationInfo, draft: string): Suggestion[] {
+  const isBuiltin = agentIn(useChoice(conversation)) === undefined;
+  const commands = useApp((app) => (isBuiltin ? BUILTIN_COMMANDS : app.agentControls[conversation.id]?.commands));
   const typed = /^\/(\S*)$/.exec(draft)?.[1]?.toLowerCase();
   if (!commands || typed === undefined || typed === "cd") return [];
   const byName = new Map(commands.map((command) => [command.name, command]));

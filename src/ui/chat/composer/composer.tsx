@@ -1,12 +1,13 @@
 import { ArrowUp, Folder, LoaderCircle, Lock, Square } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
-import { agentIn, isSlashCommand } from "../../../protocol/agents.ts";
+import { agentIn, compactFocus, isSlashCommand } from "../../../protocol/agents.ts";
 import type { Reply } from "../../../protocol/calls.ts";
 import type { ConversationInfo, Snapshot } from "../../../protocol/conversations.ts";
 import { MAX_MESSAGE_CHARS } from "../../../protocol/limits.ts";
 import { goToTerminal } from "../../dock/dock-actions.ts";
 import { layoutOf } from "../../dock/layout.ts";
 import { askingForPassword } from "../../dock/password-prompts.ts";
+import { askToNotify } from "../../host/attention.ts";
 import { act, call } from "../../host/connection.ts";
 import { useFocusRequest } from "../../keyboard.ts";
 import { Button, IconButton } from "../../kit/buttons.tsx";
@@ -16,9 +17,11 @@ import { chooseFolder, tell, useApp, useHost, useIsConnected, usePersisted } fro
 import { SnapshotChip } from "../snapshot-chip.tsx";
 import { AgentOptions, useChoice, useCommandSuggestions, useEarlyStart } from "./agent-controls.tsx";
 import { useCompletion } from "./completion.tsx";
+import { ContextMeter } from "./context-meter.tsx";
 import { editDraft, useDraft, useMayHoldPassword } from "./drafts.ts";
 import { useFolderSuggestions } from "./folder-picker.tsx";
 import { ModelPicker } from "./model-picker.tsx";
+import { Queue, stopTurn } from "./queue.tsx";
 
 const WORDS = {
   asking: "The agent's command asks for a password. Type it in the terminal: this box goes to the model.",
@@ -83,16 +86,13 @@ function leaveOutSnapshot(conversationId: string, leftOut: boolean): void {
 
 /** Sends the draft, or carries out its `/cd`. What fails goes back into the box. */
 async function submit(
-  { id: conversationId, working }: ConversationInfo,
+  { id: conversationId }: ConversationInfo,
   draft: string,
   snapshot: Snapshot | undefined,
 ): Promise<void> {
   const folderCommand = CHANGE_FOLDER.exec(draft.trim());
-  const objection =
-    draft.length > MAX_MESSAGE_CHARS
-      ? `A message can have at most ${MAX_MESSAGE_CHARS.toLocaleString("en")} characters.`
-      : working && !folderCommand && "The agent is still working. Stop it, or wait for it to finish.";
-  if (objection) return tell(objection);
+  if (draft.length > MAX_MESSAGE_CHARS)
+    return tell(`A message can have at most ${MAX_MESSAGE_CHARS.toLocaleString("en")} characters.`);
   editDraft(conversationId, () => "");
   if (folderCommand && !folderCommand[1]) return chooseFolder();
   const reply = folderCommand?.[1]
@@ -107,10 +107,11 @@ export function Composer({ conversation }: { conversation: ConversationInfo }): 
   const draft = useDraft(id);
   const folder = useApp((app) => tildePath(conversation.folder ?? app.defaultFolder, app.home));
   const folders = useFolderSuggestions(id, draft);
-  const commands = useCommandSuggestions(id, draft);
+  const commands = useCommandSuggestions(conversation, draft);
   const completion = useCompletion(id, draft, commands.length > 0 ? "Commands" : "Folders", [...commands, ...folders]);
   useEarlyStart(conversation, draft !== "" && !draft.startsWith("/cd"));
-  const goesAlone = agentIn(useChoice(conversation)) !== undefined && isSlashCommand(draft);
+  const goesAlone =
+    agentIn(useChoice(conversation)) === undefined ? compactFocus(draft) !== undefined : isSlashCommand(draft);
   const box = useRef<HTMLTextAreaElement>(null);
   useFocusRequest("message", () => box.current?.focus());
   const offered = useSnapshot(id);
@@ -130,13 +131,14 @@ export function Composer({ conversation }: { conversation: ConversationInfo }): 
 
   const send = (): void => {
     box.current?.focus();
+    askToNotify();
     const holdsBack = warns && heldBack !== draft;
     setHeldBack(holdsBack ? draft : undefined);
     if (!holdsBack) void submit(conversation, draft, snapshot);
   };
   const stop = (): void => {
     box.current?.focus();
-    void act("stopTurn", { conversationId: id });
+    void stopTurn(id);
   };
   const onChange = (text: string): void => {
     // Nothing is left then of what may have been a password.
@@ -154,6 +156,7 @@ export function Composer({ conversation }: { conversation: ConversationInfo }): 
   };
   return (
     <div className="composer" data-keeps-room={keepsRoom && !snapshot}>
+      <Queue conversation={conversation} />
       {warns && <PasswordWarning terminalId={askingId} isHeldBack={heldBack === draft} />}
       {snapshot && <SnapshotChip snapshot={snapshot} onRemove={removeSnapshot} />}
       {completion.list}
@@ -161,7 +164,7 @@ export function Composer({ conversation }: { conversation: ConversationInfo }): 
         {...completion.attributes}
         ref={box}
         aria-label="Message"
-        placeholder="Ask the agent, or /cd to change folder"
+        placeholder={working ? "Tell the agent something while it works" : "Ask the agent, or /cd to change folder"}
         rows={1}
         value={draft}
         onBeforeInput={({ currentTarget: { selectionStart, selectionEnd, value } }) => {
@@ -184,14 +187,14 @@ export function Composer({ conversation }: { conversation: ConversationInfo }): 
         </Tip>
         <ModelPicker conversation={conversation} />
         <AgentOptions conversationId={id} />
+        <span className="composer-gap" />
+        <ContextMeter conversation={conversation} />
         {/* Each has a place of its own: a turn can end just before a click on Stop. */}
-        {working ? (
-          <>
-            <IconButton className="send stop" icon={Square} label="Stop" onClick={stop} />
-            <span className="send-place">
-              <LoaderCircle className="spinner" />
-            </span>
-          </>
+        {working && <IconButton className="send stop" icon={Square} label="Stop" onClick={stop} />}
+        {working && isEmpty ? (
+          <span className="send-place">
+            <LoaderCircle className="spinner" />
+          </span>
         ) : (
           <IconButton className="send" icon={ArrowUp} label="Send" keys="Enter" disabled={isEmpty} onClick={send} />
         )}

@@ -9,8 +9,17 @@ import { openSettings, useFold } from "../../store.ts";
 import { SnapshotChip } from "../snapshot-chip.tsx";
 import { ActionRow, PlanRow } from "../tool-rows/agent-rows.tsx";
 import { NewsRow, ToolRow } from "../tool-rows/tool-rows.tsx";
+import { EditMark, SummaryRow } from "./history-rows.tsx";
+import { UserMessage } from "./user-message.tsx";
 
-const PAUSES = new Set<NoticeItem["cause"]>(["stopped", "interrupted", "step-limit", "wake-limit", "length"]);
+const PAUSES = new Set<NoticeItem["cause"]>([
+  "stopped",
+  "interrupted",
+  "step-limit",
+  "wake-limit",
+  "repeating",
+  "length",
+]);
 const MENDED_IN_SETTINGS = new Set<NoticeItem["cause"]>(["no-model", "key", "unreachable", "context", "provider"]);
 
 interface NoticeProps {
@@ -58,6 +67,7 @@ interface RowProps {
   folder: string;
   /** The last item of a conversation that is not working. */
   canResume: boolean;
+  isReplaced: boolean;
 }
 
 function Reasoning({ id, text }: { id: string; text: string }): ReactNode {
@@ -75,13 +85,15 @@ export const TranscriptRow = memo(function TranscriptRow({
   conversationId,
   folder,
   canResume,
+  isReplaced,
 }: RowProps): ReactNode {
   switch (item.kind) {
     case "user":
       return (
         <div className="user-turn">
+          {item.replaces && <EditMark messageId={item.id} />}
           {item.snapshot && <SnapshotChip snapshot={item.snapshot} />}
-          <div className="user-message">{item.text}</div>
+          <UserMessage item={item} conversationId={conversationId} isReplaced={isReplaced} />
         </div>
       );
     case "assistant":
@@ -94,6 +106,8 @@ export const TranscriptRow = memo(function TranscriptRow({
       return <ActionRow item={item} folder={folder} />;
     case "plan":
       return <PlanRow item={item} />;
+    case "summary":
+      return <SummaryRow item={item} folder={folder} />;
     case "notice":
       return <Notice notice={item} conversationId={conversationId} canResume={canResume} />;
     case "news":

@@ -7,6 +7,7 @@ import { IconButton } from "../../kit/buttons.tsx";
 import { useRichText } from "../../rich-text/lazy.tsx";
 import { useFolderInView, useHost, useTransient } from "../../store.ts";
 import { useFollowEnd } from "./follow-end.ts";
+import { editsOver, replacersOf, TurnUsage, useShownEdits } from "./history-rows.tsx";
 import { TranscriptRow } from "./transcript-row.tsx";
 import { Welcome } from "./welcome.tsx";
 
@@ -28,10 +29,12 @@ interface ListProps {
   rows: Item[];
   /** By item: the conversation's folder at the time, where that is known. */
   folders: ReadonlyMap<string, string | undefined>;
+  /** By replaced row: the edit that replaced it. */
+  replacers: ReadonlyMap<string, string>;
 }
 
 /** The rows near the view. */
-function TranscriptList({ conversation, rows, folders }: ListProps): ReactNode {
+function TranscriptList({ conversation, rows, folders, replacers }: ListProps): ReactNode {
   const { id, working } = conversation;
   const folder = useFolderInView();
   const last = rows.findLast((item) => item.kind !== "news");
@@ -56,13 +59,16 @@ function TranscriptList({ conversation, rows, folders }: ListProps): ReactNode {
   const wantedId = useTransient((state) => state.itemWanted);
   const [foundId, setFoundId] = useState<string>();
   useEffect(() => {
+    // A search also finds what an edit has replaced.
+    const edits = wantedId ? editsOver(wantedId, replacers).filter((edit) => !useShownEdits.getState()[edit]) : [];
+    for (const edit of edits) useShownEdits.setState({ [edit]: true });
     const index = wantedId ? rows.findIndex((item) => item.id === wantedId) : -1;
     if (index < 0) return;
     follow(false);
     list.scrollToIndex(index, { align: "center" });
     setFoundId(wantedId);
     useTransient.setState({ itemWanted: undefined });
-  }, [wantedId, rows, list, follow]);
+  }, [wantedId, rows, replacers, list, follow]);
 
   const drawn = list.getVirtualItems();
   // Rows lie in the normal flow, so one that grows moves the rest at once, before it has been measured.
@@ -81,6 +87,7 @@ function TranscriptList({ conversation, rows, folders }: ListProps): ReactNode {
                   data-index={index}
                   className="transcript-row"
                   data-found={key === foundId}
+                  data-replaced={item && replacers.has(item.id)}
                 >
                   {item ? (
                     <TranscriptRow
@@ -88,6 +95,7 @@ function TranscriptList({ conversation, rows, folders }: ListProps): ReactNode {
                       conversationId={id}
                       folder={folders.get(item.id) ?? folder}
                       canResume={item === last && !working}
+                      isReplaced={replacers.has(item.id)}
                     />
                   ) : (
                     <div className="thinking row">
@@ -95,6 +103,7 @@ function TranscriptList({ conversation, rows, folders }: ListProps): ReactNode {
                       Thinking…
                     </div>
                   )}
+                  {item && "usage" in item && item.usage && <TurnUsage usage={item.usage} />}
                 </div>
               );
             })}
@@ -127,7 +136,12 @@ export function Transcript({ conversation }: { conversation: ConversationInfo })
   const { id } = conversation;
   const reply = useLatestReply("watchTranscript", { conversationId: id })?.reply;
   const items = useHost(({ transcript }) => (transcript?.conversationId === id ? transcript.items : undefined));
-  const rows = useMemo(() => items?.filter(isDrawn), [items]);
+  const replacers = useMemo(() => replacersOf(items ?? []), [items]);
+  const shownEdits = useShownEdits();
+  const rows = useMemo(
+    () => items?.filter((item) => isDrawn(item) && editsOver(item.id, replacers).every((edit) => shownEdits[edit])),
+    [items, replacers, shownEdits],
+  );
   const folders = useMemo(() => foldersOf(items ?? []), [items]);
   // Rows drawn without it would have the wrong heights.
   const canDraw = useRichText(Boolean(rows?.length));
@@ -135,7 +149,9 @@ export function Transcript({ conversation }: { conversation: ConversationInfo })
     <div className="transcript">
       {!rows && reply?.ok === false && <p className="welcome problem">{reply.message}</p>}
       {rows?.length === 0 && <Welcome conversation={conversation} />}
-      {canDraw && rows?.[0] && <TranscriptList conversation={conversation} rows={rows} folders={folders} />}
+      {canDraw && rows?.[0] && (
+        <TranscriptList conversation={conversation} rows={rows} folders={folders} replacers={replacers} />
+      )}
     </div>
   );
 }
