@@ -163,3 +163,18 @@ test("the agent's own command wakes it, unless the person ended the command or t
   tab.type("yes\r");
   expect(await next()).not.toHaveProperty("wakes");
 });
+
+test("an end is held while the person's next command is at a password prompt", async () => {
+  const { call, agentTab, access, conversation } = openWatched();
+  const tab = await agentTab();
+  access.unattended.removeAllListeners("news").on("news", () => {});
+  await call("shell_execute", { command: "echo up; read answer; echo failed", until: "up" });
+  tab.type("yes\r");
+  await tab.free();
+  tab.type("read -s\r");
+  await expect.poll(() => tab.terminal.lookForHiddenInput()).toBe(true);
+  expect(access.watches.take(conversation.id)).toEqual([]);
+  tab.type("secret\r");
+  await tab.free();
+  expect(access.watches.take(conversation.id)).toMatchObject([{ wakes: true, tail: "yes\nfailed" }]);
+});

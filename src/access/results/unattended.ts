@@ -59,11 +59,14 @@ export class Unattended extends EventEmitter<{ news: [conversationId: string] }>
   }
 
   /** What has become of this conversation's commands that its agent does not know. Each thing is given once. */
-  take(conversationId: string, { endsOnly = false } = {}): CommandNews[] {
+  take(
+    conversationId: string,
+    { endsOnly = false, isHeld = (_command: Command): boolean => false } = {},
+  ): CommandNews[] {
     return [...this.entries.values()].flatMap((entry) => {
       const { command, told } = entry;
       if (entry.conversationId !== conversationId || !this.isWorthWatching(entry)) return [];
-      if (endsOnly ? !command.hasEnded : !this.hasNews(entry)) return [];
+      if ((endsOnly ? !command.hasEnded : !this.hasNews(entry)) || isHeld(command)) return [];
       if (command.hasEnded) {
         told.end = "news";
         this.forget(told);

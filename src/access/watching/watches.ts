@@ -98,7 +98,10 @@ export class Watches extends EventEmitter<WatchEvents> {
   /** What this conversation's agent has yet to hear of its watches and commands. Each thing is given once. */
   take(conversationId: string, options?: { endsOnly: boolean }): CommandNews[] {
     for (const watch of this.of(conversationId)) this.review(watch);
-    const news = this.deps.unattended.take(conversationId, options);
+    // An end wakes the agent with its lines, and those are not given during the next command's password prompt.
+    const isHeld = (command: Command): boolean =>
+      command.hasEnded && this.findForEnd(conversationId, command)?.target.terminal.lookForHiddenInput() === true;
+    const news = this.deps.unattended.take(conversationId, { ...options, isHeld });
     // A program that prints its error and ends is one cause to wake, and not two.
     const hasEnded = (watch: Watch): boolean =>
       news.some(({ event, terminalId }) => event === "ended" && terminalId === watch.target.terminal.id);
