@@ -48,11 +48,13 @@ test("nothing of an unshared tab or of a screen at hidden input reaches a model,
   const calls = [
     { name: "terminal_list", input: {} },
     { name: "terminal_read", input: { terminal: ids[3] } },
+    { name: "terminal_request", input: { terminal: ids[3], access: "read", reason: "to look" } },
     ...ids
       .slice(0, 3)
       .flatMap((terminal) => [
         { name: "terminal_read", input: { terminal, lines: 10_000 } },
         { name: "terminal_wait", input: { terminal, wait_seconds: 0.2, until: "." } },
+        { name: "terminal_watch", input: { terminal, until: "." } },
         { name: "terminal_send", input: { terminal, keys: ["Enter"] } },
         ...(terminal === "agent" ? [] : [{ name: "terminal_run", input: { terminal, command: "true" } }]),
       ]),

@@ -91,7 +91,7 @@ export class Wakes {
   /** Tells a working agent which of its watches and terminals are gone. */
   deliverNotes(conversationId: string): void {
     const transcript = this.deps.conversations.transcript(conversationId);
-    const restart = restartNote(transcript.items, this.deps.dock.launcher);
+    const restart = restartNote(transcript.current, this.deps.dock.launcher);
     if (restart) transcript.put(restart);
     for (const text of this.lapses.get(conversationId) ?? []) transcript.put({ kind: "note", id: randomUUID(), text });
     this.lapses.delete(conversationId);

@@ -111,9 +111,11 @@ test("at a prompt the dock opens, and the message box warns, saves nothing and h
   await enter(SECRET);
   expect(await message.inputValue()).toBe(SECRET + SECRET);
 
+  model.play(say("Unlocked."));
   await button("Go to the terminal").click();
   await enter(SECRET);
   await expect.poll(screen).toContain(`got ${SECRET.length}`);
+  await textOf(window.transcript).toMatch(/woke the agent.*Unlocked\.$/);
   await textOf(warningOf(window)).not.toMatch(/asks for a password/);
   // It is no less a password now that the prompt has gone.
   await message.click();
@@ -121,7 +123,7 @@ test("at a prompt the dock opens, and the message box warns, saves nothing and h
   await page.keyboard.press("Backspace");
   await button("Send").dblclick({ delay: 60 });
   await textOf(warningOf(window)).toMatch(/^Not sent\./);
-  expect(model.requests).toHaveLength(2);
+  expect(model.requests).toHaveLength(3);
   expect(await leaks(window)).toEqual([]);
 
   await message.fill("an ordinary draft");
