@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { decide } from "../../src/access/decide.ts";
 import { loadCommandReader } from "../../src/access/rules/command-line.ts";
 import { shellQuoted } from "../../src/common/text.ts";
@@ -11,6 +11,7 @@ import { makeHome } from "../support/home.ts";
 
 const SEED = Number(process.env.TANDEM_TEST_SEED ?? 20);
 const LINES = Number(process.env.TANDEM_TEST_RUNS ?? 4000);
+vi.setConfig({ testTimeout: Math.max(90_000, LINES * 20) });
 const RULES = { allow: ["echo", "ls", "git status"], deny: ["ls secret"] };
 const STAND_IN = '#!/bin/sh\nprintf "%s|%s|%s\\0" "$LINE" "${0##*/}" "$1" >>"$HOME/started"';
 

@@ -70,8 +70,10 @@ test("a command for a new tab opens it only on approval, and gives the agent tha
   tab.type("yes\r");
   expect(await call("terminal_wait", { terminal })).toMatchObject(finished(`yes\nyes ${home.project}/web`));
 
-  await tab.run("echo private");
-  expect(await call("terminal_wait", { terminal })).toMatchObject({ output: "" });
+  await tab.free();
+  tab.type("echo private; cat\r");
+  await tab.sees(/^private$/m);
+  expect(await call("terminal_wait", { terminal })).toMatchObject({ output: "", message: matching(/to wait for\.$/) });
   expect(await call("terminal_read", { terminal, command_id })).toMatchObject({ text: matching(/^yes\nyes \S+\s*$/) });
   for (const [name, input] of [
     ["terminal_read", {}],

@@ -81,6 +81,21 @@ test("what only mentions a denied command runs, and what might be one asks", () 
   expect(judge("echo 'open", { allow: ALLOW }, "auto-all").verdict).toBe("allow");
 });
 
+test.each([
+  `git commit -m "$(cat <<'EOF'\nIt's done (at last)\n\nBody\nEOF\n)"`,
+  "cat > a.py <<'EOF'\nprint('a')\nEOF\npython a.py",
+  "python - <<EOF | tail -1\nprint(1)\nEOF",
+  "A=1 \\\n  B=2 npm test -- \\\n  a.ts 2>&1 | tee log",
+  'for f in *.ts; do\n  [ -f "$f" ] && wc -l "${f%.ts}".*\ndone',
+  "export A=1\nunset B\nif ! make; then exit $?; fi",
+  "find . -name '*.o' -exec ls {} \\; ; echo $((1 + 2))",
+  'case "$1" in a | b) echo a ;; *) echo b ;; esac',
+  "while read -r a; do echo ${a}; done < <(ls)",
+  "curl -s localhost:3000/a?b=c | jq '.[0]' >out.json",
+])("deny rules add no card to everyday work such as %j", (text) => {
+  expect(judge(text, BOTH, "auto-sandboxed").verdict).toBe("allow");
+});
+
 test("in a turn that a terminal started, rules hold only in the sandbox", () => {
   const woken = { kind: "type-own", text: "ls", line: read("ls"), isWoken: true };
   const settings = settingsWith({ allow: ALLOW });

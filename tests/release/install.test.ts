@@ -47,7 +47,9 @@ test.each([
   { timeout: 600_000 },
   async (_, make) => {
     const model = await startModelServer();
-    const home = makeHome({ env: model.env.openai, files: { "api/notes.txt": "from the project" } });
+    // With a rule, no command runs unless the shell grammar has been installed too.
+    const settings = { codeExecution: { rules: { deny: ["rm"] } } };
+    const home = makeHome({ env: model.env.openai, settings, files: { "api/notes.txt": "from the project" } });
     mkdirSync(join(home.path, "tools"));
     for (const tool of INSTALL_TOOLS) symlinkSync(which.sync(tool), join(home.path, "tools", tool));
     const prefix = join(home.path, "installed");

@@ -41,6 +41,8 @@ __tandem_note_definitions() {
     __tandem_first_aliases[$name]=${BASH_ALIASES[$name]}
   done
   __tandem_first_functions=$'\n'$(builtin declare -f)$'\n'
+  # With "set -a" on, it could be too long for any program's environment.
+  builtin export -n __tandem_first_functions
 }
 
 # Tells the host of a word that has got a new meaning since start-up, or that leads to one through the person's own.
