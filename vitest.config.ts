@@ -19,12 +19,12 @@ const LONG = [
   "release/{doctor,self-test,install}",
   "sandbox/{background,macos-work,missing-guards,probe,work}",
   // Every provider's failures, each with a start of the app.
-  "providers/{details,network,providers,quirks,summaries}",
+  "providers/{details,images,network,providers,quirks,summaries}",
   // Each test starts a PowerShell, which takes a second.
   "powershell/{hidden-input,profiles,results,turns,windows}",
   // The window beyond its main paths.
   "browser/{accessibility,files,following-the-disk,keyboard,layout,quitting,settings,steady-controls}",
-  "browser/chat/{conversations,provider-notices,steering}",
+  "browser/chat/{attachments,conversations,provider-notices,steering}",
   "browser/dock/{clipboard,drawing,file-choice,find-and-links,full-screen,tabs}",
   "sharing/{inner-shells-window,long-running-window,rows}",
   "waking/window",

@@ -11,6 +11,7 @@ import { idle } from "./measures/idle.ts";
 import { interrupt } from "./measures/interrupt.ts";
 import { longConversation } from "./measures/long-conversation.ts";
 import { memory } from "./measures/memory.ts";
+import { picker } from "./measures/picker.ts";
 import { scaleConversations } from "./measures/scale-conversations.ts";
 import { scaleOutput } from "./measures/scale-output.ts";
 import { scaleTerminals } from "./measures/scale-terminals.ts";
@@ -32,6 +33,7 @@ const MEASURES: Record<string, Measure> = {
   memory,
   idle,
   "long-conversation": longConversation,
+  picker,
   "scale-output": scaleOutput,
   "scale-terminals": scaleTerminals,
   "scale-conversations": scaleConversations,

@@ -2,6 +2,7 @@ import { Access } from "./access/access.ts";
 import { AcpAgents } from "./chat/agents/acp-agents.ts";
 import { AgentPrograms } from "./chat/agents/agent-programs.ts";
 import { Choices } from "./chat/agents/choices.ts";
+import { Attachments } from "./chat/attachments/attachments.ts";
 import { Conversations } from "./chat/conversations.ts";
 import { FileBrowser } from "./chat/file-browser.ts";
 import { FolderChanges } from "./chat/folder-changes.ts";
@@ -72,6 +73,7 @@ export async function startHost({ paths, listener, runFolder, folder, openWindow
       dock,
       access,
       conversations,
+      attachments: new Attachments({ conversations, images: store.images, access }),
       models,
       agents,
       choices,

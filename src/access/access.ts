@@ -17,6 +17,7 @@ import { AgentSetUps } from "./files/agent-set-ups.ts";
 import { FileRules } from "./files/file-rules.ts";
 import { Files } from "./files/files.ts";
 import { TemporaryFiles } from "./files/pinned-file.ts";
+import { ProjectNotes } from "./files/project-notes.ts";
 import { SeenFiles, SeenLog } from "./files/seen-files.ts";
 import { OwnActions } from "./own-actions.ts";
 import { fitExcerpt, pageOfLines, pageOfOutput } from "./results/excerpts.ts";
@@ -25,6 +26,7 @@ import { HIDDEN_INPUT, type Refusal, refuseCommand, refuseRead } from "./results
 import { takeSnapshot } from "./results/snapshot.ts";
 import { Told } from "./results/told.ts";
 import { Unattended } from "./results/unattended.ts";
+import { FileSearch } from "./search/file-search.ts";
 import { requestTab, type TabRequest } from "./tab-requests.ts";
 import { describeWork, listTabs, reach } from "./targets.ts";
 import { chooseAwaited } from "./watching/awaited.ts";
@@ -45,6 +47,8 @@ export interface ReadRequest {
   skip: number;
   commandId?: string;
   offset: number;
+  /** Only the person will see it, so the tab shows no read. */
+  isPreview?: boolean;
 }
 
 const HIDDEN: ReadResult = { status: "hidden_input", text: "", message: HIDDEN_INPUT };
@@ -53,6 +57,8 @@ const HIDDEN: ReadResult = { status: "hidden_input", text: "", message: HIDDEN_I
 export class Access {
   readonly ownShells: OwnShells;
   readonly files: Files;
+  readonly search: FileSearch;
+  readonly notes: ProjectNotes;
   readonly ownActions: OwnActions;
   readonly agentSetUps: AgentSetUps;
   readonly approvals: Approvals;
@@ -78,11 +84,13 @@ export class Access {
     this.newTabs = new NewTabs(tabs);
     const rules = new FileRules(places, shells);
     this.files = new Files(this.deps, rules, new TemporaryFiles(join(recordsFolder, "writing")));
+    this.search = new FileSearch(this.deps, rules);
+    this.notes = new ProjectNotes(this.deps, this.files);
     this.ownActions = new OwnActions(this.deps, rules);
     this.agentSetUps = new AgentSetUps(join(recordsFolder, "agent-set-ups"));
   }
 
-  async list({ conversation }: Caller): Promise<ListResult> {
+  async list({ conversation }: Pick<Caller, "conversation">): Promise<ListResult> {
     const panes = this.objectToTmux() ? [] : await this.deps.tmux.panes();
     const terminals = listTabs(this.deps, conversation).map((tab) => ({
       ...tab,
@@ -92,7 +100,10 @@ export class Access {
     return { terminals };
   }
 
-  async read({ conversation, resultLimit }: Caller, request: ReadRequest): Promise<ReadResult> {
+  async read(
+    { conversation, resultLimit }: Pick<Caller, "conversation" | "resultLimit">,
+    request: ReadRequest,
+  ): Promise<ReadResult> {
     if (request.terminal.startsWith(TMUX_PREFIX)) return this.readPane(request, resultLimit);
     const { deps } = this;
     const lent = this.newTabs.find(conversation.id, request.terminal);
@@ -107,7 +118,7 @@ export class Access {
     const { commandId: id } = request;
     const command = id === undefined ? undefined : terminal.findCaptured(id);
     if (id !== undefined && !command) return { ...refuseRead(deps, { kind: "unknown-command", id }), name };
-    deps.indicators.showRead(terminal);
+    if (!request.isPreview) deps.indicators.showRead(terminal);
     const lines = command ? [] : terminal.lines();
     const page = fitExcerpt({ ...deps, resultLimit }, (allowance) =>
       command ? pageOfOutput(command, request.offset, allowance) : pageOfLines(lines, request, allowance),

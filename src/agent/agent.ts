@@ -35,11 +35,13 @@ export interface Task {
   readInbox(): void;
   /** Whether a message of the person's waits there. */
   hasMessage(): boolean;
+  /** An image that a row names, as base64. */
+  readImage?(digest: string): string | undefined;
   briefing: Briefing;
   tools: readonly { name: string; description: string; inputSchema: Record<string, unknown> }[];
 }
 
-export type Notice = Pick<NoticeItem, "cause" | "text" | "remedies">;
+export type Notice = Pick<NoticeItem, "cause" | "text" | "remedies" | "imagesRefusedBy">;
 
 /** Why an agent cannot take a turn at all. */
 export class AgentUnavailable extends Problem {

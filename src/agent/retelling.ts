@@ -1,6 +1,6 @@
 import { cut, OPENING_TAG } from "../common/text.ts";
 import type { Item, ToolItem } from "../protocol/conversations.ts";
-import { messageParts } from "./message-parts.ts";
+import { contentOf } from "./message-parts.ts";
 
 const MAX_RECAP_CALL_CHARS = 2000;
 const STOPPED = "[The person stopped that turn. A command that was running in your shell got Ctrl+C.]";
@@ -22,7 +22,7 @@ function retellCall({ name, input, outcome }: ToolItem): string {
 export function textsOf(item: Item): string[] {
   switch (item.kind) {
     case "user":
-      return messageParts(item).map(({ text }) => text);
+      return contentOf(item, undefined).filter((part) => typeof part === "string");
     case "assistant":
       return [`The agent wrote:\n${item.text}`];
     case "tool":

@@ -146,7 +146,12 @@ export async function recordToolCall(
   });
   wait?.end(outcome);
   const durationMs = typedAt === undefined ? undefined : Math.round(performance.now() - typedAt);
-  transcript.put({ ...item, progress: item.progress && { ...item.progress, tail: "" }, outcome, durationMs });
+  transcript.put({
+    ...item,
+    progress: item.progress && { ...item.progress, tail: "" },
+    outcome: transcript.keepImageOf(outcome),
+    durationMs,
+  });
   return outcome;
 }
 

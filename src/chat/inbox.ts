@@ -103,7 +103,10 @@ export class Inbox extends EventEmitter<{ posted: [conversationId: string]; chan
     const known = transcript.current.map((item) => ("briefing" in item ? item.briefing : undefined)).findLast(Boolean);
     const message = transcript.current.findLast((item) => item.kind === "user");
     if (!known && message) transcript.put({ ...message, briefing });
-    else if (known && (known.folder !== briefing.folder || known.notes !== briefing.notes))
+    else if (
+      known &&
+      (known.folder !== briefing.folder || known.notes !== briefing.notes || known.situation !== briefing.situation)
+    )
       transcript.put({ kind: "note", id: randomUUID(), text: changeText(known, briefing), briefing });
   }
 
@@ -125,12 +128,13 @@ export class Inbox extends EventEmitter<{ posted: [conversationId: string]; chan
   }
 }
 
-function changeText(known: Briefing, { folder, notes }: Briefing): string {
+function changeText(known: Briefing, { folder, notes, situation }: Briefing): string {
   const changes = [
     folder !== known.folder &&
       `The conversation's folder is now ${JSON.stringify(folder)}. What your instructions say of the folder holds for this one.`,
-    known.notes && notes !== known.notes && "What you were told of AGENTS.md no longer holds.",
-    !known.notes && notes && "There is now an AGENTS.md.",
+    situation !== known.situation && situation,
+    known.notes && notes !== known.notes && "What you were told of AGENTS.md or CLAUDE.md no longer holds.",
+    !known.notes && notes && "The project now has notes.",
   ];
   return `[${changes.filter(Boolean).join(" ")}]${notes === known.notes ? "" : notes}`;
 }

@@ -8,6 +8,7 @@ import {
   type TranscriptChange,
   type UserItem,
 } from "../protocol/conversations.ts";
+import type { ToolOutcome } from "../protocol/results.ts";
 import type { ConversationStore } from "../store/conversation-store.ts";
 
 /** A crash may lose at most a second of a streaming reply, or of a command's output. */
@@ -48,6 +49,14 @@ export class Transcript {
   update(item: Item): void {
     this.saveSoon(item);
     this.show(item);
+  }
+
+  /** Stores the image that a call has read, and gives the outcome as a row holds it. */
+  keepImageOf({ imageBase64, ...outcome }: ToolOutcome): ToolOutcome {
+    const digest = "image" in outcome.result && outcome.result.image?.digest;
+    if (digest && imageBase64)
+      this.store.images.keepWhenPossible(this.conversationId, digest, Buffer.from(imageBase64, "base64"));
+    return outcome;
   }
 
   addNotice(notice: Notice): void {

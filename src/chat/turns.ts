@@ -6,6 +6,7 @@ import { messageOf, Problem } from "../common/problem.ts";
 import { unlessAborted } from "../common/waiting.ts";
 import type { Dock } from "../dock/dock.ts";
 import { isSlashCommand } from "../protocol/agents.ts";
+import type { Attachment } from "../protocol/attachments.ts";
 import type {
   Conversation,
   Item,
@@ -20,7 +21,7 @@ import { TOOLS } from "../tools/toolbox.ts";
 import { closeOpenCalls, recordEvents } from "./agent-rows.ts";
 import { type Conversations, UNTITLED } from "./conversations.ts";
 import { Inbox } from "./inbox.ts";
-import { projectNotes } from "./project-notes.ts";
+import { projectNotes, situationOf } from "./project-notes.ts";
 import { REPEATING, watchForRepeats } from "./turn/repeats.ts";
 import { Steering } from "./turn/steering.ts";
 import { addUsage, recordUsage } from "./turn/usage.ts";
@@ -79,18 +80,25 @@ export class Turns extends EventEmitter<{ change: [conversationId: string]; usag
   }
 
   /** The message is stored before any request is made. Sending the same id again does nothing. */
-  send(conversationId: string, messageId: string, text: string, snapshot: Snapshot | undefined): void {
+  send(
+    conversationId: string,
+    messageId: string,
+    text: string,
+    snapshot: Snapshot | undefined,
+    attachments: Attachment[] = [],
+  ): void {
     const { conversations } = this.deps;
     const transcript = conversations.transcript(conversationId);
     if ([...transcript.items, ...this.inbox.messages(conversationId)].some(({ id }) => id === messageId)) return;
     const conversation = conversations.get(conversationId);
     const { title } = conversation;
     conversations.update(conversationId, {
-      title: title === UNTITLED ? titleFrom(text) : title,
+      title: title === UNTITLED ? titleFrom(text.trim() || attachments[0]?.name || text) : title,
       updatedAt: Date.now(),
     });
     this.showNews(conversation);
     const message: UserItem = { kind: "user", id: messageId, text, snapshot, folder: this.folderOf(conversation) };
+    if (attachments.length > 0) message.attachments = attachments;
     // Last, because a send that is reported as failed must not have left the message behind.
     if (this.isWorking(conversationId) || this.inbox.messages(conversationId).length > 0)
       this.inbox.queue(conversationId, message);
@@ -209,7 +217,11 @@ export class Turns extends EventEmitter<{ change: [conversationId: string]; usag
       const [agent, notes] = await unlessAborted(signal, () =>
         Promise.all([chooseAgent(conversation), projectNotes(conversation, dock, access)]),
       );
-      const briefing = { folder: this.folderOf(conversation), notes };
+      const briefing = {
+        folder: this.folderOf(conversation),
+        notes,
+        situation: situationOf(conversation, dock, access),
+      };
       if (agent.keepsFirstBriefing) this.inbox.deliverBriefing(conversation.id, briefing);
       this.inbox.deliverFolderNote(conversation);
       this.wakes.deliverNotes(conversation.id);
@@ -226,6 +238,7 @@ export class Turns extends EventEmitter<{ change: [conversationId: string]; usag
           steering.deliver(briefing.folder);
         },
         hasMessage: () => steering.messages.length > 0,
+        readImage: (digest) => this.deps.store.images.read(digest)?.toString("base64"),
         briefing,
         tools: TOOLS,
       };

@@ -35,6 +35,12 @@ export function untrusted(text: string, source: "terminal" | "file" = "terminal"
   return `<${tag}>\n${text}\n</${tag}>`;
 }
 
+/** Each line after its number and a tab. */
+export function numberLines(text: string, first: number): string {
+  const lines = text === "" ? [] : text.split(/(?<=\n)/);
+  return lines.map((line, index) => `${first + index}\t${line}`).join("");
+}
+
 /** One word for sh, which reads the same in bash and zsh. */
 export function shellQuoted(text: string): string {
   return `'${text.replaceAll("'", `'"'"'`)}'`;

@@ -78,9 +78,10 @@ export async function serveMcp(
     const client = cut(server.getClientVersion()?.name ?? "", 100) || "Agent";
     const { needsTextOnly, resultLimit } = traitsOf(client);
     const call = { client, folder, name: params.name, input: params.arguments, resultLimit, signal };
-    const { result, text } = await runUnlessMoved(call).finally(() => clearInterval(heartbeat));
+    const { result, text, imageBase64: data } = await runUnlessMoved(call).finally(() => clearInterval(heartbeat));
+    const mimeType = "image" in result ? result.image?.mediaType : undefined;
     return {
-      content: [{ type: "text", text }],
+      content: [{ type: "text", text }, ...(data && mimeType ? [{ type: "image", data, mimeType }] : [])],
       ...(!textOnly && !needsTextOnly && { structuredContent: { ...result } }),
       isError: result.status === "refused",
     };

@@ -23,8 +23,42 @@ export interface TextAttachment {
   name: string;
   /** Exactly what the model gets. */
   text: string;
+  /** For a folder, its files. */
   lines: number;
+  /** Only the start of it is there. */
+  isPart?: true;
   masked?: number;
 }
 
 export type Attachment = ImageAttachment | TextAttachment;
+
+/** Of an image as a model gets it. As base64 it fits in a socket message, and every provider takes it. */
+export const MAX_IMAGE_BYTES = 2.9 * 1024 * 1024;
+/** Of a file that is taken for an image. The window scales it down. */
+export const MAX_IMAGE_SOURCE_BYTES = 20 * 1024 * 1024;
+export const MAX_IMAGES_PER_MESSAGE = 10;
+/** Of all images in one request. Google takes 20 MB of base64 and text together. */
+export const MAX_REQUEST_IMAGE_BYTES = 12 * 1024 * 1024;
+export const MAX_MENTIONS = 20;
+/** Anthropic's limit, the lowest. */
+export const MAX_IMAGE_SIDE_PX = 8000;
+
+/** After an `@`, this starts the name of a terminal. Anything else is a path. */
+export const TERMINAL_MENTION = "terminal:";
+
+/** What can follow an `@` in a conversation. */
+export interface Mentionables {
+  /** Changes with `paths`. */
+  version: string;
+  /** The files, relative and each on a line. Absent if the window has this version. */
+  paths?: string;
+  isWhole: boolean;
+  terminals: { mention: string; name: string }[];
+}
+
+/** What an `@` would send now, or why it can send nothing. */
+export type MentionPreview = { attachment: Attachment; base64?: string } | { problem: string; isMissing: boolean };
+
+export function megabytes(bytes: number): string {
+  return `${(bytes / 2 ** 20).toLocaleString("en", { maximumFractionDigits: 2 })} MB`;
+}

@@ -1,5 +1,12 @@
 import { z } from "zod";
 import type { AgentControls, AgentOffer, FoundAgent } from "./agents.ts";
+import {
+  type ImageAttachment,
+  MAX_IMAGES_PER_MESSAGE,
+  MAX_MENTIONS,
+  type Mentionables,
+  type MentionPreview,
+} from "./attachments.ts";
 import type {
   Approval,
   ConversationInfo,
@@ -58,6 +65,8 @@ export interface FolderListing {
 
 const id = z.string().max(100);
 const path = z.string().max(4096);
+const image = z.object({ name: path, digest: id });
+const mention = path.min(1).regex(/^[^\0]*$/);
 const size = z.object({ cols: z.int().min(2).max(MAX_COLUMNS), rows: z.int().min(1).max(MAX_ROWS) });
 const conversation = z.object({ conversationId: id });
 const terminal = z.object({ terminalId: id });
@@ -110,11 +119,25 @@ export const CALL_INPUTS = {
   watchTranscript: conversation,
   readDraft: conversation,
   saveDraft: conversation.extend({ text: z.string().max(MAX_MESSAGE_CHARS) }),
-  sendMessage: conversation.extend({
-    messageId: id,
-    text: z.string().min(1).max(MAX_MESSAGE_CHARS),
-    snapshotFingerprint: id.optional(),
-  }),
+  sendMessage: conversation
+    .extend({
+      messageId: id,
+      text: z.string().max(MAX_MESSAGE_CHARS),
+      snapshotFingerprint: id.optional(),
+      images: z.array(image).max(MAX_IMAGES_PER_MESSAGE).optional(),
+      /** What follows each `@` that is to be attached. */
+      mentions: z
+        .array(mention)
+        .max(MAX_MENTIONS, `A message can name at most ${MAX_MENTIONS} things with @.`)
+        .optional(),
+    })
+    .refine(({ text, images }) => text !== "" || images?.length, "A message needs a text or an image."),
+  listDraftImages: conversation,
+  attachImage: conversation.extend({ name: path, base64: z.string() }),
+  detachImage: conversation.extend({ digest: id }),
+  readImage: z.object({ digest: id }),
+  listMentionables: conversation.extend({ knownVersion: id.optional() }),
+  previewMention: conversation.extend({ mention }),
   /** Takes a queued message out, and gives it back. */
   unqueueMessage: conversation.extend({ messageId: id }),
   /** Goes on from an earlier message, with another text. */
@@ -157,6 +180,13 @@ interface CallOutputs {
   createConversation: string;
   readDraft: string;
   unqueueMessage: UserItem;
+  listDraftImages: ImageAttachment[];
+  attachImage: ImageAttachment[];
+  detachImage: ImageAttachment[];
+  /** As base64. */
+  readImage: string;
+  listMentionables: Mentionables;
+  previewMention: MentionPreview;
   listFolders: FolderListing;
   searchConversations: SearchHit[];
   listEntries: FolderContents;

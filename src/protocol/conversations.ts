@@ -66,8 +66,10 @@ export interface ReplySource {
 /** What an agent's instructions are made from. */
 export interface Briefing {
   folder: string;
-  /** The words on the folder's AGENTS.md. */
+  /** The words on the project's AGENTS.md or CLAUDE.md. */
   notes: string;
+  /** The date, the system and where the repository stands. */
+  situation?: string;
 }
 
 interface ModelPart {
@@ -217,10 +219,11 @@ export interface PlanItem {
   text: string;
 }
 
-export type FailureCause = "no-model" | "key" | "rate-limit" | "unreachable" | "cut" | "context" | "provider";
+export type FailureCause =
+  "no-model" | "key" | "rate-limit" | "unreachable" | "cut" | "context" | "images" | "provider";
 
 /** These do not end a turn. "retrying" says why it is waiting, and the others only warn. */
-const ASIDE_CAUSES = ["retrying", "small-context", "agent-note"] as const;
+const ASIDE_CAUSES = ["retrying", "small-context", "agent-note", "images-left-out"] as const;
 
 /** Why a turn ended before the agent had finished, or an aside. */
 export interface NoticeItem {
@@ -241,6 +244,8 @@ export interface NoticeItem {
   remedies?: { id: string; label: string }[];
   /** Of the turn that it ends. */
   usage?: Usage;
+  /** This model or agent is sent none of the images before this point. */
+  imagesRefusedBy?: string;
 }
 
 export function isAside({ cause }: NoticeItem): boolean {

@@ -1,3 +1,5 @@
+import type { StoredImage } from "./attachments.ts";
+
 /** One run of changed lines with its context. Each line starts with " ", "+" or "-". */
 export interface Hunk {
   oldStart: number;
@@ -19,6 +21,8 @@ export interface FileChange {
 
 export interface FileResult {
   status: "ok" | "refused" | "denied";
+  /** Why it is not "ok", in one word. It tells a mistake that the agent can mend from what it may not do. */
+  reason?: string;
   /** Absolute, once the file has been found. */
   path: string;
   text: string;
@@ -30,6 +34,21 @@ export interface FileResult {
   encoding?: string;
   message?: string;
   change?: FileChange;
+  /** After an edit whose text is not in the file, the lines that are most like it. */
+  nearest?: { first_line: number; text: string };
+  /** The file is an AGENTS.md or CLAUDE.md of the project. */
+  is_project_notes?: true;
+  /** Such notes that hold for this file, if the agent has not had them yet. */
+  notes?: string;
+  image?: StoredImage;
+  /** The image itself, on its way out of the door. No row or structured result holds it. */
+  base64?: string;
+}
+
+export interface SearchResult extends FileResult {
+  truncated: boolean;
+  /** How many lines `text` has. */
+  matches?: number;
 }
 
 export interface FolderEntry {

@@ -1,4 +1,4 @@
-import type { FileResult } from "./files.ts";
+import type { FileResult, SearchResult } from "./files.ts";
 
 export interface CommandResult {
   status: "finished" | "running" | "hidden_input" | "busy" | "refused" | "denied";
@@ -57,12 +57,14 @@ export interface ShareResult {
   access?: "read" | "read-run";
 }
 
-export type ToolResult = ShareResult | CommandResult | ReadResult | ListResult | FileResult;
+export type ToolResult = ShareResult | CommandResult | ReadResult | ListResult | FileResult | SearchResult;
 
 /** A tool's answer: `result` is drawn, and `text` is what the model reads. */
 export interface ToolOutcome {
   result: ToolResult | { status: "interrupted"; message: string };
   text: string;
+  /** The image that was read, for an MCP client. A row names it only by its digest. */
+  imageBase64?: string;
 }
 
 /** A command that a tool call has typed, while the call follows it. */

@@ -15,10 +15,11 @@ import { removeFolder } from "./remove-folder.ts";
 
 export { type DecoyServer, REACH_SCRIPT, startDecoyProcess, startDecoyServer } from "./decoys.ts";
 export { describeGaps, type Gap } from "./git/guards.ts";
+export { gitDirectoryOf } from "./git/repositories.ts";
 // The file tools keep to the same policy, whether or not a sandbox runs.
 export { GuardedFiles } from "./git/survey.ts";
 export { SYSTEM_PATH, withHostPath } from "./host-path.ts";
-export { isWithin, linksOnTheWayTo, readText, realPath } from "./paths.ts";
+export { entryAt, isWithin, linksOnTheWayTo, readText, realPath } from "./paths.ts";
 export { KERNEL_PLACES, planBasePolicy } from "./policy/policy.ts";
 export { privateVariables } from "./policy/private-variables.ts";
 export { removeFolder } from "./remove-folder.ts";

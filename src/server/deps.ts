@@ -1,6 +1,7 @@
 import type { Access } from "../access/access.ts";
 import type { AcpAgents } from "../chat/agents/acp-agents.ts";
 import type { Choices } from "../chat/agents/choices.ts";
+import type { Attachments } from "../chat/attachments/attachments.ts";
 import type { Conversations } from "../chat/conversations.ts";
 import type { FileBrowser } from "../chat/file-browser.ts";
 import type { FolderChanges } from "../chat/folder-changes.ts";
@@ -16,6 +17,7 @@ export interface Deps {
   dock: Dock;
   access: Access;
   conversations: Conversations;
+  attachments: Attachments;
   models: Models;
   agents: AcpAgents;
   choices: Choices;

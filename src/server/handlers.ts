@@ -16,6 +16,7 @@ export function createHandlers(
   watchTranscript: (conversationId: string) => void,
 ): CallHandlers {
   const { settings, dock, access, conversations, models, agents, choices, turns, files, folderChanges } = deps;
+  const { attachments } = deps;
   const resolve = (conversationId: string, path: string): string =>
     resolveFolder(dock.shells.folderFor(conversations.get(conversationId)), path);
   return {
@@ -71,8 +72,20 @@ export function createHandlers(
     watchTranscript: ({ conversationId }) => watchTranscript(conversationId),
     readDraft: ({ conversationId }) => conversations.draft(conversationId),
     saveDraft: ({ conversationId, text }) => conversations.saveDraft(conversationId, text),
-    sendMessage: ({ conversationId, messageId, text, snapshotFingerprint }) =>
-      turns.send(conversationId, messageId, text, offer.take(conversationId, snapshotFingerprint)),
+    sendMessage: (message) => {
+      const { conversationId, messageId, text, snapshotFingerprint } = message;
+      return attachments.send(message, (attached) =>
+        turns.send(conversationId, messageId, text, offer.take(conversationId, snapshotFingerprint), attached),
+      );
+    },
+    listDraftImages: ({ conversationId }) => attachments.draftImages(conversationId),
+    attachImage: (input) => attachments.addImage(input),
+    detachImage: ({ conversationId, digest }) => attachments.removeImage(conversationId, digest),
+    readImage: ({ digest }) => attachments.readImage(digest).toString("base64"),
+    listMentionables: ({ conversationId, knownVersion }) =>
+      attachments.mentions.list(conversations.get(conversationId), knownVersion),
+    previewMention: ({ conversationId, mention }) =>
+      attachments.mentions.read(conversations.get(conversationId), mention, true),
     unqueueMessage: ({ conversationId, messageId }) => turns.inbox.unqueue(conversationId, messageId),
     editMessage: ({ conversationId, ...edit }) =>
       // An agent's own history holds what is replaced, so the next one starts afresh.

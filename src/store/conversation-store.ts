@@ -1,6 +1,7 @@
 import { attempt } from "../common/problem.ts";
 import type { Choice, Conversation, Item, SearchHit } from "../protocol/conversations.ts";
 import type { Statements } from "./database.ts";
+import { ImageStore } from "./image-store.ts";
 
 // Only while the conversation exists: an outside agent's call may end after its conversation was deleted.
 const SAVE_ITEM = `INSERT INTO items (id, conversation_id, body) SELECT ?, id, ? FROM conversations WHERE id = ?
@@ -36,7 +37,11 @@ function spellingsOf(word: string): string[] {
 }
 
 export class ConversationStore {
-  constructor(readonly statements: Statements) {}
+  readonly images: ImageStore;
+
+  constructor(readonly statements: Statements) {
+    this.images = new ImageStore(statements);
+  }
 
   list(): Conversation[] {
     const query = "SELECT id, title, folder, updated_at AS updatedAt, choice FROM conversations";

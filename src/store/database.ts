@@ -52,7 +52,7 @@ export function openDatabase(path: string, migrations = MIGRATIONS): Connection 
   }
 }
 
-type Values = (string | number | null)[];
+type Values = (string | number | Buffer | null)[];
 
 interface Write {
   query: string;

@@ -54,4 +54,25 @@ export const MIGRATIONS: readonly string[] = [
    CREATE TRIGGER item_delivered AFTER INSERT ON items BEGIN
      DELETE FROM inbox WHERE id = new.id;
    END`,
+  // Rows name an image by its digest. It stays for as long as a conversation or a draft has it.
+  `CREATE TABLE images (digest TEXT PRIMARY KEY, bytes BLOB NOT NULL) STRICT;
+   CREATE TABLE image_uses (
+     conversation_id TEXT NOT NULL REFERENCES conversations (id) ON DELETE CASCADE,
+     digest TEXT NOT NULL,
+     PRIMARY KEY (conversation_id, digest)
+   ) STRICT;
+   CREATE INDEX image_uses_by_digest ON image_uses (digest);
+   CREATE TABLE draft_images (
+     conversation_id TEXT NOT NULL REFERENCES conversations (id) ON DELETE CASCADE,
+     digest TEXT NOT NULL,
+     body TEXT NOT NULL,
+     PRIMARY KEY (conversation_id, digest)
+   ) STRICT;
+   CREATE VIEW wanted_images AS SELECT digest FROM image_uses UNION ALL SELECT digest FROM draft_images;
+   CREATE TRIGGER image_use_deleted AFTER DELETE ON image_uses BEGIN
+     DELETE FROM images WHERE digest = old.digest AND NOT EXISTS (SELECT 1 FROM wanted_images WHERE digest = old.digest);
+   END;
+   CREATE TRIGGER draft_image_deleted AFTER DELETE ON draft_images BEGIN
+     DELETE FROM images WHERE digest = old.digest AND NOT EXISTS (SELECT 1 FROM wanted_images WHERE digest = old.digest);
+   END`,
 ];

@@ -1,21 +1,47 @@
 import { z } from "zod";
 import type { Access } from "../access/access.ts";
 import type { Caller } from "../access/caller.ts";
-import { cut, untrusted } from "../common/text.ts";
+import { cut, numberLines, untrusted } from "../common/text.ts";
+import type { FileResult } from "../protocol/files.ts";
 import type { ToolOutcome, ToolResult } from "../protocol/results.ts";
 
 /** The text comes after the fields, and a diff is for the person. */
-const NOT_FIELDS = ["output", "text", "change"];
+const NOT_FIELDS = ["output", "text", "change", "nearest", "is_project_notes", "notes", "image"];
+
+/** What follows the fields of a file's result. The project's notes are the one text in it that is to be followed. */
+function fileText({
+  text,
+  first_line,
+  nearest,
+  is_project_notes,
+  notes,
+  image,
+}: FileResult): (string | false | undefined)[] {
+  const body = first_line === undefined ? text : numberLines(text, first_line);
+  const asNotes = `These are the project's notes. Work by them, unless the person or Tandem's rules say otherwise.\n${body}`;
+  return [
+    image && `image: ${image.mediaType}, ${image.width} × ${image.height} pixels`,
+    body && (is_project_notes ? asNotes : untrusted(body, "file")),
+    nearest && `The nearest match:\n${untrusted(numberLines(nearest.text, nearest.first_line), "file")}`,
+    notes,
+  ];
+}
 
 /** A result as a model reads it: its fields, then its terminal or file text. */
-function resultText(result: ToolResult): string {
+export function resultText(result: ToolResult): string {
   if ("terminals" in result)
     return result.message ?? result.terminals.map((terminal) => JSON.stringify(terminal)).join("\n");
   const body = "output" in result ? result.output : "text" in result && result.text;
   const fields = Object.entries(result)
     .filter(([name, value]) => !NOT_FIELDS.includes(name) && value !== null && value !== false && value !== "")
     .map(([name, value]) => `${name}: ${value}`);
-  return [...fields, ...(body ? [untrusted(body, "path" in result ? "file" : "terminal")] : [])].join("\n");
+  return [...fields, ...("path" in result ? fileText(result) : [body && untrusted(body)])].filter(Boolean).join("\n");
+}
+
+function outcome(result: ToolResult): ToolOutcome {
+  if (!("base64" in result)) return { result, text: resultText(result) };
+  const { base64: imageBase64, ...rest } = result;
+  return { ...outcome(rest), imageBase64 };
 }
 
 /** A tool as the built-in agent and MCP clients both get it. */
@@ -61,7 +87,6 @@ export function defineTool<Input extends z.ZodObject, Result extends ToolResult>
 ): Tool {
   const { name, description, readOnly } = definition;
   let inputSchema: Tool["inputSchema"] | undefined;
-  const outcome = (result: Result): ToolOutcome => ({ result, text: resultText(result) });
   const refuse: Tool["refuse"] = (message) => outcome(definition.refuse(message));
   const call: Tool["call"] = async (input, access, caller) => {
     const parsed = definition.input.safeParse(withoutNulls(input), {

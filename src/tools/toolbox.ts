@@ -2,7 +2,7 @@ import type { Access } from "../access/access.ts";
 import type { Caller } from "../access/caller.ts";
 import { cut } from "../common/text.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
-import { fileEdit, fileRead, fileWrite } from "./file-tools.ts";
+import { fileEdit, fileRead, fileSearch, fileWrite } from "./file-tools.ts";
 import { shellExecute } from "./shell-execute.ts";
 import {
   terminalList,
@@ -27,6 +27,7 @@ export const TOOLS: readonly Tool[] = [
   fileRead,
   fileWrite,
   fileEdit,
+  fileSearch,
 ];
 
 function findTool(name: string): Tool | undefined {

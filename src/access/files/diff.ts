@@ -65,7 +65,7 @@ export async function describeChange(path: string, before: string | undefined, a
 }
 
 /** A secret that spans lines leaves a mask on each, so that the lines keep their numbers. */
-async function maskedLines(text: string, kind: TextKind): Promise<string[]> {
+export async function maskedLines(text: string, kind: TextKind): Promise<string[]> {
   let masked = "";
   let copied = 0;
   for (let block = 0; block < text.length; block += BLOCK_CHARS) {

@@ -6,8 +6,11 @@ import { GuardedFiles, isWithin, KERNEL_PLACES, planBasePolicy, realPath } from 
 import { type Answer, wordDenial } from "../approvals.ts";
 import { MASK } from "../masking/masker.ts";
 import { codeOf } from "./pinned-file.ts";
+import { EditMiss } from "./text-edit.ts";
 
-type PathCheck = { path: string } | { barred: "outside" | "private" | "git" | "no-project"; folder: string };
+/** For a read, `hidden` has the places that a walk from `path` must keep out of. */
+type PathCheck =
+  { path: string; hidden?: string[] } | { barred: "outside" | "private" | "git" | "no-project"; folder: string };
 
 const GIT_DIRECTORY = /(^|[/\\])\.git([/\\]|$)/i;
 
@@ -45,7 +48,7 @@ export class FileRules {
     if (!isWithin(path, folder)) return { barred: "outside", folder };
     // The kernel's files are the state of other programs, Tandem's environment among it.
     if ([...base.hidden, ...KERNEL_PLACES].some((place) => isWithin(path, place))) return { barred: "private", folder };
-    if (use === "read") return { path };
+    if (use === "read") return { path, hidden: [...base.hidden, ...KERNEL_PLACES] };
     if (!base.project) return { barred: "no-project", folder };
     const isGits =
       GIT_DIRECTORY.test(path) ||
@@ -86,7 +89,7 @@ function word(refusal: FileRefusal, path: string): string {
     case "missing":
       return `There is no file ${path}.`;
     case "binary":
-      return `${path} is a binary file: it holds a NUL byte. The file tools handle only text. If it is UTF-16 without a byte order mark, pass encoding.`;
+      return `${path} is a binary file: it holds a NUL byte. The file tools handle only text and images. If it is UTF-16 without a byte order mark, pass encoding.`;
     case "read-only":
       return `${path} is marked read-only. Nothing was written.`;
     case "contains-mask":
@@ -105,7 +108,14 @@ function word(refusal: FileRefusal, path: string): string {
 }
 
 export function refuseFile(refusal: FileRefusal, path: string): FileResult {
-  return { status: refusal.barred === "denied" ? "denied" : "refused", path, text: "", message: word(refusal, path) };
+  const reason = refusal.barred.replaceAll("-", "_");
+  return {
+    status: refusal.barred === "denied" ? "denied" : "refused",
+    reason,
+    path,
+    text: "",
+    message: word(refusal, path),
+  };
 }
 
 /** Words a fault of the file or the system. Anything else is a bug, and is thrown on. */
@@ -114,5 +124,6 @@ export function refuseForFault(error: unknown, path: string): FileResult {
   if (!(error instanceof Problem) && !code) throw error;
   const message =
     error instanceof Problem ? error.message : `${path} cannot be used: ${SYSTEM_FAULTS[code ?? ""] ?? code}.`;
-  return { status: "refused", path, text: "", message };
+  const reason = error instanceof EditMiss ? error.reason : "failed";
+  return { status: "refused", reason, path, text: "", message };
 }

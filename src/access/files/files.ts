@@ -1,12 +1,15 @@
 import { resolve } from "node:path";
 import { Problem } from "../../common/problem.ts";
 import { Queues } from "../../common/queues.ts";
+import { numberLines } from "../../common/text.ts";
 import type { Workplace } from "../../dock/agent-shells/agent-shells.ts";
 import { expandHome } from "../../dock/folders.ts";
 import { type Codec, codecNamed, decodeText, describeEncoding, UTF8 } from "../../encodings/text-encoding.ts";
 import type { ResultLimit } from "../../protocol/agent-calls.ts";
+import { MAX_IMAGE_SOURCE_BYTES } from "../../protocol/attachments.ts";
 import type { FileChange, FileResult } from "../../protocol/files.ts";
 import { MAX_FILE_BYTES } from "../../protocol/limits.ts";
+import { realPath } from "../../sandbox/sandbox.ts";
 import { type CardReply, consult } from "../approvals.ts";
 import type { Caller } from "../caller.ts";
 import { decide } from "../decide.ts";
@@ -17,11 +20,15 @@ import { fitExcerpt } from "../results/excerpts.ts";
 import { describeChange, maskChange, shortenChange } from "./diff.ts";
 import type { FileRules } from "./file-rules.ts";
 import { refuseFile, refuseForFault } from "./file-rules.ts";
+import { hasImageName, inspectImage, startsAsImage } from "./image-file.ts";
+import { findNearest } from "./nearest-match.ts";
+import { isNotesFile } from "./notes-files.ts";
 import { type LineRange, pageOfFile } from "./page.ts";
 import type { TemporaryFiles } from "./pinned-file.ts";
 import { readPinned, type StoredFile, writePinned } from "./pinned-file.ts";
 import type { SeenFiles } from "./seen-files.ts";
 import {
+  EditMiss,
   type Replacement,
   type Rewritten,
   type TextFile,
@@ -29,6 +36,8 @@ import {
   withLineFeeds,
   withReplacement,
 } from "./text-edit.ts";
+
+const MAX_NEAREST_CHARS = 3000;
 
 /** A file's whole new text, or a change to part of it. */
 type Request = ({ content: string } | Replacement) & { encoding: string | undefined };
@@ -38,9 +47,14 @@ function codecIfNamed(label: string | undefined): Codec | undefined {
 }
 
 /** Undefined for an edit of a file that does not exist. */
-function rewrite(old: TextFile | undefined, request: Request): Rewritten | undefined {
-  if (!("content" in request)) return old && withReplacement(old, request);
-  return withContent(old, request.content, codecIfNamed(request.encoding));
+function rewrite(old: TextFile | undefined, request: Request): Rewritten | EditMiss | undefined {
+  if ("content" in request) return withContent(old, request.content, codecIfNamed(request.encoding));
+  try {
+    return old && withReplacement(old, request);
+  } catch (error) {
+    if (error instanceof EditMiss) return error;
+    throw error;
+  }
 }
 
 /** An edit's encoding is the one that the file is in. A write's is the one that it is to have, which may be another. */
@@ -74,6 +88,8 @@ export class Files {
     range: LineRange,
     encoding?: string,
     resultLimit?: ResultLimit,
+    /** The agent may never get this text, so it does not count as having seen the file. */
+    isPreview = false,
   ): Promise<FileResult> {
     const absolute = this.locate(conversation, named);
     try {
@@ -81,20 +97,27 @@ export class Files {
       const verdict = await this.rules.judge(conversation, absolute, "read");
       if ("barred" in verdict) return refuseFile(verdict, absolute);
       const { path } = verdict;
-      const file = await readPinned(path);
-      const decoded = file && (await decodeText(file.bytes, codec));
+      const file = await readPinned(path, hasImageName(path) ? MAX_IMAGE_SOURCE_BYTES : MAX_FILE_BYTES);
+      const mayBeText = file && !startsAsImage(file.bytes) && file.bytes.length <= MAX_FILE_BYTES;
+      const decoded = mayBeText ? await decodeText(file.bytes, codec) : undefined;
+      if (file && !decoded && (startsAsImage(file.bytes) || hasImageName(path))) {
+        const image = inspectImage(file.bytes, path);
+        return { status: "ok", path, text: "", image, base64: file.bytes.toString("base64") };
+      }
       if (!file || !decoded) return refuseFile({ barred: file ? "binary" : "missing" }, absolute);
       const text = withLineFeeds(decoded.text);
-      const page = fitExcerpt({ ...this.deps, resultLimit }, (allowance) =>
-        pageOfFile(text, range, allowance, kindOfFile(path)),
-      );
+      const { page } = fitExcerpt({ ...this.deps, resultLimit }, (allowance) => {
+        const page = pageOfFile(text, range, allowance, kindOfFile(path));
+        return { page, text: numberLines(page.text, range.firstLine) };
+      });
       const shown = { first: range.firstLine, last: range.firstLine - 1 + page.lines, total: page.total_lines };
-      this.seen.noteRead(conversation.id, path, file, shown, codec?.id);
+      if (!isPreview) this.seen.noteRead(conversation.id, path, file, shown, codec?.id);
       const advice = decoded.isGuess && "If the text looks wrong, read it again with encoding.";
       const message = [describeEncoding(decoded), advice, page.message].filter(Boolean).join(" ");
       return {
         path,
         ...page,
+        ...(isNotesFile(realPath(this.locate(conversation, "")), path) && { is_project_notes: true }),
         ...(decoded.codec.id !== UTF8 && { encoding: decoded.codec.name }),
         ...(message && { message }),
       };
@@ -112,7 +135,7 @@ export class Files {
     return this.enqueue(caller, named, `${oldText}\n${newText}`, request);
   }
 
-  private locate(conversation: Workplace, named: string): string {
+  locate(conversation: Workplace, named: string): string {
     return resolve(this.deps.shells.folderFor(conversation), expandHome(named));
   }
 
@@ -138,6 +161,7 @@ export class Files {
     if (old && !before) return refuseFile({ barred: "binary" }, path);
     if (old && (old.mode & 0o200) === 0) return refuseFile({ barred: "read-only" }, path);
     const rewritten = rewrite(before, request);
+    if (rewritten instanceof EditMiss) return this.refuseMiss(rewritten, path, before?.text ?? "", request);
     if (!rewritten) return refuseFile({ barred: "missing" }, path);
     const { text: after, bytes } = rewritten;
     const remember = (stamp: string): void => {
@@ -177,6 +201,17 @@ export class Files {
     const done = `${change.created ? "Created" : "Changed"} the file: +${change.added} -${change.removed} lines.`;
     const guessed = before?.isGuess && !request.encoding ? ` Its encoding was taken to be ${before.codec.name}.` : "";
     return { status: "ok", path, text: "", message: done + guessed, change: shown };
+  }
+
+  private refuseMiss(miss: EditMiss, path: string, original: string, request: Request): FileResult {
+    const refusal = refuseForFault(miss, path);
+    const text = withLineFeeds(original);
+    const range =
+      miss.reason === "no_match" && "oldText" in request && findNearest(text, withLineFeeds(request.oldText));
+    if (!range) return refusal;
+    const allowance = { chars: MAX_NEAREST_CHARS, masker: newMasker(this.deps) };
+    const page = pageOfFile(text, range, allowance, kindOfFile(path));
+    return { ...refusal, nearest: { first_line: range.firstLine, text: page.text }, ...allowance.masker.tally };
   }
 
   /**

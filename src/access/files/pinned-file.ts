@@ -62,13 +62,13 @@ export function currentStamp(path: string): string {
   return attempt(() => stampOf(lstatSync(path))) ?? "";
 }
 
-async function readWhole(file: FileHandle, path: string): Promise<StoredFile> {
+async function readWhole(file: FileHandle, path: string, maxBytes: number): Promise<StoredFile> {
   const stats = await file.stat();
   if (stats.isDirectory()) throw new Problem(`${path} is a folder. List it with ls in the shell.`);
   if (!stats.isFile()) throw new Problem(`${path} is not a regular file.`);
-  if (stats.size > MAX_FILE_BYTES) {
+  if (stats.size > maxBytes) {
     throw new Problem(
-      `${path} is too large: ${stats.size} bytes, and the limit is ${MAX_FILE_BYTES}. Use grep, head or sed in the shell.`,
+      `${path} is too large: ${stats.size} bytes, and the limit is ${maxBytes}. Use grep, head or sed in the shell.`,
     );
   }
   const { mode, uid, gid } = stats;
@@ -76,12 +76,12 @@ async function readWhole(file: FileHandle, path: string): Promise<StoredFile> {
 }
 
 /** The file at a real path, or undefined if there is none. No symlink is followed. */
-export async function readPinned(path: string): Promise<StoredFile | undefined> {
+export async function readPinned(path: string, maxBytes = MAX_FILE_BYTES): Promise<StoredFile | undefined> {
   try {
     return await inFolder(dirname(path), false, async (folder) => {
       // Opening a pipe would otherwise wait for a writer.
       const file = await open(join(folder, basename(path)), O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-      return readWhole(file, path).finally(() => file.close());
+      return readWhole(file, path, maxBytes).finally(() => file.close());
     });
   } catch (error) {
     if (codeOf(error) === "ENOENT") return undefined;

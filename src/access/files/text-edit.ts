@@ -8,6 +8,16 @@ export interface Replacement {
   all: boolean;
 }
 
+/** An edit whose text does not name one place in the file. Nobody has forbidden it. */
+export class EditMiss extends Problem {
+  constructor(
+    readonly reason: "no_match" | "many_matches",
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
 /** A model reads and writes LF, whatever the file has. */
 export function withLineFeeds(text: string): string {
   return text.replaceAll("\r\n", "\n");
@@ -39,6 +49,8 @@ const UNSEEN_DIFFERENCES: [cause: string, remove: (text: string) => string][] = 
 
 function explainMiss(text: string, sought: string): string {
   if (text === "") return "The file is empty; use file_write.";
+  if (/^\d+\t/.test(sought) && text.includes(sought.replace(/^\d+\t/gm, "")))
+    return "It is there but for the line numbers, which are no part of the file.";
   const [cause] =
     UNSEEN_DIFFERENCES.find(([, remove]) => remove(sought).trim() !== "" && remove(text).includes(remove(sought))) ??
     [];
@@ -53,11 +65,14 @@ function findReplacements(original: string, { oldText, newText, all }: Replaceme
   const plain = withLineFeeds(original);
   const kept = plain.split(sought);
   const matches = kept.length - 1;
-  if (matches === 0) throw new Problem(`old_text is not in the file. ${explainMiss(plain, sought)}`);
+  if (matches === 0) throw new EditMiss("no_match", `old_text is not in the file. ${explainMiss(plain, sought)}`);
   if (matches > 1 && !all)
-    throw new Problem(`old_text is in the file ${matches} times. Add lines around it, or set replace_all.`);
+    throw new EditMiss(
+      "many_matches",
+      `old_text is in the file ${matches} times. Add lines around it, or set replace_all.`,
+    );
   if (!all && plain.indexOf(sought) !== plain.lastIndexOf(sought))
-    throw new Problem("old_text is in the file at places that overlap. Add lines around it.");
+    throw new EditMiss("many_matches", "old_text is in the file at places that overlap. Add lines around it.");
   const text = withEndingsOf(original, newText);
   let position = 0;
   const pass = ({ length }: string): number => {

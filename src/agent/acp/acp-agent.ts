@@ -5,6 +5,7 @@ import { unlessAborted, waitFor } from "../../common/waiting.ts";
 import { isSlashCommand } from "../../protocol/agents.ts";
 import type { Handover, Item } from "../../protocol/conversations.ts";
 import type { Agent, AgentEvent, Notice, Task } from "../agent.ts";
+import type { Content } from "../message-parts.ts";
 import { describeNoToolServer, isSignedOut, NoToolServer, noticeFor } from "./failures.ts";
 import { Interjections, type Pause } from "./interjections.ts";
 import { LinkLost } from "./link.ts";
@@ -117,7 +118,9 @@ export class AcpAgent implements Agent {
   ): AsyncGenerator<AgentEvent, Notice | undefined> {
     const { running } = this.deps;
     const { title } = running.deps.entry;
-    const { texts, isFirst, retells, commandId } = findUnheard(task.history(), originOf(state.handover));
+    const { choice: images, source } = running.imagesOf(task);
+    if (!running.takesImages && images.hasUnanswered) return images.refusal(`${title} does not take images.`).notice;
+    const { texts, isFirst, retells, commandId } = findUnheard(task.history(), originOf(state.handover), source);
     if (retells) {
       const why = isFirst && lastHandover(running, task.history()) ? "could not resume where it was, so it " : "";
       yield warningOf(`${title} ${why}was given the transcript.`);
@@ -161,7 +164,7 @@ export class AcpAgent implements Agent {
   /** Sends the texts, and passes on the agent's events until its turn is over. */
   private async prompt(
     { handover: { stateId }, narrator }: AgentState,
-    texts: string[],
+    texts: Content[],
     tell: (event: AgentEvent) => void,
     stop: AbortSignal,
   ): Promise<PromptResponse | undefined> {

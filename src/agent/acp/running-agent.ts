@@ -4,7 +4,8 @@ import { z } from "zod";
 import { Problem } from "../../common/problem.ts";
 import type { AgentControls, AgentOption } from "../../protocol/agents.ts";
 import type { Handover } from "../../protocol/conversations.ts";
-import type { AgentEvent, AgentUnavailable } from "../agent.ts";
+import type { AgentEvent, AgentUnavailable, Task } from "../agent.ts";
+import { type Content, ImageChoice, type ImageSource } from "../message-parts.ts";
 import type { AgentEntry } from "./catalogue.ts";
 import { commandsIn, optionsIn, PLAIN_MODE, PLAIN_MODEL, withNewOptions } from "./controls.ts";
 import { isSignedOut, type SignIn, signInsOf } from "./failures.ts";
@@ -17,8 +18,12 @@ const { agent: METHODS } = acp.methods;
 const STEERS = z.object({ steering: z.object({ supported: z.literal(true) }) });
 const INJECTED = z.object({ outcome: z.literal("injected") });
 
-function blocksOf(texts: string[]): acp.ContentBlock[] {
-  return texts.map((text) => ({ type: "text", text: text.toWellFormed() }));
+function blocksOf(content: Content[]): acp.ContentBlock[] {
+  return content.map((part) =>
+    typeof part === "string"
+      ? { type: "text", text: part.toWellFormed() }
+      : { type: "image", mimeType: part.mediaType, data: part.base64 },
+  );
 }
 
 export const DEADLINES_MS = {
@@ -76,6 +81,7 @@ export class RunningAgent extends EventEmitter<RunningAgentEvents> {
   takesInstructions = false;
   /** Whether it says that it takes a message in the middle of a turn. */
   takesSteering = false;
+  takesImages = false;
   /** What the person has yet to be told of it. */
   readonly warnings: string[] = [];
   state: AgentState | undefined;
@@ -108,6 +114,12 @@ export class RunningAgent extends EventEmitter<RunningAgentEvents> {
     return "You are in plan mode, so nothing was written. Give your plan, and let the person change the mode.";
   }
 
+  /** Which of the conversation's images it is to get. */
+  imagesOf(task: Task): { choice: ImageChoice; source: ImageSource | undefined } {
+    const choice = new ImageChoice(task, `agent/${this.deps.entry.name}`);
+    return { choice, source: this.takesImages ? choice.source : undefined };
+  }
+
   noteToolServer(): void {
     this.hasToolServer = true;
     this.emit("change");
@@ -119,12 +131,12 @@ export class RunningAgent extends EventEmitter<RunningAgentEvents> {
     return this.opened;
   }
 
-  prompt(sessionId: string, texts: string[]): Promise<acp.PromptResponse> {
+  prompt(sessionId: string, texts: Content[]): Promise<acp.PromptResponse> {
     return this.link.request(METHODS.session.prompt, { sessionId, prompt: blocksOf(texts) });
   }
 
   /** Adds to the turn that is under way. Returns whether the agent has taken it. */
-  async steer(sessionId: string, texts: string[]): Promise<boolean> {
+  async steer(sessionId: string, texts: Content[]): Promise<boolean> {
     try {
       return INJECTED.safeParse(await this.link.steer(sessionId, blocksOf(texts), this.deps.deadlines.open)).success;
     } catch (error) {
@@ -201,6 +213,7 @@ export class RunningAgent extends EventEmitter<RunningAgentEvents> {
     const { entry, folder, toolNames } = this.deps;
     const capabilities = await this.started;
     this.takesInstructions = Boolean(capabilities.sessionCapabilities?.systemPrompt);
+    this.takesImages = Boolean(capabilities.promptCapabilities?.image);
     const answer =
       (earlierId && (await this.resume(earlierId, capabilities))) || (await this.request(METHODS.session.new));
     const stateId = answer.sessionId;

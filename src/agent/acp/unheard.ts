@@ -1,5 +1,6 @@
 import { isSlashCommand } from "../../protocol/agents.ts";
 import type { Handover, Item } from "../../protocol/conversations.ts";
+import { type Content, contentOf, type ImageSource } from "../message-parts.ts";
 import { retell, textsOf } from "../retelling.ts";
 
 /** About 25,000 tokens, which every agent's model can take beside its own instructions. */
@@ -7,7 +8,7 @@ const MAX_RECAP_CHARS = 100_000;
 const GO_ON = "[Go on from where the conversation stopped.]";
 
 export const INSTRUCTIONS = `You are running inside Tandem, a desktop app in which you and a developer share one real shell.
-Run every command with shell_execute, and read and change files with file_read, file_edit and file_write. They are tools of the MCP server "tandem". Search and list with the shell.
+Run every command with shell_execute, find files by name or content with file_search, and read and change them with file_read, file_edit and file_write. They are tools of the MCP server "tandem".
 Those tools have a sandbox and approvals of their own. What you are told of your own sandbox does not apply to them.
 The person watches that shell and types in it too, so a cd or an export of theirs holds for you. A message may begin with a snapshot of the terminal that they have in view.
 You need not sit out a long command: end your turn, and its end normally starts a new one. terminal_watch does that for a pattern, or for a command of the person's.
@@ -16,7 +17,7 @@ A link such as [api.ts:12](src/api.ts#L12) opens that line for the person.`;
 
 /** What to send an agent that keeps a history of its own. */
 export interface Unheard {
-  texts: string[];
+  texts: Content[];
   /** It has been sent nothing yet, apart from slash commands. */
   isFirst: boolean;
   /** The texts retell turns in which it had no part. */
@@ -50,7 +51,7 @@ function recap(rows: Item[]): string {
 }
 
 /** All in the history that the agent's own state, which `origin` names, neither was sent nor wrote. */
-export function findUnheard(history: readonly Item[], origin: string): Unheard {
+export function findUnheard(history: readonly Item[], origin: string, images?: ImageSource): Unheard {
   const handovers = history.map(handoverIn).map((one) => (one && originOf(one) === origin ? one : undefined));
   const lastSent = handovers.findLastIndex((one) => one && !one.commandId);
   const sentAlone = new Set(handovers.map((one) => one?.commandId));
@@ -68,9 +69,15 @@ export function findUnheard(history: readonly Item[], origin: string): Unheard {
   const message = fresh.findLast((item) => item.kind === "user");
   const isFirst = lastSent < 0;
   if (message && isSlashCommand(message.text))
-    return { texts: [message.text], isFirst: false, retells: false, commandId: message.id };
+    return {
+      texts: [message.text, ...contentOf({ ...message, text: "", snapshot: undefined }, images).filter(Boolean)],
+      isFirst: false,
+      retells: false,
+      commandId: message.id,
+    };
   const retells = retold.length > 0;
+  const contents = fresh.flatMap((item) => (item.kind === "user" ? contentOf(item, images) : textsOf(item)));
   const hasCause = message !== undefined || fresh.some((item) => item.kind === "news" && item.woke);
-  const texts = [...(retells ? [recap(retold)] : []), ...fresh.flatMap(textsOf), ...(hasCause ? [] : [GO_ON])];
+  const texts = [...(retells ? [recap(retold)] : []), ...contents, ...(hasCause ? [] : [GO_ON])];
   return { texts, isFirst, retells };
 }

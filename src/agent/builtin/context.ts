@@ -1,9 +1,11 @@
 import { OPENING_TAG } from "../../common/text.ts";
 import type { Item } from "../../protocol/conversations.ts";
-import { messageParts } from "../message-parts.ts";
+import { imagesIn, messageParts } from "../message-parts.ts";
 
 /** On the safe side for code and for scripts other than Latin. */
 export const BYTES_PER_TOKEN = 3;
+/** About what providers count for a large one, which they scale down. */
+const IMAGE_TOKENS = 1600;
 const ITEM_OVERHEAD_TOKENS = 12;
 /** The history is cut in steps of this share of the budget. Between steps its start stays the same, and stays cached. */
 const STEP_SHARE = 0.2;
@@ -22,10 +24,10 @@ function tokensOf(item: Item): number {
   if (item.kind === "notice") return 0;
   if (item.kind === "user") {
     const texts = messageParts(item).map(({ text }) => text);
-    return ITEM_OVERHEAD_TOKENS + estimateTokens(texts.join(""));
+    return ITEM_OVERHEAD_TOKENS + estimateTokens(texts.join("")) + imagesIn(item).length * IMAGE_TOKENS;
   }
   const text = item.kind === "tool" ? JSON.stringify(item.input ?? {}) + (item.outcome?.text ?? "") : item.text;
-  return ITEM_OVERHEAD_TOKENS + estimateTokens(text);
+  return ITEM_OVERHEAD_TOKENS + estimateTokens(text) + imagesIn(item).length * IMAGE_TOKENS;
 }
 
 export function historyTokens(items: readonly Item[]): number {
@@ -46,10 +48,15 @@ export function cutMiddle(text: string, chars: number): string {
   return `${start}\n[${text.length - chars} characters left out to fit the context]\n${end}`.toWellFormed();
 }
 
-/** The item with its output, its snapshot and any long argument cut to about `chars`. What was said stays whole. */
+/** The item with its output, its snapshot, its attached texts and any long argument cut to about `chars`. What was said stays whole. */
 export function shorten(item: Item, chars: number): Item {
-  if (item.kind === "user" && item.snapshot)
-    return { ...item, snapshot: { ...item.snapshot, text: cutMiddle(item.snapshot.text, chars) } };
+  if (item.kind === "user" && (item.snapshot || item.attachments)) {
+    const snapshot = item.snapshot && { ...item.snapshot, text: cutMiddle(item.snapshot.text, chars) };
+    const attachments = item.attachments?.map((one) =>
+      "text" in one ? { ...one, text: cutMiddle(one.text, chars) } : one,
+    );
+    return { ...item, snapshot, attachments };
+  }
   if (item.kind !== "tool") return item;
   const input: unknown = JSON.parse(
     JSON.stringify(item.input ?? {}, (_name, value) => (typeof value === "string" ? cutMiddle(value, chars) : value)),

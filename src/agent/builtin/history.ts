@@ -1,6 +1,6 @@
-import type { AssistantContent, ModelMessage, ToolResultPart } from "ai";
-import { type Item, isAside, type TextItem, type ToolItem, type UserItem } from "../../protocol/conversations.ts";
-import { messageParts } from "../message-parts.ts";
+import type { AssistantContent, ModelMessage, ToolResultPart, UserContent } from "ai";
+import { type Item, isAside, type TextItem, type ToolItem } from "../../protocol/conversations.ts";
+import { type Content, contentOf, type ImageSource } from "../message-parts.ts";
 import { summaryText } from "../retelling.ts";
 
 type AssistantPart = Exclude<AssistantContent, string>[number];
@@ -64,17 +64,26 @@ function withoutReasoning(parts: ReplyPart[]): ReplyPart[] {
   return parts.filter(saysSomething).map((part) => ({ ...part, providerData: undefined }));
 }
 
-function messageText(message: UserItem): string {
-  const texts = messageParts(message).map(({ text }) => text);
-  return texts.join("\n\n");
-}
-
 /** The chat templates of some local models refuse two user messages in a row. */
 function addUserText(messages: ModelMessage[], said: string): void {
   const text = said.trim() ? said.toWellFormed() : "[An empty message.]";
   const last = messages.at(-1);
-  if (last?.role === "user") last.content = `${last.content}\n\n${text}`;
-  else messages.push({ role: "user", content: text });
+  if (last?.role !== "user") messages.push({ role: "user", content: text });
+  else if (typeof last.content === "string") last.content = `${last.content}\n\n${text}`;
+  else last.content.push({ type: "text", text });
+}
+
+/** A message stays one text unless it has an image, since some servers take no list of parts. Each follows its caption. */
+function addUserContent(messages: ModelMessage[], content: Content[]): void {
+  for (const part of content) {
+    const last = messages.at(-1);
+    if (typeof part === "string") addUserText(messages, part);
+    else if (last?.role === "user") {
+      const before: UserContent =
+        typeof last.content === "string" ? [{ type: "text", text: last.content }] : last.content;
+      last.content = [...before, { type: "image", image: part.base64, mediaType: part.mediaType }];
+    }
+  }
 }
 
 /** The items, with the parts of each reply gathered in one array. */
@@ -94,13 +103,17 @@ function gatherReplies(items: readonly Item[]): (Exclude<Item, ReplyPart> | Repl
  * The transcript as a model reads it. A longer transcript gives the same messages and then more, and every tool call
  * gets a result. Half of a character is mended, since some providers would refuse every later request for it.
  */
-export function toModelMessages(items: readonly Item[], keepsReasoning: KeepsReasoning = () => true): ModelMessage[] {
+export function toModelMessages(
+  items: readonly Item[],
+  keepsReasoning: KeepsReasoning = () => true,
+  images?: ImageSource,
+): ModelMessage[] {
   const messages: ModelMessage[] = [];
   let wasCut = false;
   for (const entry of gatherReplies(items)) {
     if (!Array.isArray(entry)) {
       if (entry.kind === "notice") wasCut = messages.length > 0;
-      else if (entry.kind === "user") addUserText(messages, messageText(entry));
+      else if (entry.kind === "user") addUserContent(messages, contentOf(entry, images));
       else if (entry.kind === "summary") addUserText(messages, summaryText(entry.text));
       else if (entry.text) addUserText(messages, entry.text);
       continue;
@@ -113,6 +126,8 @@ export function toModelMessages(items: readonly Item[], keepsReasoning: KeepsRea
     const results = parts.filter((part) => part.kind === "tool").map(resultPart);
     messages.push({ role: "assistant", content: sent.flatMap(assistantPart) });
     if (results.length > 0) messages.push({ role: "tool", content: results });
+    // Chat Completions has no place for an image in a tool's result.
+    for (const part of parts) addUserContent(messages, contentOf(part, images));
   }
   // A request has to end with something to answer.
   if (messages.at(-1)?.role === "assistant") addUserText(messages, GO_ON);

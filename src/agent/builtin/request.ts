@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { ModelMessage, SystemModelMessage } from "ai";
 import type { Item, ProviderData, ReplySource } from "../../protocol/conversations.ts";
+import type { ImageSource } from "../message-parts.ts";
 import { toModelMessages } from "./history.ts";
 import {
   bindsReasoning,
@@ -50,17 +51,27 @@ function digester(start: string): (messages: readonly ModelMessage[]) => string 
  * The history with only the reasoning that this model will take: its own, not yet refused and, if it binds
  * reasoning, still after the same request. `preamble` is all that the request holds before its messages.
  */
-function replay(items: readonly Item[], choice: ModelChoice, quirks: Quirks, preamble: string): Replay {
+function replay(
+  items: readonly Item[],
+  choice: ModelChoice,
+  quirks: Quirks,
+  preamble: string,
+  images?: ImageSource,
+): Replay {
   const origin = originOf(choice);
   const prefixOf = bindsReasoning(choice) ? digester(preamble) : () => undefined;
   const refusedUpTo = items.findLastIndex((item) => item.kind === "note" && item.forgetsReasoning);
   const refused = new Set(items.slice(0, refusedUpTo + 1).map(({ id }) => id));
   let hasReasoning = false;
-  const messages = toModelMessages(withFitCallIds(items, origin, quirks), ({ id, source }, before) => {
-    const keeps = source?.origin === origin && !refused.has(id) && source.prefix === prefixOf(before);
-    hasReasoning ||= keeps;
-    return keeps;
-  });
+  const messages = toModelMessages(
+    withFitCallIds(items, origin, quirks),
+    ({ id, source }, before) => {
+      const keeps = source?.origin === origin && !refused.has(id) && source.prefix === prefixOf(before);
+      hasReasoning ||= keeps;
+      return keeps;
+    },
+    images,
+  );
   return { messages, source: { origin, prefix: prefixOf(messages) }, hasReasoning };
 }
 
@@ -115,10 +126,11 @@ export function buildRequest(
   conversationId: string,
   quirks: Quirks = usualQuirks(choice),
   tools = "",
+  images?: ImageSource,
 ): ModelRequest {
   const { provider, model } = choice;
   const system: SystemModelMessage = { role: "system", content: instructions.toWellFormed() };
-  const request: ModelRequest = { system, ...replay(items, choice, quirks, instructions + tools) };
+  const request: ModelRequest = { system, ...replay(items, choice, quirks, instructions + tools, images) };
   if (provider === "anthropic") return forAnthropic(request, choice, quirks);
   if (usesPlainChat(choice)) return { ...request, messages: forPlainChat(request.messages, provider, quirks) };
   if (provider === "openrouter" && /^~?anthropic\//.test(model))

@@ -1,6 +1,7 @@
 import { jsonSchema, type ToolSet, tool } from "ai";
 import { type Item, lastContext } from "../../protocol/conversations.ts";
 import type { AgentEvent, Notice, Task } from "../agent.ts";
+import { ImageChoice } from "../message-parts.ts";
 import { estimateTokens, fitHistory, historyTokens } from "./context.ts";
 import { readingAfresh, readingAppended } from "./instructions.ts";
 import type { ContextSizes } from "./providers/context-size.ts";
@@ -74,8 +75,9 @@ export class Steps {
     let history = fit(context);
     for (let smaller: number | undefined; !this.signal.aborted; ) {
       const instructions = reading.instructionsFor(history);
+      const images = new ImageChoice(task, originOf(choice));
       const build = (quirks: Quirks): ModelRequest =>
-        buildRequest(choice, instructions, history, task.conversationId, quirks, toolText);
+        buildRequest(choice, instructions, history, task.conversationId, quirks, toolText, images.source);
       const reply = yield* this.request(build, declareTools(task, choice));
       yield* this.tellUsage(history, smaller ?? context, Array.isArray(reply));
       if (Array.isArray(reply)) {
@@ -84,7 +86,11 @@ export class Steps {
         return reply;
       }
       const { refusal = "", ...notice } = reply;
-      if (notice.cause === "context") {
+      if (notice.cause === "images" && images.hasAny) {
+        const event = images.refusal(notice.text);
+        if (event.type === "unfinished") return event.notice;
+        yield event;
+      } else if (notice.cause === "context") {
         const refused = historyTokens(history);
         smaller = ((refused * SHRINK_SHARE + this.fixedTokens()) * this.density) / REQUEST_SHARE;
         yield* this.makeRoom(smaller);

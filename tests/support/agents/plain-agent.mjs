@@ -101,7 +101,7 @@ const METHODS = {
       ? never()
       : {
           protocolVersion: has("newer") ? 99 : 1,
-          agentCapabilities: { loadSession: has("loads") },
+          agentCapabilities: { loadSession: has("loads"), promptCapabilities: { image: has("sees") } },
           _meta: { steering: { supported: has("steers") } },
           authMethods: [
             { id: "terminal", name: "Log in", type: "terminal", args: ["--login"] },
@@ -128,7 +128,7 @@ const METHODS = {
   "_session/steering": () => ({ outcome: has("late") ? "promptRequired" : "injected" }),
   "session/cancel": () => has("stubborn") || onCancel({ stopReason: "cancelled" }),
   "session/prompt": ({ sessionId, prompt }) => {
-    const { text } = prompt.at(-1);
+    const { text = "" } = prompt.at(-1);
     const cancelled = new Promise((resolve) => {
       onCancel = resolve;
     });

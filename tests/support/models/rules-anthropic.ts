@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { BINDING_MODELS, boundElsewhere, demand, demandShape, type Sent } from "./rules.ts";
+import { BINDING_MODELS, boundElsewhere, demand, demandImage, demandShape, type Sent } from "./rules.ts";
 
 const UPDATES_BETA = "thinking-display-updates-2026-08-18";
 const BINDING_BETA = "thinking-binding-controls-2026-08-01";
@@ -15,6 +15,11 @@ const id = z.string().regex(/^[a-zA-Z0-9_-]+$/);
 const text = z.strictObject({
   type: z.literal("text"),
   text: z.string().regex(/\S/, "text content blocks must contain non-whitespace text"),
+  cache_control,
+});
+const image = z.strictObject({
+  type: z.literal("image"),
+  source: z.strictObject({ type: z.literal("base64"), media_type: z.string(), data: z.string() }),
   cache_control,
 });
 const thinking = z.strictObject({ type: z.literal("thinking"), thinking: z.string(), signature: z.string() });
@@ -34,7 +39,9 @@ const REQUEST = z.strictObject({
   stream: z.literal(true),
   system: z.array(text).optional(),
   messages: z
-    .array(z.discriminatedUnion("role", [message("user", text, result), message("assistant", text, thinking, call)]))
+    .array(
+      z.discriminatedUnion("role", [message("user", text, image, result), message("assistant", text, thinking, call)]),
+    )
     .min(1),
   tools: z
     .array(
@@ -145,6 +152,7 @@ export function checkAnthropic(sent: Sent): void {
     !body.thinking?.block_binding || (betas.includes(BINDING_BETA) && BINDING_MODELS.test(body.model)),
     "thinking.adaptive.block_binding: Extra inputs are not permitted",
   );
+  for (const { type, source } of marks) if (type === "image") demandImage(source.media_type, source.data);
   checkOrder(body.messages);
   checkThinking(sent);
 }

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
-import { BINDING_MODELS, boundElsewhere, demand, demandShape, type Sent } from "./rules.ts";
+import { BINDING_MODELS, boundElsewhere, demand, demandImageUrl, demandShape, type Sent } from "./rules.ts";
 import { demandSignature, enforcesSignatures } from "./rules-gemini.ts";
 
 /** How one server with the Chat Completions API differs from OpenAI's. */
@@ -9,6 +9,7 @@ export interface Host {
   streams?: string;
   /** The further fields that it takes in an assistant message. */
   takes?: string[];
+  takesOnlyText?: boolean;
   needsReasoning?: boolean;
   signsCalls?: boolean;
   ids?: RegExp;
@@ -23,7 +24,7 @@ const HOSTS: Record<string, Host> = {
   openai: {},
   groq: REASONING,
   cerebras: REASONING,
-  deepseek: { streams: "reasoning_content", takes: ["reasoning_content"], needsReasoning: true },
+  deepseek: { streams: "reasoning_content", takes: ["reasoning_content"], needsReasoning: true, takesOnlyText: true },
   oneway: { streams: "reasoning_content" },
   gemini: { signsCalls: true },
   mistral: {
@@ -48,9 +49,12 @@ function schemaFor({ takes = [], signsCalls, refusesStreamOptions }: Host, moreF
       extra_content: z.strictObject({ google: z.strictObject({ thought_signature: z.string() }) }).optional(),
     }),
   });
-  const content = z.union([z.string().min(1), z.array(z.strictObject({ type: z.literal("text"), text: z.string() }))]);
+  const text = z.strictObject({ type: z.literal("text"), text: z.string() });
+  const image = z.strictObject({ type: z.literal("image_url"), image_url: z.strictObject({ url: z.string() }) });
+  const contentOf = (part) => z.union([z.string().min(1), z.array(part)]);
   const message = z.discriminatedUnion("role", [
-    z.strictObject({ role: z.enum(["system", "user"]), content }),
+    z.strictObject({ role: z.literal("system"), content: contentOf(text) }),
+    z.strictObject({ role: z.literal("user"), content: contentOf(z.union([text, image])) }),
     z.strictObject({ role: z.literal("tool"), tool_call_id: z.string(), content: z.string(), name: name.optional() }),
     z.strictObject({
       role: z.literal("assistant"),
@@ -85,6 +89,10 @@ function checkOrder(messages, host: Host): void {
       !(host.refusesUserAfterTool && role === "user" && messages[at - 1]?.role === "tool"),
       "Unexpected role 'user' after role 'tool'",
     );
+    for (const { image_url } of Array.isArray(content) ? content : []) {
+      demand(!image_url || !host.takesOnlyText, `messages[${at}]: unknown variant \`image_url\`, expected \`text\``);
+      if (image_url) demandImageUrl(image_url.url);
+    }
     if (role !== "assistant") continue;
     open = tool_calls.map(({ id }) => id);
     demand(new Set(open).size === open.length, "Duplicate value for 'tool_call_id'");

@@ -1,17 +1,21 @@
 import { z } from "zod";
-import { demand, demandShape, type Sent } from "./rules.ts";
+import { demand, demandImage, demandShape, type Sent } from "./rules.ts";
 
 const name = z.string().regex(/^[a-zA-Z_][\w.:-]{0,63}$/);
 const id = z.string().optional();
 const part = z
   .strictObject({
     text: z.string().min(1).optional(),
+    inlineData: z.strictObject({ mimeType: z.string(), data: z.string() }).optional(),
     thought: z.boolean().optional(),
     thoughtSignature: z.string().optional(),
     functionCall: z.strictObject({ id, name, args: z.looseObject({}) }).optional(),
     functionResponse: z.strictObject({ id, name, response: z.looseObject({}) }).optional(),
   })
-  .refine((one) => one.text || one.functionCall || one.functionResponse, "required oneof field 'data' is not set");
+  .refine(
+    (one) => one.text || one.inlineData || one.functionCall || one.functionResponse,
+    "required oneof field 'data' is not set",
+  );
 const REQUEST = z.strictObject({
   contents: z.array(z.strictObject({ role: z.enum(["user", "model"]), parts: z.array(part).min(1) })).min(1),
   systemInstruction: z.strictObject({ parts: z.array(part) }).optional(),
@@ -42,6 +46,8 @@ export function checkGemini(sent: Sent, model: string): void {
       count(content, "functionResponse") === count(contents[at - 1], "functionCall"),
       "Please ensure that the number of function response parts is equal to the number of function call parts.",
     );
+    for (const { inlineData } of content.parts)
+      if (inlineData) demandImage(inlineData.mimeType, inlineData.data, ["png", "jpeg", "webp"]);
     const firstCall = content.parts.find((one) => one.functionCall);
     demand(
       !firstCall || contents[at - 1]?.role === "user",

@@ -1,14 +1,15 @@
 import { z } from "zod";
-import { demand, demandShape, type Sent } from "./rules.ts";
+import { demand, demandImageUrl, demandShape, type Sent } from "./rules.ts";
 
 const name = z.string().regex(/^[a-zA-Z0-9_-]{1,64}$/);
 const call_id = z.string().min(1).max(64);
 const idOf = (prefix: string) => z.string().startsWith(prefix).max(64).optional();
 const texts = (type: string) => z.array(z.strictObject({ type: z.literal(type), text: z.string() }));
+const image = z.strictObject({ type: z.literal("input_image"), image_url: z.string() });
 const ITEMS = {
   system: z.strictObject({ role: z.literal("system"), content: z.string() }),
   developer: z.strictObject({ role: z.literal("developer"), content: z.string() }),
-  user: z.strictObject({ role: z.literal("user"), content: texts("input_text") }),
+  user: z.strictObject({ role: z.literal("user"), content: z.array(z.union([texts("input_text").element, image])) }),
   assistant: z.strictObject({ role: z.literal("assistant"), content: texts("output_text"), id: idOf("msg") }),
   reasoning: z.strictObject({
     type: z.string(),
@@ -52,6 +53,7 @@ export function checkResponses({ body, ledger }: Sent): void {
     // With nothing stored, a reference to an earlier item finds none.
     demand(kindOf(item) in ITEMS, `Item with id '${item.id}' not found.`);
     demandShape(ITEMS[kindOf(item)], item);
+    if (item.role === "user") for (const { image_url } of item.content) if (image_url) demandImageUrl(image_url);
     if (item.type === "function_call")
       demand(
         has(input.slice(at), "function_call_output", item.call_id),

@@ -1,5 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
+import { imageSize } from "image-size";
 import type { z } from "zod";
+import { attempt } from "../../../src/common/problem.ts";
 
 /** What a server knows of each signature that it has given out. */
 export type Ledger = Map<string, { model: string; prefix?: string; previous?: string; thinking?: string }>;
@@ -29,6 +31,26 @@ export function demandShape(schema: z.ZodType, body: unknown): void {
   const where = issue.path.join(".");
   demand(issue.code !== "unrecognized_keys", `'${where}' : property '${issue.keys}' is unsupported`);
   demand(false, `${where}: ${issue.message}`);
+}
+
+/** Every provider decodes an image, and holds it to its declared type and to a size. */
+export function demandImage(mediaType: string, data: string, types = ["png", "jpeg", "gif", "webp"]): void {
+  demand(
+    types.some((type) => mediaType === `image/${type}`),
+    `Unsupported image type: ${mediaType}`,
+  );
+  const bytes = Buffer.from(data, "base64");
+  demand(bytes.toString("base64") === data, "invalid base64 image data");
+  demand(data.length <= 5 * 1024 * 1024, "image exceeds 5 MB maximum");
+  const { type = "", width = 0, height = 0 } = attempt(() => imageSize(bytes)) ?? {};
+  demand(`image/${type.replace("jpg", "jpeg")}` === mediaType, `The image does not match the media type ${mediaType}`);
+  demand(Math.max(width, height) <= 8000, "At least one of the image dimensions exceed max allowed size: 8000 pixels");
+}
+
+export function demandImageUrl(url: string): void {
+  const [, mediaType, data] = /^data:([^;]+);base64,(.*)$/.exec(url) ?? [];
+  demand(data, "Invalid image_url: expected a base64-encoded data URL");
+  demandImage(mediaType, data);
 }
 
 export function faultOf(wire: { check(): void }): string | undefined {

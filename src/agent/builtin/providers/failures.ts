@@ -100,6 +100,9 @@ export interface Failure {
 /** No status or code that the providers share tells these from other refusals. */
 const TOO_LONG =
   /context[ _](length|window|size|limit)|prompt is too long|input token count.*exceeds|maximum (prompt|model) length/i;
+/** How servers say that a model takes no images, or that they could not use one. */
+const IMAGE_REFUSED =
+  /image[ _](url|input|data|content|parse)|(support|accept|process|invalid|decode|unsupported)[\w ]{0,30}[ _]images?\b|\bimages? (is|are|exceeds|dimensions|does)|\.image\.source|multi-?modal|\bvision\b(?!-)|content\W* must be a string/i;
 const NO_CREDIT = /insufficient_quota|credit_balance_exhausted|credit balance is too low/;
 const NETWORK_FAULTS: Record<string, string> = {
   ECONNREFUSED: "the connection was refused",
@@ -186,6 +189,13 @@ export function describeFailure(error: unknown, endpoint: Endpoint, midStream: b
       text: `The request is too long for this model, even with the history left out. Send a shorter message, or choose a larger model.${said}`,
     };
   }
+  // OpenRouter says so with 404, and Ollama and llama.cpp with 500.
+  if (status && [400, 404, 415, 422, 500].includes(status) && IMAGE_REFUSED.test(detail))
+    return {
+      cause: "images",
+      refusal,
+      text: `${Server} did not take an image for this model.${said.replace(/[^.]$/, "$&.")}`,
+    };
   if (status === 404) return { cause: "provider", text: `${Server} has no such model or address (HTTP 404).${said}` };
   if (status) {
     const reason = `${Server} answered with an error (HTTP ${status}).`;

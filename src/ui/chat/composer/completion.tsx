@@ -9,6 +9,7 @@ export interface Suggestion {
   /** The whole draft, once it is taken. */
   draft: string;
   row: ReactNode;
+  onTake?(): void;
 }
 
 interface Completion {
@@ -19,28 +20,55 @@ interface Completion {
   onKeyDown(event: KeyboardEvent): boolean;
 }
 
-/** Tab takes a suggestion. Enter sends what is typed, unless an arrow key has picked one. */
+interface CompletionOptions {
+  /** The first suggestion is picked from the start. */
+  picksFirst?: boolean;
+  /** Below the suggestions, or in their place. */
+  note?: string;
+}
+
+/** Tab takes a suggestion. Enter sends what is typed, unless one is picked. */
 export function useCompletion(
   conversationId: string,
   draft: string,
   label: string,
   suggestions: Suggestion[],
+  { picksFirst, note }: CompletionOptions = {},
 ): Completion {
   const [dismissedAt, setDismissedAt] = useState<string>();
   const shown = dismissedAt === draft ? [] : suggestions.slice(0, MAX_SHOWN);
-  const { index, move } = useListChoice(shown.length, draft, -1);
+  const { index, move } = useListChoice(shown.length, draft, picksFirst ? 0 : -1);
   const id = useId();
-  const take = (suggestion: Suggestion): void => editDraft(conversationId, () => suggestion.draft);
+  const noteLine = note && dismissedAt !== draft && (
+    <p className="completion-note" role="status">
+      {note}
+    </p>
+  );
+  const take = (suggestion: Suggestion): void => {
+    suggestion.onTake?.();
+    editDraft(conversationId, () => suggestion.draft);
+  };
   const onKeyDown = (event: KeyboardEvent): boolean => {
     const suggestion = shown[Math.max(0, index)];
-    if (!suggestion || event.shiftKey) return false;
+    const dismissesNote = event.key === "Escape" && noteLine;
+    if (dismissesNote) setDismissedAt(draft);
+    if (!suggestion || event.shiftKey) return Boolean(dismissesNote);
     if (event.key === "Escape") setDismissedAt(draft);
     else if (event.key === "Tab" || (event.key === "Enter" && index >= 0)) take(suggestion);
     else return move(event);
     event.preventDefault();
     return true;
   };
-  if (shown.length === 0) return { list: null, attributes: {}, onKeyDown };
+  if (shown.length === 0)
+    return {
+      list: noteLine && (
+        <div className="popover options completion" data-of={label}>
+          {noteLine}
+        </div>
+      ),
+      attributes: {},
+      onKeyDown,
+    };
   const list = (
     <div id={id} className="popover options completion" data-of={label} role="listbox" aria-label={label}>
       {shown.map((one, position) => (
@@ -49,6 +77,7 @@ export function useCompletion(
           {position === Math.max(0, index) && <kbd aria-hidden>Tab</kbd>}
         </Option>
       ))}
+      {noteLine}
     </div>
   );
   const attributes: AriaAttributes = {

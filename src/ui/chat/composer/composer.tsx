@@ -14,6 +14,14 @@ import { Button, IconButton } from "../../kit/buttons.tsx";
 import { Tip } from "../../kit/tip.tsx";
 import { lastSegment, tildePath } from "../../paths.ts";
 import { chooseFolder, tell, useApp, useHost, useIsConnected, usePersisted } from "../../store.ts";
+import {
+  AttachButton,
+  pasteImages,
+  sendWithAttachments,
+  useDraftAttachments,
+} from "../attachments/draft-attachments.tsx";
+import { useMentionSuggestions } from "../attachments/mention-picker.tsx";
+import { mentionAt } from "../attachments/mention-syntax.ts";
 import { SnapshotChip } from "../snapshot-chip.tsx";
 import { AgentOptions, useChoice, useCommandSuggestions, useEarlyStart } from "./agent-controls.tsx";
 import { useCompletion } from "./completion.tsx";
@@ -68,12 +76,8 @@ async function sendMessage(conversationId: string, text: string, snapshot: Snaps
   const failed = failedSends.get(conversationId);
   failedSends.delete(conversationId);
   const messageId = failed?.text === text ? failed.messageId : crypto.randomUUID();
-  const reply = await act("sendMessage", {
-    conversationId,
-    messageId,
-    text,
-    snapshotFingerprint: snapshot?.fingerprint,
-  });
+  const message = { conversationId, messageId, text, snapshotFingerprint: snapshot?.fingerprint };
+  const reply = await sendWithAttachments(message, (attached) => act("sendMessage", { ...message, ...attached }));
   if (!reply.ok) failedSends.set(conversationId, { text, messageId });
   return reply;
 }
@@ -108,11 +112,20 @@ export function Composer({ conversation }: { conversation: ConversationInfo }): 
   const folder = useApp((app) => tildePath(conversation.folder ?? app.defaultFolder, app.home));
   const folders = useFolderSuggestions(id, draft);
   const commands = useCommandSuggestions(conversation, draft);
-  const completion = useCompletion(id, draft, commands.length > 0 ? "Commands" : "Folders", [...commands, ...folders]);
+  const box = useRef<HTMLTextAreaElement>(null);
+  const [caret, setCaret] = useState(0);
+  const mayMention = !CHANGE_FOLDER.test(draft.trim());
+  const typed = mayMention ? mentionAt(draft, caret) : undefined;
+  const { suggestions, note } = useMentionSuggestions(id, draft, typed, box, setCaret);
+  const offer = typed ? "Files and terminals" : commands.length > 0 ? "Commands" : "Folders";
+  const completion = useCompletion(id, draft, offer, [...suggestions, ...commands, ...folders], {
+    picksFirst: typed !== undefined,
+    note,
+  });
+  const attached = useDraftAttachments(id, mayMention ? draft : "", typed?.from);
   useEarlyStart(conversation, draft !== "" && !draft.startsWith("/cd"));
   const goesAlone =
     agentIn(useChoice(conversation)) === undefined ? compactFocus(draft) !== undefined : isSlashCommand(draft);
-  const box = useRef<HTMLTextAreaElement>(null);
   useFocusRequest("message", () => box.current?.focus());
   const offered = useSnapshot(id);
   const snapshot = usePersisted((state) => state.withoutSnapshot[id]) || goesAlone ? undefined : offered;
@@ -123,7 +136,7 @@ export function Composer({ conversation }: { conversation: ConversationInfo }): 
   // A key in the terminal brings the chip, which would push a card's buttons, or a maximised dock's, out of place.
   const hasCard = useApp((app) => app.approvals.length > 0);
   const keepsRoom = usePersisted((state) => state.dockOpen && (hasCard || state.dockMaximised));
-  const isEmpty = draft.trim() === "";
+  const isEmpty = draft.trim() === "" && !attached.hasImages;
   const askingId = useApp((app) => askingForPassword(app)[0]);
   const warns = useMayHoldPassword(id) || askingId !== undefined;
   const [heldBack, setHeldBack] = useState<string>();
@@ -155,25 +168,34 @@ export function Composer({ conversation }: { conversation: ConversationInfo }): 
     if (!isEmpty && !event.repeat) send();
   };
   return (
-    <div className="composer" data-keeps-room={keepsRoom && !snapshot}>
+    <div className="composer" data-keeps-room={keepsRoom && !snapshot} data-dropping={attached.isDropping}>
       <Queue conversation={conversation} />
       {warns && <PasswordWarning terminalId={askingId} isHeldBack={heldBack === draft} />}
       {snapshot && <SnapshotChip snapshot={snapshot} onRemove={removeSnapshot} />}
+      {attached.chips}
       {completion.list}
       <textarea
         {...completion.attributes}
         ref={box}
         aria-label="Message"
-        placeholder={working ? "Tell the agent something while it works" : "Ask the agent, or /cd to change folder"}
+        placeholder={
+          working ? "Tell the agent something while it works" : "Ask the agent, @ for a file, or /cd to change folder"
+        }
         rows={1}
         value={draft}
         onBeforeInput={({ currentTarget: { selectionStart, selectionEnd, value } }) => {
           replacesAll.current = selectionEnd - selectionStart === value.length;
         }}
-        onChange={({ target }) => onChange(target.value)}
+        onChange={({ target }) => {
+          setCaret(target.selectionStart);
+          onChange(target.value);
+        }}
+        onSelect={({ currentTarget }) => setCaret(currentTarget.selectionStart)}
+        onPaste={(event) => pasteImages(id, event)}
         onKeyDown={onKeyDown}
       />
       <div className="composer-bar">
+        <AttachButton conversationId={id} />
         <Tip text={folder}>
           <button
             type="button"

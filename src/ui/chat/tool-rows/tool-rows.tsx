@@ -12,6 +12,7 @@ import { pathWithin } from "../../paths.ts";
 import { useApp, useFold, useHost } from "../../store.ts";
 import { ApprovalCard } from "../approvals/approval-card.tsx";
 import { RulingMark, RulingNote } from "../approvals/ruling.tsx";
+import { ReadImage } from "../attachments/chips.tsx";
 import { useShowInTerminal } from "./show-in-terminal.ts";
 import {
   argument,
@@ -87,6 +88,7 @@ function FileRow({ item, folder }: { item: ToolItem; folder: string }): ReactNod
         <ToolResult outcome={outcome} status={status} />
       </div>
       <RulingNote ruling={item.ruling} />
+      {result?.image && <ReadImage attachment={{ type: "image", name: result.path, image: result.image }} />}
       {message && <p className="tool-note hint">{message}</p>}
     </div>
   );

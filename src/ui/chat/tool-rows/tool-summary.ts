@@ -25,6 +25,11 @@ const STATUSES = {
   denied: { text: "denied", tone: "plain" },
 } as const;
 
+const MISSES = new Map<unknown, ToolSummary["status"]>([
+  ["no_match", { text: "no match", tone: "plain" }],
+  ["many_matches", { text: "several matches", tone: "plain" }],
+]);
+
 const ACCESS = { own: "the agent's own", none: "not shared", read: "Read only", "read-run": "Read + run" };
 
 export function countOf(count: number, noun: string): string {
@@ -101,6 +106,18 @@ function heading(item: ToolItem): Pick<ToolSummary, "title" | "code" | "isShellR
       const level = result && "access" in result && result.access && ACCESS[result.access];
       return { title: ["Ask for a tab", tabName, level].filter(Boolean).join(" · "), code: "", isShellRow: false };
     }
+    case "file_search": {
+      const pattern = argument(item, "pattern");
+      const where = [argument(item, "path"), argument(item, "glob")].filter(Boolean).join(" ");
+      const count =
+        result &&
+        "matches" in result &&
+        result.matches !== undefined &&
+        countOf(result.matches, pattern ? "line" : "file");
+      const more = result && "truncated" in result && result.truncated ? " and more" : "";
+      const title = [pattern ? "Search" : "List files", count && count + more].filter(Boolean).join(" · ");
+      return { title, code: spellOut([pattern, where].filter(Boolean).join("  in  ")), isShellRow: false };
+    }
     case "terminal_list":
       return { title: "List terminals", code: "", isShellRow: false };
     default:
@@ -135,9 +152,10 @@ export function summarise(item: ToolItem): ToolSummary {
   if (!result) return { ...heading(item), status: undefined, output: tail, message: undefined };
   const { status = "ok" } = result;
   const ended = exitStatus("exit_code" in result ? result.exit_code : null);
+  const miss = "reason" in result ? MISSES.get(result.reason) : undefined;
   return {
     ...heading(item),
-    status: status === "ok" || status === "finished" ? ended : STATUSES[status],
+    status: miss ?? (status === "ok" || status === "finished" ? ended : STATUSES[status]),
     output: status === "interrupted" ? tail : outputOf(result),
     message: whyNothingWasDone(result),
   };

@@ -6,6 +6,7 @@ import { act } from "../../host/connection.ts";
 import { Button } from "../../kit/buttons.tsx";
 import { Markdown } from "../../rich-text/lazy.tsx";
 import { openSettings, useFold } from "../../store.ts";
+import { SentAttachments } from "../attachments/chips.tsx";
 import { SnapshotChip } from "../snapshot-chip.tsx";
 import { ActionRow, PlanRow } from "../tool-rows/agent-rows.tsx";
 import { NewsRow, ToolRow } from "../tool-rows/tool-rows.tsx";
@@ -93,6 +94,7 @@ export const TranscriptRow = memo(function TranscriptRow({
         <div className="user-turn">
           {item.replaces && <EditMark messageId={item.id} />}
           {item.snapshot && <SnapshotChip snapshot={item.snapshot} />}
+          <SentAttachments attachments={item.attachments} />
           <UserMessage item={item} conversationId={conversationId} isReplaced={isReplaced} />
         </div>
       );
