@@ -9,6 +9,7 @@ const LONG = [
   // Load, kills and random input.
   "faults/*",
   "agents/{deadlines,faults,steering}",
+  "changes/{app,random,window}",
   "host/{flow-control,left-shells,mcp-clients,mcp-folders,storage-faults}",
   "masking/{canary,rates}",
   "providers/histories",

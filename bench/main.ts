@@ -5,6 +5,7 @@ import { findAppBrowser } from "../src/window/browsers.ts";
 import { launchBrowser, NO_BROWSER } from "./browser.ts";
 import type { Bench, Measure, Row } from "./measure.ts";
 import { agent } from "./measures/agent.ts";
+import { checkpoints } from "./measures/checkpoints.ts";
 import { echo } from "./measures/echo.ts";
 import { flood } from "./measures/flood.ts";
 import { idle } from "./measures/idle.ts";
@@ -29,6 +30,7 @@ const MEASURES: Record<string, Measure> = {
   interrupt,
   echo,
   agent,
+  checkpoints,
   start,
   memory,
   idle,

@@ -1,8 +1,11 @@
 import { Access } from "./access/access.ts";
+import { Checkpoints } from "./changes/checkpoints.ts";
 import { AcpAgents } from "./chat/agents/acp-agents.ts";
 import { AgentPrograms } from "./chat/agents/agent-programs.ts";
 import { Choices } from "./chat/agents/choices.ts";
 import { Attachments } from "./chat/attachments/attachments.ts";
+import { Changes } from "./chat/changes/changes.ts";
+import { Undos } from "./chat/changes/undos.ts";
 import { Conversations } from "./chat/conversations.ts";
 import { FileBrowser } from "./chat/file-browser.ts";
 import { FolderChanges } from "./chat/folder-changes.ts";
@@ -57,9 +60,21 @@ export async function startHost({ paths, listener, runFolder, folder, openWindow
     const store = new ConversationStore(statements);
     const conversations = new Conversations(store);
     const models = new Models(settings, new Keys(paths.keys), process.env);
-    const turns: Turns = new Turns({ conversations, store, chooseAgent: (one) => choices.agentFor(one), dock, access });
+    const checkpoints = new Checkpoints(paths.checkpoints);
+    const changes = new Changes({ checkpoints, conversations, dock, access });
+    closers.push(() => changes.close());
+    const undos = new Undos({ checkpoints, changes, conversations, isWorking: (id) => turns.isWorking(id) });
+    undos.recover(store.openTurns());
+    const turns: Turns = new Turns({
+      conversations,
+      store,
+      chooseAgent: (one) => choices.agentFor(one),
+      dock,
+      access,
+      changes,
+    });
     const programs = new AgentPrograms({ settings, dock, access, port: listener.port });
-    const agents = new AcpAgents({ programs, conversations, turns, access });
+    const agents = new AcpAgents({ programs, conversations, turns, access, changes });
     closers.push(() => agents.close());
     const choices = new Choices({ settings, conversations, models, agents, turns, access });
     const folderChanges = new FolderChanges({ conversations, turns, dock });
@@ -81,6 +96,8 @@ export async function startHost({ paths, listener, runFolder, folder, openWindow
       files,
       folderChanges,
       leftShells,
+      changes,
+      undos,
     };
     const server = startServer(deps, listener, openWindow);
     closers.push(() => server.close());

@@ -2,6 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import type { Browser } from "playwright-core";
+import type { CommandResult } from "../../src/protocol/results.ts";
 import { newPage } from "../browser.ts";
 import { type Bench, median, medians, type Row, ratio, repeat, tandemRow } from "../measure.ts";
 import { Scratch } from "../scratch.ts";
@@ -26,22 +27,29 @@ async function timeSpawn(scratch: Scratch, count: number): Promise<number> {
   return median(JSON.parse(await child.printed(/\[.*\]/)));
 }
 
-/** Resolves to a function that times one `true`. The default settings refuse it unless the shell is sandboxed. */
-async function connect(scratch: Scratch, flags: string[]): Promise<() => Promise<number>> {
+type TimeCall = (command?: string) => Promise<{ ms: number; result: CommandResult }>;
+
+/** Resolves to a function that times one command. The default settings refuse it unless the shell is sandboxed. */
+export async function connect(scratch: Scratch, flags: string[], warmUpCalls = WARM_UP_CALLS): Promise<TimeCall> {
   const client = new Client({ name: "benchmark", version: "1" });
   const server = { command: process.execPath, args: [CLI, "mcp", ...flags], env: scratch.env, cwd: scratch.project };
   await client.connect(new StdioClientTransport(server));
   scratch.defer(() => client.close());
-  const timeCall = async (): Promise<number> => {
+  const timeCall: TimeCall = async (command = "true") => {
     const began = performance.now();
-    const { structuredContent } = await client.callTool({ name: "shell_execute", arguments: { command: "true" } });
-    const elapsedMs = performance.now() - began;
-    if ((structuredContent as { exit_code?: unknown }).exit_code !== 0)
-      throw new Error(`The command did not run: ${JSON.stringify(structuredContent)}`);
-    return elapsedMs;
+    const { structuredContent } = await client.callTool({ name: "shell_execute", arguments: { command } });
+    const ms = performance.now() - began;
+    const result = structuredContent as CommandResult;
+    if (result.exit_code !== 0) throw new Error(`The command did not run: ${JSON.stringify(result)}`);
+    return { ms, result };
   };
-  await repeat(WARM_UP_CALLS, timeCall);
+  await repeat(warmUpCalls, () => timeCall());
   return timeCall;
+}
+
+async function medianCall(timeCall: TimeCall, count: number, gapMs = 0): Promise<number> {
+  const calls = await repeat(count, () => (gapMs ? delay(gapMs).then(() => timeCall()) : timeCall()));
+  return median(calls.map(({ ms }) => ms));
 }
 
 async function timeInApp(browser: Browser, scratch: Scratch, count: number, gapMs = 0): Promise<number> {
@@ -53,14 +61,14 @@ async function timeInApp(browser: Browser, scratch: Scratch, count: number, gapM
   await awaitWindow(page);
   await page.keyboard.press("Control+j");
   await (await TerminalPage.find(page)).shows(/\$ true\n\$$/);
-  return median(await repeat(count, gapMs ? () => delay(gapMs).then(timeCall) : timeCall));
+  return medianCall(timeCall, count, gapMs);
 }
 
 export async function agent({ browser, runs, quick }: Bench): Promise<Row[]> {
   const count = quick ? 50 : 200;
   const times = await medians(runs, async () => ({
     spawn: await Scratch.use((scratch) => timeSpawn(scratch, count)),
-    headless: await Scratch.use(async (scratch) => median(await repeat(count, await connect(scratch, ["--headless"])))),
+    headless: await Scratch.use(async (scratch) => medianCall(await connect(scratch, ["--headless"]), count)),
     inApp: await Scratch.use((scratch) => timeInApp(browser, scratch, count)),
     inAppApart: await Scratch.use((scratch) => timeInApp(browser, scratch, count / 2, APART_MS)),
   }));

@@ -34,6 +34,8 @@ import { requestWatch } from "./watching/request.ts";
 import { Waits } from "./watching/waits.ts";
 import { Watches } from "./watching/watches.ts";
 
+export { describeChange } from "./files/diff.ts";
+
 export interface AccessOptions {
   /** Without one, whatever needs approval is refused. */
   hasWindow: boolean;
@@ -65,6 +67,7 @@ export class Access {
   readonly unattended: Unattended;
   readonly waits = new Waits();
   readonly watches: Watches;
+  readonly placeOf: FileRules["placeOf"];
   private readonly deps: AccessDeps;
   private readonly newTabs: NewTabs;
 
@@ -83,6 +86,7 @@ export class Access {
     this.ownShells = new OwnShells(this.deps);
     this.newTabs = new NewTabs(tabs);
     const rules = new FileRules(places, shells);
+    this.placeOf = (workplace) => rules.placeOf(workplace);
     this.files = new Files(this.deps, rules, new TemporaryFiles(join(recordsFolder, "writing")));
     this.search = new FileSearch(this.deps, rules);
     this.notes = new ProjectNotes(this.deps, this.files);
@@ -182,6 +186,7 @@ export class Access {
     if ("kind" in target) return refuseCommand(call, target, terminalId);
     const command = chooseAwaited(call, target);
     if (!(command instanceof Command)) return refuseCommand(call, command, terminalId);
+    if (command === target.terminal.agentCommand) await call.record?.begin();
     return followCommand(call, { target, command, waitSeconds, until });
   }
 

@@ -6,6 +6,14 @@ import type { CommandProgress } from "../protocol/results.ts";
 /** The id by which an agent names its own shell. */
 export const AGENT_TERMINAL = "agent";
 
+/** What keeps track of the files that a call changes. */
+export interface CallRecord {
+  /** Awaited once any card is answered, before the call types, waits on its command, or writes the file at `path`. */
+  begin(path?: string): Promise<undefined>;
+  /** The call is returning, and its command goes on. */
+  runsOn(command: { once(event: "ended", listener: () => void): unknown }): void;
+}
+
 /** One tool call of one agent. */
 export interface Caller {
   conversation: Workplace;
@@ -22,6 +30,7 @@ export interface Caller {
   isWoken?: boolean;
   /** Beyond this the agent would cut a result itself, and lose the output's end or the way to the rest. */
   resultLimit?: ResultLimit;
+  record?: CallRecord;
   onRuling?(ruling: RowRuling): void;
   onProgress?(progress: CommandProgress): void;
 }

@@ -1,6 +1,6 @@
 import { Problem } from "../common/problem.ts";
 import type { ResultLimit } from "../protocol/agent-calls.ts";
-import type { PermissionTerms } from "../protocol/agents.ts";
+import type { AgentOffer, PermissionTerms } from "../protocol/agents.ts";
 import type {
   ActionReport,
   Briefing,
@@ -22,6 +22,8 @@ export interface Agent {
   readonly keepsFirstBriefing: boolean;
   /** Whether it takes this message as a command. One that is queued then waits for a turn of its own. */
   isCommand?(message: string): boolean;
+  /** How much it does outside Tandem. Absent if it acts only by the calls that it yields. */
+  readonly reach?: AgentOffer["reach"];
   /** Takes one turn, which is over when the events end. The chat deals with each before it asks for the next. */
   run(task: Task, signal: AbortSignal): AsyncIterable<AgentEvent>;
 }

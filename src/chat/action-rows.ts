@@ -2,10 +2,11 @@ import type { Access } from "../access/access.ts";
 import type { Caller } from "../access/caller.ts";
 import type { AgentEvent } from "../agent/agent.ts";
 import type { ActionItem, ActionReport } from "../protocol/conversations.ts";
+import type { Recording } from "./changes/recording.ts";
 import type { Transcript } from "./transcript.ts";
 
 type Request = Extract<AgentEvent, { type: "permission" }>;
-type State = Pick<ActionItem, "status" | "changes" | "refusal" | "ruling">;
+type State = Pick<ActionItem, "status" | "changes" | "refusal" | "ruling" | "changed">;
 
 /** The rows of what an agent does by itself, outside Tandem. */
 export class ActionRows {
@@ -14,7 +15,7 @@ export class ActionRows {
   constructor(
     private readonly transcript: Transcript,
     private readonly access: Access,
-    private readonly context: Pick<Caller, "conversation" | "signal" | "isWoken">,
+    private readonly context: Pick<Caller, "conversation" | "signal" | "isWoken"> & { recording?: Recording },
   ) {}
 
   async show(report: ActionReport): Promise<void> {
@@ -22,12 +23,17 @@ export class ActionRows {
     // An agent's last report may leave the diff out, and by then the file has changed.
     const isSame = report.edits.length === 0 || JSON.stringify(report.edits) === JSON.stringify(known?.report.edits);
     const fresh = isSame ? undefined : await this.access.ownActions.changesOf(this.context.conversation, report);
+    const hasJustEnded = report.status !== "running" && (known?.report.status ?? "running") === "running";
+    const isTurnedDown = known?.state.status === "denied" || known?.state.status === "refused";
+    const mayHaveWritten = hasJustEnded && (report.status === "done" || !isTurnedDown);
+    const changed = mayHaveWritten ? await this.context.recording?.claim(report) : known?.state.changed;
     const { status, refusal, ruling, changes = [] } = this.rows.get(report.id)?.state ?? {};
     // It reports what was turned down as failed, which says less.
     const wasTurnedDown = (status === "denied" || status === "refused") && report.status !== "done";
     this.put(report, {
       changes: fresh ?? changes,
       ruling,
+      changed,
       ...(wasTurnedDown ? { status, refusal } : { status: report.status }),
     });
   }

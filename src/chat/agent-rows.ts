@@ -8,12 +8,15 @@ import type { ToolItem, Usage } from "../protocol/conversations.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
 import { callTool, refuseCall } from "../tools/toolbox.ts";
 import { ActionRows } from "./action-rows.ts";
+import type { Recording } from "./changes/recording.ts";
+import { withChangedFiles } from "./changes/wording.ts";
 import type { Transcript } from "./transcript.ts";
 import type { Steering } from "./turn/steering.ts";
 
 type CallContext = Pick<Caller, "conversation" | "signal" | "stop" | "resultLimit" | "canBeWoken" | "isWoken"> & {
   steering?: Steering;
   onUsage?(usage: Usage): void;
+  recording?: Recording;
 };
 
 /** Turns an agent's events into rows, and carries out its tool calls. */
@@ -124,10 +127,12 @@ export async function recordToolCall(
   }
   let item = call;
   let typedAt: number | undefined;
+  const record = context.recording?.forCall(call.id, context.signal);
   const wait = context.steering?.watchCall();
   const caller: Caller = {
     ...context,
     steered: wait?.steered,
+    record,
     itemId: call.id,
     onRuling: (ruling) => {
       item = { ...item, ruling };
@@ -140,17 +145,21 @@ export async function recordToolCall(
     },
   };
   transcript.put(item);
-  const outcome = await callTool(call.name, call.input, access, caller).catch((error: unknown) => {
+  const answer = await callTool(call.name, call.input, access, caller).catch((error: unknown) => {
     if (!caller.signal.aborted) console.error(error);
     return refuseCall(call.name, `The call did not complete: ${messageOf(error)}`);
   });
-  wait?.end(outcome);
+  wait?.end(answer);
   const durationMs = typedAt === undefined ? undefined : Math.round(performance.now() - typedAt);
+  const recorded = await record?.finish(typedAt !== undefined || answer.result.status === "ok");
+  const outcome = withChangedFiles(answer, recorded);
+  const progress = item.progress && { ...item.progress, tail: "" };
   transcript.put({
     ...item,
-    progress: item.progress && { ...item.progress, tail: "" },
+    progress,
     outcome: transcript.keepImageOf(outcome),
     durationMs,
+    changed: recorded?.changed,
   });
   return outcome;
 }

@@ -4,6 +4,8 @@ import type { ResultLimit } from "../protocol/agent-calls.ts";
 import type { Conversation, ToolItem } from "../protocol/conversations.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
 import { recordToolCall } from "./agent-rows.ts";
+import type { Changes } from "./changes/changes.ts";
+import { unheardUndos, withMessage } from "./changes/wording.ts";
 import type { Conversations } from "./conversations.ts";
 import type { LeftShells } from "./left-shells.ts";
 import type { Turns } from "./turns.ts";
@@ -27,6 +29,7 @@ interface OutsideDeps {
   turns: Turns;
   access: Access;
   leftShells: LeftShells;
+  changes?: Changes;
 }
 
 /** Their paths and commands start at the conversation's folder. */
@@ -44,7 +47,7 @@ export class OutsideAgent implements ToolClient {
   constructor(private readonly deps: OutsideDeps) {}
 
   call({ client, folder, name, input = {}, resultLimit }: OutsideCall, cancelled: AbortSignal): Promise<ToolOutcome> {
-    const { conversations, turns, access } = this.deps;
+    const { conversations, turns, access, changes } = this.deps;
     if (!this.conversation || !conversations.has(this.conversation.id) || folder !== this.clientsFolder) {
       void this.leave();
       this.clientsFolder = folder;
@@ -55,9 +58,14 @@ export class OutsideAgent implements ToolClient {
     const id = randomUUID();
     const row: ToolItem = { kind: "tool", id, step: id, callId: id, name, input };
     const objection = FOLDER_BOUND_TOOLS.test(name) ? this.objectToMove(conversation) : undefined;
-    const outcome = turns.work(conversation.id, (stop) => {
-      const context = { conversation, signal: AbortSignal.any([cancelled, stop]), stop, resultLimit };
-      return recordToolCall(row, conversations.transcript(conversation.id), access, context, objection);
+    const outcome = turns.work(conversation.id, async (stop) => {
+      const transcript = conversations.transcript(conversation.id);
+      const undos = unheardUndos(transcript.items);
+      const recording = changes?.outsideTurn(conversation);
+      const context = { conversation, signal: AbortSignal.any([cancelled, stop]), stop, resultLimit, recording };
+      const answer = await recordToolCall(row, transcript, access, context, objection);
+      changes?.prepare(conversation);
+      return withMessage(answer, undos);
     });
     this.calls.add(outcome);
     return outcome.finally(() => this.calls.delete(outcome));

@@ -19,6 +19,7 @@ import type {
 import type { ConversationStore } from "../store/conversation-store.ts";
 import { TOOLS } from "../tools/toolbox.ts";
 import { closeOpenCalls, recordEvents } from "./agent-rows.ts";
+import type { Changes } from "./changes/changes.ts";
 import { type Conversations, UNTITLED } from "./conversations.ts";
 import { Inbox } from "./inbox.ts";
 import { projectNotes, situationOf } from "./project-notes.ts";
@@ -39,6 +40,7 @@ interface TurnDeps {
   chooseAgent(conversation: Conversation): Promise<Agent>;
   dock: Dock;
   access: Access;
+  changes?: Changes;
 }
 
 function titleFrom(message: string): string {
@@ -242,8 +244,9 @@ export class Turns extends EventEmitter<{ change: [conversationId: string]; usag
         briefing,
         tools: TOOLS,
       };
-      const context = { conversation, signal, stop, steering, onUsage, ...waking };
-      return await recordEvents(agent.run(task, signal), transcript, access, context);
+      const recording = await this.deps.changes?.beginTurn(conversation, agent.reach, signal);
+      const context = { conversation, signal, stop, steering, onUsage, recording, ...waking };
+      return await recordEvents(agent.run(task, signal), transcript, access, context).finally(() => recording?.end());
     } catch (error) {
       if (signal.aborted) return undefined;
       if (error instanceof AgentUnavailable) return error.notice;

@@ -7,6 +7,7 @@ import {
   type Mentionables,
   type MentionPreview,
 } from "./attachments.ts";
+import { CHANGE_INPUTS, type ChangeOutputs } from "./changes.ts";
 import type {
   Approval,
   ConversationInfo,
@@ -153,6 +154,8 @@ export const CALL_INPUTS = {
   viewFile: z.object({ path }),
   watchPaths: z.object({ folders: paths, files: paths }),
 
+  ...CHANGE_INPUTS,
+
   changeSetting: z.object({ key: z.enum(SETTING_KEYS), value: z.unknown() }),
   listModels: connection,
   connectModel: connection.extend({ model, anyway: z.boolean().optional(), conversationId: id.optional() }),
@@ -169,7 +172,7 @@ export const CALL_INPUTS = {
   applyRemedy: conversation.extend({ remedyId: path, size: size.optional() }),
 };
 
-interface CallOutputs {
+interface CallOutputs extends ChangeOutputs {
   openTab: { terminalId: string; notice: string | null };
   /** The program to ask about, if the tab was left open. */
   closeTab: { running: string } | null;

@@ -1,4 +1,5 @@
 import type { Attachment } from "./attachments.ts";
+import type { ChangeSummary, TurnChangesItem, UndoItem } from "./changes.ts";
 import type { FileChange } from "./files.ts";
 import type { CommandProgress, ToolOutcome } from "./results.ts";
 
@@ -180,6 +181,7 @@ export interface ToolItem extends ModelPart {
   /** Absent until the call has returned. */
   outcome?: ToolOutcome;
   durationMs?: number;
+  changed?: ChangeSummary;
 }
 
 /** Something that an agent does by itself, outside Tandem, as it reports it. */
@@ -203,6 +205,8 @@ export interface ActionItem extends Omit<ActionReport, "edits" | "status"> {
   kind: "action";
   status: ActionReport["status"] | "denied" | "refused" | "interrupted";
   changes: FileChange[];
+  /** What the checkpoints saw of it, where `changes` is what the agent reported. */
+  changed?: ChangeSummary;
   /** Why Tandem refused it. */
   refusal?: string;
   ruling?: RowRuling;
@@ -253,7 +257,17 @@ export function isAside({ cause }: NoticeItem): boolean {
 }
 
 export type Item =
-  UserItem | NewsItem | NoteItem | TextItem | ToolItem | ActionItem | PlanItem | SummaryItem | NoticeItem;
+  | UserItem
+  | NewsItem
+  | NoteItem
+  | TextItem
+  | ToolItem
+  | ActionItem
+  | PlanItem
+  | SummaryItem
+  | TurnChangesItem
+  | UndoItem
+  | NoticeItem;
 
 /** The rows that no edit has replaced. */
 export function currentRows(items: readonly Item[]): Item[] {

@@ -13,6 +13,8 @@ export interface CommandResult {
   command_id?: string;
   /** What ran, if the person changed the command on its card. */
   edited_command?: string;
+  /** The files of the conversation's folder that changed during the call. */
+  changed?: string;
   /** How many secrets were masked. */
   masked?: number;
   message?: string;

@@ -2,6 +2,8 @@ import type { Access } from "../access/access.ts";
 import type { AcpAgents } from "../chat/agents/acp-agents.ts";
 import type { Choices } from "../chat/agents/choices.ts";
 import type { Attachments } from "../chat/attachments/attachments.ts";
+import type { Changes } from "../chat/changes/changes.ts";
+import type { Undos } from "../chat/changes/undos.ts";
 import type { Conversations } from "../chat/conversations.ts";
 import type { FileBrowser } from "../chat/file-browser.ts";
 import type { FolderChanges } from "../chat/folder-changes.ts";
@@ -25,4 +27,6 @@ export interface Deps {
   files: FileBrowser;
   folderChanges: FolderChanges;
   leftShells: LeftShells;
+  changes: Changes;
+  undos: Undos;
 }

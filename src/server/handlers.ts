@@ -64,14 +64,21 @@ export function createHandlers(
       await turns.stop(conversationId);
       conversations.delete(conversationId);
       access.files.seen.forget(conversationId);
-      await Promise.all([dock.shells.close(conversationId), agents.end(conversationId)]);
+      await Promise.all([
+        dock.shells.close(conversationId),
+        agents.end(conversationId),
+        deps.changes.forget(conversationId),
+      ]);
     },
     searchConversations: ({ query }) => conversations.search(query),
     setFolder: ({ conversationId, path }) => folderChanges.change(conversationId, resolve(conversationId, path)),
     listFolders: ({ conversationId, path }) => listFolders(resolve(conversationId, path)),
     watchTranscript: ({ conversationId }) => watchTranscript(conversationId),
     readDraft: ({ conversationId }) => conversations.draft(conversationId),
-    saveDraft: ({ conversationId, text }) => conversations.saveDraft(conversationId, text),
+    saveDraft: ({ conversationId, text }) => {
+      conversations.saveDraft(conversationId, text);
+      if (text && conversations.has(conversationId)) deps.changes.prepare(conversations.get(conversationId));
+    },
     sendMessage: (message) => {
       const { conversationId, messageId, text, snapshotFingerprint } = message;
       return attachments.send(message, (attached) =>
@@ -99,6 +106,11 @@ export function createHandlers(
     listEntries: ({ path }) => files.list(path),
     viewFile: ({ path }) => files.view(path),
     watchPaths: (paths) => pathWatch.watch(paths),
+
+    reviewChanges: (request) => deps.undos.review(request),
+    viewChange: (request) => deps.undos.view(request),
+    previewUndo: (request) => deps.undos.preview(request),
+    undoChanges: (request) => deps.undos.undo(request),
 
     changeSetting: ({ key, value }) => settings.set(key, value),
     listModels: (input) => models.list(input),

@@ -13,6 +13,7 @@ export interface Paths {
   keys: string;
   database: string;
   fileRecords: string;
+  checkpoints: string;
   /** Holds one folder for each running Tandem process. */
   run: string;
   lock: string;
@@ -54,6 +55,7 @@ export function preparePaths(
     keys: join(data, "keys.json"),
     database: join(data, "tandem.db"),
     fileRecords: join(data, "files"),
+    checkpoints: join(data, "checkpoints"),
     lock: join(run, "app.lock"),
     instance: join(run, "app.json"),
     browserProfile: join(data, "window"),

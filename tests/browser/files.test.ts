@@ -155,7 +155,7 @@ test("a write's card shows its diff, with hidden characters spelt out, and its r
   expect(home.read("api/a.js")).toContain("old()");
   await button("Approve").click();
   await textOf(transcript).toMatch(
-    /Edit a\.js \+1 −1 Read \.\.\/x refused .*outside the conversation's folder.* Done\.$/,
+    /Edit a\.js \+1 −1 Read \.\.\/x refused .*outside the conversation's folder.* Done\. This turn changed 1 file/,
   );
   await textOf(panel).toContain(diff);
   await page.reload();

@@ -64,7 +64,12 @@ test("the default model mends a failing test, through an edit of AGENTS.md and a
   );
   const items = await ask("Mend it and commit.");
 
-  expect(items.slice(-3)).toMatchObject([{ outcome: { result: { status: "finished" } } }, {}, { text: "Mended." }]);
+  expect(items.slice(-4)).toMatchObject([
+    { outcome: { result: { status: "finished" } } },
+    {},
+    { text: "Mended." },
+    { kind: "changes", changed: { files: 1, notes: [matching(/made a commit/)] } },
+  ]);
   expect(spawnSync("node", ["--test"], inProject).status).toBe(0);
   expect([git("log", "-1", "--format=%s"), git("status", "--short")]).toEqual(["MEND-7 Sort by value", "M AGENTS.md"]);
   const bodies = model.requests.map(({ body }) => JSON.stringify(body));

@@ -67,8 +67,9 @@ describe.each(AGENTS)("%s", (name) => {
     expect(home.read("api/greet.js")).toContain("'goodbye'");
     const diff = page.getByRole("region", { name: "Artifact panel" });
     await textOf(diff).toMatch(/3 \W*const greeting = 'hello'; 3 \W*const greeting = 'goodbye';/);
-    await textOf(transcript.locator(".tool").last()).toMatch(
-      name === "codex" ? /^Edit greet\.js \+1 .1 outside Tandem$/ : /^Edit greet\.js \+1 .1$/,
+    await textOf(transcript.locator(".tool").last()).toBe("This turn changed 1 file, +1 −1 Undo turn");
+    await textOf(transcript.locator(".tool").nth(-2)).toMatch(
+      name === "codex" ? /^Edit greet\.js \+1 .1 outside Tandem 1 file, \+1 .1$/ : /^Edit greet\.js \+1 .1$/,
     );
 
     model.play(run("echo started; sleep 600"));

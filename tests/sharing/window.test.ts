@@ -53,7 +53,7 @@ test("a failed build stays private until it is shared, and the fix is typed only
   expect(await margin()).toBeGreaterThan(marginBefore);
   await textOf(card).toContain("echo second");
   await button("Stop sharing").click();
-  await textOf(transcript).toMatch(/no longer shared.*Over\.$/);
+  await textOf(transcript).toMatch(/no longer shared.*Over\. This turn changed 1 file/);
   expect((await screen()).match(/touch|second/g)).toEqual(["touch"]);
 });
 

@@ -27,6 +27,7 @@ test.each([
   ["chat/loop.ts", "../agent/builtin/reply.ts", false],
   ["sandbox/linux/a.ts", "../../dock/dock.ts", false],
   ["sandbox/git/a.ts", "../linux/mounts.ts", false],
+  ["changes/a.ts", "../chat/turns.ts", false],
   ["store/a.ts", "../chat/turns.ts", false],
   ["protocol/a.ts", "node:fs", false],
   ["ui/dock/a.ts", "../../dock/dock.ts", false],

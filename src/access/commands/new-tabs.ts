@@ -134,6 +134,7 @@ async function typeInNewTab(
   const type = async (text: string, isInPlace: () => boolean, wanted: AbortSignal): Promise<Command | Refusal> => {
     const objection = (): Refusal | undefined =>
       objectToText(call, text) ?? (isInPlace() ? undefined : { kind: "moved-on" });
+    await call.record?.begin();
     const started = await terminal.run(text, { signal: wanted, stillWanted: () => !objection() });
     return started instanceof Command || started.kind !== "withdrawn" ? started : (objection() ?? started);
   };

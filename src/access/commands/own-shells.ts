@@ -118,13 +118,14 @@ async function startWithCard(call: Call, target: OwnShell, proposal: Proposal): 
 }
 
 async function type(
-  { settings, indicators }: Call,
+  { settings, indicators, record }: Call,
   { terminal }: OwnShell,
   { text }: Proposal,
   objection: () => Refusal | undefined,
   attempt: Attempt,
 ): Promise<Command | Refusal> {
   const onWaiting = (): void => indicators.showWaiting(terminal, text);
+  await record?.begin();
   const started =
     objectionTo(settings, { kind: "type-own", text }) ?? (await terminal.run(text, { ...attempt, onWaiting }));
   indicators.showWaiting(terminal, null);
@@ -138,6 +139,7 @@ async function startInBackground(call: Call, own: OwnShell, proposal: Proposal):
   const { cwd } = terminal.spec;
   const objection = (): Refusal | undefined =>
     objectToShell(call, shell, proposal) ?? (terminal.cwd === cwd ? undefined : { kind: "folder-gone", cwd });
+  await call.record?.begin();
   const command = await terminal.run(proposal.text, { signal: call.signal, stillWanted: () => !objection() });
   if (command instanceof Command) return { target: backgroundTarget(call, tab), command };
   const refusal = (command.kind === "withdrawn" && objection()) || command;

@@ -97,6 +97,7 @@ export async function sendToOwnCommand(call: Call, target: OwnShell, input: Inpu
   const refusal =
     objection() ??
     (await seekApproval(call, target, request, () => wouldJoinLine(terminal, input))) ??
+    (await call.record?.begin()) ??
     (await awaitClearLine(terminal, input, call.signal)) ??
     objection();
   if (refusal) return refusal;

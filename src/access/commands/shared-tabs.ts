@@ -89,6 +89,7 @@ async function askAndStart(call: Call, tab: SharedTab, text: string): Promise<Co
   const objection = (): Refusal | undefined =>
     objectToTyping(call, tab, text) ?? (terminal.placeKey === placeKey ? undefined : { kind: "moved-on" });
   return startOnceApproved(call, { terminal, card, signal, accept }, async (whileApproved, approved) => {
+    await call.record?.begin();
     if (!shellId || terminal.shellId !== shellId) return { kind: "moved-on" };
     const started = await terminal.run(approved, { signal: whileApproved, stillWanted: () => !objection() });
     return started instanceof Command || started.kind !== "withdrawn" ? started : (objection() ?? started);
@@ -119,6 +120,7 @@ async function askAndSend(call: Call, tab: SharedTab, input: Input): Promise<Com
   };
   const denial = refusalIn(await consult({ ...call, signal }, card, { isHeld: () => wouldJoinLine(terminal, input) }));
   if (denial) return denial;
+  await call.record?.begin();
 
   const objection = (): Refusal | undefined => {
     if (signal.aborted) return { kind: "withdrawn" };

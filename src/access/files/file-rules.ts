@@ -23,6 +23,29 @@ export class FileRules {
     private readonly shells: AgentShells,
   ) {}
 
+  /** For checkpoints: the folder's real path, whether the agent may write there, and what must never be read. */
+  async placeOf(
+    workplace: Workplace,
+  ): Promise<{ folder: string; isProject: boolean; hidden: string[]; env: Record<string, string> }> {
+    const chosen = this.shells.folderFor(workplace);
+    const env = await this.shells.environment();
+    const { project, hidden } = this.policyFor(chosen, chosen === workplace.folder, env);
+    const hostEnv = this.shells.hostEnvironment(workplace, env);
+    return { folder: project ?? chosen, isProject: project !== undefined, hidden, env: hostEnv };
+  }
+
+  private policyFor(folder: string, wasReal: boolean, env: Record<string, string>): ReturnType<typeof planBasePolicy> {
+    return planBasePolicy({
+      ...this.places,
+      folder,
+      wasReal,
+      env,
+      network: false,
+      readablePaths: [],
+      writablePaths: [],
+    });
+  }
+
   /** The real path of `absolute`, if the agent may use it so. */
   async judge(workplace: Workplace, absolute: string, use: "read" | "write"): Promise<PathCheck> {
     const missing = this.shells.missingFolder(workplace);
@@ -34,15 +57,7 @@ export class FileRules {
     const wasReal = chosen === workplace.folder;
     // The person's start-up files may name further places that hold credentials.
     const env = await this.shells.environment();
-    const base = planBasePolicy({
-      ...this.places,
-      folder: chosen,
-      wasReal,
-      env,
-      network: false,
-      readablePaths: [],
-      writablePaths: [],
-    });
+    const base = this.policyFor(chosen, wasReal, env);
     const folder = wasReal ? chosen : realPath(chosen);
     const path = realPath(absolute);
     if (!isWithin(path, folder)) return { barred: "outside", folder };

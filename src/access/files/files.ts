@@ -195,6 +195,7 @@ export class Files {
       const again = await this.rules.judge(caller.conversation, absolute, "write");
       if ("barred" in again || again.path !== path) return refuseFile({ barred: "changed" }, path);
     }
+    await caller.record?.begin(path);
     const written = await this.commit(path, old, bytes, caller.signal);
     if ("barred" in written) return refuseFile(written, path);
     remember(written.stamp);

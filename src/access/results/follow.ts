@@ -65,6 +65,7 @@ export async function followCommand(call: Call, following: Following): Promise<C
     pattern?.stop();
     wait.end();
     call.watches.afterFollowing(call, target, command);
+    if (!command.hasEnded) call.record?.runsOn(command);
     call.seenFiles.afterFollowing(call, command);
   }
 }

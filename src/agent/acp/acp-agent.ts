@@ -69,6 +69,10 @@ export class AcpAgent implements Agent {
 
   constructor(private readonly deps: AcpAgentDeps) {}
 
+  get reach(): Agent["reach"] {
+    return this.deps.running.deps.entry.reach;
+  }
+
   async *run(task: Task, signal: AbortSignal): AsyncGenerator<AgentEvent> {
     const { running, personsEnv } = this.deps;
     const { entry } = running.deps;

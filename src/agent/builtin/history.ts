@@ -90,7 +90,7 @@ function addUserContent(messages: ModelMessage[], content: Content[]): void {
 function gatherReplies(items: readonly Item[]): (Exclude<Item, ReplyPart> | ReplyPart[])[] {
   const entries: ReturnType<typeof gatherReplies> = [];
   for (const item of items) {
-    if (item.kind === "notice" && isAside(item)) continue;
+    if (item.kind === "changes" || (item.kind === "notice" && isAside(item))) continue;
     const last = entries.at(-1);
     if (!("step" in item)) entries.push(item);
     else if (Array.isArray(last) && last[0]?.step === item.step) last.push(item);

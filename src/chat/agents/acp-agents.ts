@@ -7,6 +7,7 @@ import type { AgentControls } from "../../protocol/agents.ts";
 import type { Conversation } from "../../protocol/conversations.ts";
 import { refuseCall } from "../../tools/toolbox.ts";
 import { AgentRows } from "../agent-rows.ts";
+import type { Changes } from "../changes/changes.ts";
 import type { Conversations } from "../conversations.ts";
 import type { ToolClient } from "../outside-agent.ts";
 import type { Turns } from "../turns.ts";
@@ -22,6 +23,7 @@ interface AcpDeps {
   conversations: Conversations;
   turns: Turns;
   access: Access;
+  changes?: Changes;
   idleMs?: number;
 }
 
@@ -189,14 +191,15 @@ export class AcpAgents extends EventEmitter<{ change: [] }> {
 
   /** It may go on by itself after its turn. What it does is still shown, and what it asks is declined. */
   private recorderBetweenTurns(conversation: Conversation): Recorder {
-    const { conversations, access } = this.deps;
+    const { conversations, access, changes } = this.deps;
+    const recording = changes?.outsideTurn(conversation);
     let recorded = Promise.resolve();
     let rows: AgentRows | undefined;
     const record = async (event: AgentEvent): Promise<void> => {
       if (!conversations.has(conversation.id)) return declineRequest(event);
       const transcript = conversations.transcript(conversation.id);
       if (rows?.transcript !== transcript)
-        rows = new AgentRows(transcript, access, { conversation, signal: AbortSignal.abort() });
+        rows = new AgentRows(transcript, access, { conversation, signal: AbortSignal.abort(), recording });
       await rows.record(event);
     };
     const finish = async (): Promise<void> => {

@@ -1,6 +1,7 @@
-import { Code, FileDiff, FileText, PanelRight, X } from "lucide-react";
+import { Code, FileDiff, FileText, GitCompareArrows, PanelRight, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { FileChange } from "../../protocol/files.ts";
+import { ReviewPage } from "../changes/review-page.tsx";
 import { isKeyboardInDock, requestFocus } from "../keyboard.ts";
 import { IconButton } from "../kit/buttons.tsx";
 import { CopyButton } from "../kit/clipboard.tsx";
@@ -23,7 +24,17 @@ function firstChangedLine({ hunks: [hunk] }: FileChange): number | undefined {
   return hunk && hunk.newStart + hunk.lines.findIndex((line) => !line.startsWith(" "));
 }
 
-function ArtifactTab({ kind, path, inFront }: { kind: "file" | "diff"; path: string; inFront: boolean }): ReactNode {
+const TAB_ICONS = { file: <FileText />, diff: <FileDiff />, review: <GitCompareArrows /> };
+
+function ArtifactTab({
+  kind,
+  path,
+  inFront,
+}: {
+  kind: keyof typeof TAB_ICONS;
+  path: string;
+  inFront: boolean;
+}): ReactNode {
   return (
     <button
       type="button"
@@ -31,7 +42,7 @@ function ArtifactTab({ kind, path, inFront }: { kind: "file" | "diff"; path: str
       aria-pressed={inFront}
       onClick={() => changeArtifacts({ front: kind })}
     >
-      {kind === "diff" ? <FileDiff /> : <FileText />}
+      {TAB_ICONS[kind]}
       <span className="truncated">{lastSegment(path)}</span>
       {kind === "diff" && <small>diff</small>}
     </button>
@@ -92,7 +103,7 @@ function DiffPage({ change }: { change: FileChange }): ReactNode {
 }
 
 export function ArtifactPanel({ conversationId }: { conversationId: string }): ReactNode {
-  const { file, diff, front } = usePanel((panel) => panel.byConversation[conversationId]) ?? {};
+  const { file, diff, review, front } = usePanel((panel) => panel.byConversation[conversationId]) ?? {};
   const widthPx = usePanel((panel) => panel.widthPx);
   if (!front) return null;
   return (
@@ -108,6 +119,7 @@ export function ArtifactPanel({ conversationId }: { conversationId: string }): R
       <header className="artifact-head">
         {file && <ArtifactTab kind="file" path={file.path} inFront={front === "file"} />}
         {diff && <ArtifactTab kind="diff" path={diff.change.path} inFront={front === "diff"} />}
+        {review && <ArtifactTab kind="review" path="Changes" inFront={front === "review"} />}
         <IconButton
           icon={X}
           label="Close panel"
@@ -118,19 +130,22 @@ export function ArtifactPanel({ conversationId }: { conversationId: string }): R
       </header>
       {front === "file" && file && <FilePage key={file.path} file={file} />}
       {front === "diff" && diff && <DiffPage key={diff.itemId} change={diff.change} />}
+      {front === "review" && review && (
+        <ReviewPage key={review.openedAt} conversationId={conversationId} opened={review.scope} />
+      )}
     </section>
   );
 }
 
 /** Brings back what the panel last showed. */
 export function ReopenPanel({ conversationId }: { conversationId: string }): ReactNode {
-  const { file, diff, front } = usePanel((panel) => panel.byConversation[conversationId]) ?? {};
-  if (front || !(file || diff)) return null;
+  const { file, diff, review, front } = usePanel((panel) => panel.byConversation[conversationId]) ?? {};
+  if (front || !(file || diff || review)) return null;
   return (
     <IconButton
       icon={PanelRight}
       label="Show panel"
-      onClick={() => changeArtifacts({ front: file ? "file" : "diff" })}
+      onClick={() => changeArtifacts({ front: file ? "file" : diff ? "diff" : "review" })}
     />
   );
 }

@@ -1,5 +1,6 @@
 import { create } from "zustand";
 import { createJSONStorage, persist } from "zustand/middleware";
+import type { ChangeScope } from "../../protocol/changes.ts";
 import type { FileChange } from "../../protocol/files.ts";
 import { conversationInView } from "../store.ts";
 
@@ -14,8 +15,9 @@ export interface OpenFile {
 interface Artifacts {
   file?: OpenFile;
   diff?: { itemId: string; change: FileChange };
+  review?: { scope: ChangeScope; openedAt: number };
   /** Absent while the panel is closed. */
-  front?: "file" | "diff";
+  front?: "file" | "diff" | "review";
 }
 
 interface Panel {
@@ -52,9 +54,17 @@ export function openDiff(itemId: string, change: FileChange): void {
   changeArtifacts({ diff: { itemId, change }, front: "diff" });
 }
 
-/** An edit that the agent has just made. It stays behind a file that has the person's pointer or keyboard. */
+export function openReview(scope: ChangeScope): void {
+  changeArtifacts({ review: { scope, openedAt: Date.now() }, front: "review" });
+}
+
+/** An edit that the agent has just made. It stays behind a review, and behind a file that has the person's pointer or keyboard. */
 export function offerDiff(itemId: string, change: FileChange): void {
-  if (document.querySelector(".artifacts[data-front=file] .artifact-body:is(:hover, :focus-within)"))
+  if (
+    document.querySelector(
+      ".artifacts[data-front=review], .artifacts[data-front=file] .artifact-body:is(:hover, :focus-within)",
+    )
+  )
     changeArtifacts({ diff: { itemId, change } });
   else openDiff(itemId, change);
 }

@@ -2,6 +2,8 @@ import { TriangleAlert } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import type { ConversationInfo } from "../../protocol/conversations.ts";
 import { ReopenPanel } from "../artifacts/artifact-panel.tsx";
+import { ReviewButton } from "../changes/change-rows.tsx";
+import { UndoDialog } from "../changes/undo-dialog.tsx";
 import { Dock, DockToggle } from "../dock/dock.tsx";
 import { shortcutProblems } from "../dock/shortcuts/conflicts.ts";
 import { useApp, useHost, usePersisted, useTransient } from "../store.ts";
@@ -34,6 +36,7 @@ export function ChatColumn({ conversation }: { conversation: ConversationInfo })
     <main className="chat" data-maximised={maximised}>
       <header className="chat-head row">
         <h1 className="truncated">{conversation.title}</h1>
+        <ReviewButton conversationId={conversation.id} />
         <DockToggle />
         <ReopenPanel conversationId={conversation.id} />
       </header>
@@ -44,6 +47,7 @@ export function ChatColumn({ conversation }: { conversation: ConversationInfo })
       <Composer conversation={conversation} />
       <Dock conversationId={conversation.id} />
       {choosingFolder && <FolderDialog conversationId={conversation.id} />}
+      <UndoDialog conversationId={conversation.id} />
     </main>
   );
 }

@@ -74,7 +74,7 @@ test("the agent mends a failing test in a real repository, while a second conver
   reading.open();
 
   await textOf(transcript).toMatch(
-    /Read src\/total\.js 8 lines Edit src\/total\.js \+1 −1 .*exit 0 1 passed Fixed: 1 passed\.$/,
+    /Read src\/total\.js 8 lines Edit src\/total\.js \+1 −1 .*exit 0 1 passed Fixed: 1 passed\. This turn changed 1 file, \+1 −1 Undo turn$/,
   );
   await textOf(panel).toContain("5 − sum += item.price; 5 + sum += item.price * item.count;");
   await expect.poll(screen).toMatch(/\$ node test\/total\.js\n1 passed\n\$$/);
@@ -83,7 +83,7 @@ test("the agent mends a failing test in a real repository, while a second conver
   model.play((results) => say(`The folder has ${/index\.html/.exec(results.at(-1))}.`));
   home.write("web/go", "");
   await row("Build the site").click();
-  await textOf(transcript).toMatch(/The folder has index\.html\.$/);
+  await textOf(transcript).toMatch(/The folder has index\.html\. This turn changed/);
   expect(await panel.count()).toBe(0);
   await row("Fix the failing test").click();
   await textOf(panel).toContain("item.count");

@@ -72,6 +72,7 @@ async function perform(sessionId, step) {
   if (step.think) update(sessionId, chunk("agent_thought_chunk", step.think));
   if (step.update) update(sessionId, step.update);
   if (step.print) console.log(step.print);
+  for (const [name, text] of Object.entries(step.write ?? {})) writeFileSync(name, text);
   if (step.tool) log({ method: "result", params: await tools.callTool({ name: step.tool, arguments: step.input }) });
   if (step.ask) {
     const kinds = step.kinds ?? ["allow_always", "allow_once", "reject_once"];

@@ -4,6 +4,7 @@ import { spellOut } from "../../../common/text.ts";
 import type { ActionItem, PlanItem } from "../../../protocol/conversations.ts";
 import { DiffCount } from "../../artifacts/diff-count.tsx";
 import { openDiff } from "../../artifacts/open-artifact.ts";
+import { RowChanges } from "../../changes/change-rows.tsx";
 import { Tip } from "../../kit/tip.tsx";
 import { pathWithin } from "../../paths.ts";
 import { useApp, useFold } from "../../store.ts";
@@ -75,6 +76,7 @@ export function ActionRow({ item, folder }: { item: ActionItem; folder: string }
       {(open || (changes.length > 0 && item.status === "failed")) && output && <Output text={output} />}
       <RulingNote ruling={item.ruling} />
       {refusal && <p className="tool-note hint">Tandem refused this: {refusal}</p>}
+      <RowChanges item={item} />
     </div>
   );
 }

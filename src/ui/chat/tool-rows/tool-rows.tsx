@@ -5,6 +5,7 @@ import type { Item, NewsItem, ToolItem } from "../../../protocol/conversations.t
 import { allTerminals } from "../../../protocol/terminals.ts";
 import { DiffCount } from "../../artifacts/diff-count.tsx";
 import { openDiff, openFile } from "../../artifacts/open-artifact.ts";
+import { ChangeNotes, RowChanges, UndoStepButton } from "../../changes/change-rows.tsx";
 import { act } from "../../host/connection.ts";
 import { IconButton } from "../../kit/buttons.tsx";
 import { CopyButton } from "../../kit/clipboard.tsx";
@@ -85,11 +86,13 @@ function FileRow({ item, folder }: { item: ToolItem; folder: string }): ReactNod
         {result?.lines !== undefined && <span className="tool-duration">{countOf(result.lines, "line")}</span>}
         {result?.change && <DiffCount change={result.change} />}
         <RulingMark ruling={item.ruling} />
+        <UndoStepButton item={item} />
         <ToolResult outcome={outcome} status={status} />
       </div>
       <RulingNote ruling={item.ruling} />
       {result?.image && <ReadImage attachment={{ type: "image", name: result.path, image: result.image }} />}
       {message && <p className="tool-note hint">{message}</p>}
+      <ChangeNotes notes={item.changed?.notes} />
     </div>
   );
 }
@@ -164,6 +167,7 @@ export function ToolRow({ item, folder }: { item: ToolItem; folder: string }): R
       {open && output && <Output text={output} />}
       {message && <p className="tool-note hint">{message}</p>}
       <RulingNote ruling={item.ruling} isOpen={open} />
+      <RowChanges item={item} />
       {note && (
         <p className="tool-note hint" role="status">
           {note}

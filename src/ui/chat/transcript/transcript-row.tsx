@@ -1,6 +1,7 @@
 import { CircleAlert, CircleStop, Hourglass, TriangleAlert } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { type Item, isAside, type NoticeItem } from "../../../protocol/conversations.ts";
+import { TurnChangesRow, UndoRow } from "../../changes/change-rows.tsx";
 import { applyRemedy } from "../../dock/dock-actions.ts";
 import { act } from "../../host/connection.ts";
 import { Button } from "../../kit/buttons.tsx";
@@ -114,6 +115,10 @@ export const TranscriptRow = memo(function TranscriptRow({
       return <Notice notice={item} conversationId={conversationId} canResume={canResume} />;
     case "news":
       return <NewsRow item={item} />;
+    case "changes":
+      return <TurnChangesRow item={item} />;
+    case "undo":
+      return <UndoRow item={item} />;
     case "note":
       return null;
   }

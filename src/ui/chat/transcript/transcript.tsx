@@ -37,7 +37,7 @@ interface ListProps {
 function TranscriptList({ conversation, rows, folders, replacers }: ListProps): ReactNode {
   const { id, working } = conversation;
   const folder = useFolderInView();
-  const last = rows.findLast((item) => item.kind !== "news");
+  const last = rows.findLast(({ kind }) => kind !== "news" && kind !== "changes" && kind !== "undo");
   const awaitsModel = working && !showsProgress(last);
   const scroller = useRef<HTMLDivElement>(null);
   const { following, isFollowing, follow } = useFollowEnd(scroller);
@@ -118,7 +118,7 @@ function TranscriptList({ conversation, rows, folders, replacers }: ListProps): 
 }
 
 function isDrawn(item: Item): boolean {
-  return item.kind === "tool" || (item.kind !== "note" && item.text !== "");
+  return item.kind === "tool" || "changed" in item || (item.kind !== "note" && item.text !== "");
 }
 
 /** By item: the conversation's folder at the time, where its links start. */

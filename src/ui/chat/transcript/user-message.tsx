@@ -3,6 +3,8 @@ import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { create } from "zustand";
 import type { UserItem } from "../../../protocol/conversations.ts";
 import { MAX_MESSAGE_CHARS } from "../../../protocol/limits.ts";
+import { useHasChangesSince } from "../../changes/change-rows.tsx";
+import { offerUndo } from "../../changes/undo-offer.ts";
 import { act } from "../../host/connection.ts";
 import { requestFocus } from "../../keyboard.ts";
 import { Button, IconButton } from "../../kit/buttons.tsx";
@@ -25,15 +27,23 @@ function Editor({ item, conversationId, text }: MessageProps & { text: string })
     useEdits.setState({ [item.id]: undefined });
     requestFocus("message");
   };
-  const send = async (): Promise<void> => {
-    if (canSend && (await act("editMessage", { conversationId, messageId, replaces: item.id, text })).ok) close();
+  const hasChanges = useHasChangesSince(item.id);
+  const goOn = async (): Promise<void> => {
+    if ((await act("editMessage", { conversationId, messageId, replaces: item.id, text })).ok) close();
   };
+  const send = (): void => {
+    if (!canSend) return;
+    if (hasChanges)
+      offerUndo({ title: "Undo the changes since this message?", scope: { kind: "since", id: item.id }, goOn });
+    else void goOn();
+  };
+  const asToFiles = hasChanges ? " You can undo its changes next." : "";
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.nativeEvent.isComposing || event.keyCode === 229) return;
     if (event.key === "Escape") close();
     if (event.key !== "Enter" || event.shiftKey) return;
     event.preventDefault();
-    void send();
+    send();
   };
   return (
     <div className="message-editor">
@@ -48,7 +58,7 @@ function Editor({ item, conversationId, text }: MessageProps & { text: string })
         onKeyDown={onKeyDown}
       />
       <div className="row">
-        <span>{working ? "Stop the agent first." : "What follows is set aside. Files stay as they are."}</span>
+        <span>{working ? "Stop the agent first." : `What follows is set aside.${asToFiles}`}</span>
         <Button onClick={close}>Cancel</Button>
         <Button tone="primary" disabled={!canSend} onClick={send}>
           Go on from here
