@@ -218,30 +218,6 @@ export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedB
         <WriteRequest key={one.path} change={one} folder={cwd} />
       ))}
       {purpose && <p className="approval-receiver">The agent says: “{spellOut(purpose)}”</p>}
-      <div className="approval-reason">
-        <p className="hint">{reason}</p>
-        {isEditable && (
-          <button
-            type="button"
-            className="quiet-button"
-            data-opens="text"
-            onClick={() => (draft.text === undefined ? open("textarea") : close("text"))}
-          >
-            {draft.text === undefined ? <Pencil /> : <Undo2 />}
-            {draft.text === undefined ? "Edit command" : "Discard edit"}
-          </button>
-        )}
-        <button
-          type="button"
-          className="quiet-button"
-          data-opens="reason"
-          aria-expanded={draft.reason !== undefined}
-          onClick={() => (draft.reason === undefined ? open("input") : close("reason"))}
-        >
-          <MessageSquare />
-          Say why not
-        </button>
-      </div>
       {rules && edited === undefined && <OfferedRules rules={rules} />}
       {draft.reason !== undefined && (
         <ReasonField
@@ -278,6 +254,30 @@ export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedB
         <Button key={`${id} ${Boolean(isHeld)}`} tone="primary" aria-disabled={isHeld} onClick={() => answer(true)}>
           {choices?.[0]?.label ?? "Approve"}
         </Button>
+      </div>
+      <div className="approval-reason">
+        <p className="hint">{reason}</p>
+        {isEditable && (
+          <button
+            type="button"
+            className="quiet-button"
+            data-opens="text"
+            onClick={() => (draft.text === undefined ? open("textarea") : close("text"))}
+          >
+            {draft.text === undefined ? <Pencil /> : <Undo2 />}
+            {draft.text === undefined ? "Edit command" : "Discard edit"}
+          </button>
+        )}
+        <button
+          type="button"
+          className="quiet-button"
+          data-opens="reason"
+          aria-expanded={draft.reason !== undefined}
+          onClick={() => (draft.reason === undefined ? open("input") : close("reason"))}
+        >
+          <MessageSquare />
+          Say why not
+        </button>
       </div>
     </section>
   );
