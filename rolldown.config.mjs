@@ -18,6 +18,8 @@ export default {
     "doctor/actor": "src/doctor/self-test/actor.ts",
     "sandbox/enter": "src/sandbox/linux/enter.ts",
     "sandbox/late-mounter": "src/sandbox/linux/late-mounter.ts",
+    "sandbox/grafter": "src/sandbox/linux/grafter.ts",
+    "sandbox/layer-keeper": "src/sandbox/linux/layer-keeper.ts",
     "sandbox/process-commands": "src/sandbox/macos/process-commands.ts",
     "sandbox/reach": "src/sandbox/reach.ts",
     "sandbox/survey-worker": "src/sandbox/git/survey-worker.ts",

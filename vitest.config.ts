@@ -18,6 +18,7 @@ const LONG = [
   "waking/{turns,watches}",
   // Real installs, and the checks that start many sandboxes.
   "release/{doctor,self-test,install}",
+  "sandbox/reach/{everyday-tools,layer,requests}",
   "sandbox/{background,macos-work,missing-guards,probe,work}",
   // Every provider's failures, each with a start of the app.
   "providers/{details,images,network,providers,quirks,summaries}",

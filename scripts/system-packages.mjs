@@ -7,6 +7,7 @@ const IS_DEBIAN = existsSync("/etc/debian_version");
 /** Each Debian package that the checks use, with a program or file that shows it is there. */
 const PACKAGES = {
   bubblewrap: "bwrap",
+  cargo: "/usr/bin/cargo",
   chromium: "chromium",
   "chromium-headless-shell": "chromium-headless-shell",
   curl: "curl",
@@ -26,6 +27,7 @@ const PACKAGES = {
   "libglib2.0-bin": "gio",
   liquidprompt: "/usr/share/liquidprompt/liquidprompt",
   make: "make",
+  maven: "mvn",
   "ncurses-bin": "clear",
   "openssh-client": "ssh-keygen",
   "openssh-server": "/usr/sbin/sshd",
@@ -33,6 +35,7 @@ const PACKAGES = {
   "pinentry-curses": "pinentry-curses",
   procps: "ps",
   python3: "python3",
+  "python3-poetry": "/usr/bin/poetry",
   "python3-venv": "/usr/share/python-wheels",
   shellcheck: "shellcheck",
   sudo: "sudo",

@@ -51,7 +51,12 @@ export async function startHost({ paths, listener, runFolder, folder, openWindow
     const dock = new Dock({
       settings,
       env: process.env,
-      places: { runFolder, ownFolders: paths.ownFolders, cachesFolder: paths.caches },
+      places: {
+        runFolder,
+        ownFolders: paths.ownFolders,
+        cachesFolder: paths.caches,
+        permissionsFolder: paths.permissions,
+      },
     });
     closers.push(() => dock.close());
     const access = new Access(dock, { hasWindow: true, recordsFolder: paths.fileRecords });

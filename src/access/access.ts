@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Dock } from "../dock/dock.ts";
 import { TMUX_PREFIX } from "../dock/tmux.ts";
 import type { Snapshot } from "../protocol/conversations.ts";
+import type { PathResult } from "../protocol/reach.ts";
 import type { CommandResult, ListResult, ReadResult, ShareResult } from "../protocol/results.ts";
 import { Command } from "../terminal/terminal.ts";
 import { Approvals } from "./approvals.ts";
@@ -20,6 +21,7 @@ import { TemporaryFiles } from "./files/pinned-file.ts";
 import { ProjectNotes } from "./files/project-notes.ts";
 import { SeenFiles, SeenLog } from "./files/seen-files.ts";
 import { OwnActions } from "./own-actions.ts";
+import { type PathRequest, requestPath } from "./path-requests.ts";
 import { fitExcerpt, pageOfLines, pageOfOutput } from "./results/excerpts.ts";
 import { type Following, followCommand } from "./results/follow.ts";
 import { HIDDEN_INPUT, type Refusal, refuseCommand, refuseRead } from "./results/refusals.ts";
@@ -70,6 +72,7 @@ export class Access {
   readonly placeOf: FileRules["placeOf"];
   private readonly deps: AccessDeps;
   private readonly newTabs: NewTabs;
+  private readonly fileRules: FileRules;
 
   constructor(dock: Dock, { hasWindow, recordsFolder = join(dock.places.runFolder, "files") }: AccessOptions) {
     const { settings, shells, tabs, indicators, tmux, places } = dock;
@@ -87,6 +90,7 @@ export class Access {
     this.newTabs = new NewTabs(tabs);
     const rules = new FileRules(places, shells);
     this.placeOf = (workplace) => rules.placeOf(workplace);
+    this.fileRules = rules;
     this.files = new Files(this.deps, rules, new TemporaryFiles(join(recordsFolder, "writing")));
     this.search = new FileSearch(this.deps, rules);
     this.notes = new ProjectNotes(this.deps, this.files);
@@ -192,6 +196,10 @@ export class Access {
 
   watch(caller: Caller, terminalId: string, until?: string): ReadResult {
     return requestWatch({ ...this.deps, ...caller }, terminalId, until);
+  }
+
+  requestPath(caller: Caller, request: PathRequest): Promise<PathResult> {
+    return requestPath({ ...this.deps, ...caller }, this.fileRules, request);
   }
 
   /** Call before the dock is closed, so that the end of its commands is no news. */

@@ -25,6 +25,8 @@ export type Action =
   | { kind: "type-new"; text: string }
   /** That the person share a tab. */
   | { kind: "share-tab"; level: ShareLevel }
+  /** That the person open a path beyond the project. */
+  | { kind: "open-path" }
   | { kind: "write-file"; isSandboxed: boolean; isWoken?: boolean }
   /** Something that it does by itself, outside Tandem, and asks about. */
   | { kind: "act-alone"; line?: CommandLine };
@@ -32,7 +34,11 @@ export type Action =
 /** `why` is for the person, on the card and the row. `rules` are those that allowed it, if the approval mode did not. */
 export type Decision =
   | { verdict: "allow"; why: string; rules?: string[] }
-  | { verdict: "ask"; why: string; reason: "approval-mode" | "not-sandboxed" | "persons-tab" | "deny-rules" | "woken" }
+  | {
+      verdict: "ask";
+      why: string;
+      reason: "approval-mode" | "not-sandboxed" | "persons-tab" | "deny-rules" | "beyond-sandbox" | "woken";
+    }
   | { verdict: "refuse"; reason: Refusal };
 
 const ALLOW: Decision = { verdict: "allow", why: "Your settings allow it." };
@@ -126,6 +132,8 @@ export function decide(settings: CurrentSettings, action: Action): Decision {
       return askAboutTab("A tab of yours always asks. The agent gets only this command's result.");
     case "share-tab":
       return isEnabled || action.level === "read" ? askAboutTab("Only you can share a tab.") : refuse("disabled");
+    case "open-path":
+      return { verdict: "ask", reason: "beyond-sandbox", why: "Only you can open a path." };
     // Where commands ask, so do writes: what is written there can run unconfined with the next approved command.
     case "write-file":
       return byApprovalMode(settings, action);

@@ -1,10 +1,13 @@
 import { EventEmitter } from "node:events";
+import { join } from "node:path";
 import { cut } from "../common/text.ts";
 import type { DockState, TerminalInfo } from "../protocol/terminals.ts";
-import { type SandboxSystem, withHostPath } from "../sandbox/sandbox.ts";
+import type { SandboxSystem } from "../sandbox/sandbox.ts";
 import type { Terminal, TerminalPlatform } from "../terminal/terminal.ts";
 import { AgentShells } from "./agent-shells/agent-shells.ts";
+import { PathGrants } from "./agent-shells/path-grants.ts";
 import { type Places, ShellSandboxing } from "./agent-shells/shell-sandboxing.ts";
+import { WritableFolders } from "./agent-shells/writable-folders.ts";
 import { shellEnvironment } from "./environment.ts";
 import { type CurrentSettings, Launcher } from "./launcher.ts";
 import { TabIndicators } from "./tab-indicators.ts";
@@ -40,9 +43,13 @@ export class Dock extends EventEmitter<{ change: [terminalId?: string] }> {
     this.places = { ...places, agentEnvs };
     this.launcher = new Launcher(settings, places.runFolder, options.platform);
     this.tabs = new Tabs(this.launcher, settings, env).on("change", () => this.emit("change"));
-    const sandboxing = new ShellSandboxing(this.places, env, () => this.launcher.all, options.sandboxSystem);
-    this.shells = new AgentShells(this.launcher, sandboxing, settings, env);
-    this.tmux = new Tmux(withHostPath(env), () => this.launcher.all.flatMap(({ everyPid }) => everyPid));
+    const { permissionsFolder = places.runFolder } = places;
+    const grants = new PathGrants(join(permissionsFolder, "granted-paths.json"), () => this.emit("change"));
+    const writable = new WritableFolders(join(permissionsFolder, "writable-folders"));
+    const hostEnv = (): Record<string, string> => writable.hostEnvironment(env);
+    const sandboxing = new ShellSandboxing(this.places, hostEnv, () => this.launcher.all, options.sandboxSystem);
+    this.shells = new AgentShells(this.launcher, sandboxing, settings, env, grants, writable);
+    this.tmux = new Tmux(hostEnv, () => this.launcher.all.flatMap(({ everyPid }) => everyPid));
     for (const source of [this.launcher, this.indicators])
       source.on("change", (one?: Terminal) => this.emit("change", one?.id));
   }
@@ -84,6 +91,7 @@ export class Dock extends EventEmitter<{ change: [terminalId?: string] }> {
           kept(earlier.agentShells, shell.terminal) ?? {
             ...this.describe(shell.terminal),
             conversationId,
+            blocked: shell.sandbox?.blockedPerson ?? null,
             confinement: shell.confinement,
             outOfDate: this.shells.isOutOfDate(shell),
           },

@@ -25,15 +25,17 @@ export interface Pane {
 /** The person's tmux panes. Only listing and capturing commands are ever sent. */
 export class Tmux {
   constructor(
-    private readonly env: Record<string, string>,
+    /** Its PATH may change, as more folders are written by agents. */
+    private readonly environment: () => Record<string, string>,
     private readonly ownPids: () => number[],
   ) {}
 
   async panes(): Promise<Pane[]> {
-    const folder = join(this.env.TMUX_TMPDIR || "/tmp", `tmux-${process.getuid?.()}`);
+    const env = this.environment();
+    const folder = join(env.TMUX_TMPDIR || "/tmp", `tmux-${process.getuid?.()}`);
     const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
     const sockets = entries.filter((entry) => entry.isSocket()).map(({ name }) => join(folder, name));
-    const outer = this.env.TMUX?.split(",")[0];
+    const outer = env.TMUX?.split(",")[0];
     return (
       await Promise.all([...new Set(outer ? [...sockets, outer] : sockets)].map((socket) => this.panesAt(socket)))
     ).flat();
@@ -104,7 +106,7 @@ export class Tmux {
 
   /** No tmux, a dead socket and a pane that has closed all give no lines. */
   private async ask(socket: string, command: string[]): Promise<string[]> {
-    const options = { env: this.env, timeout: TIMEOUT_MS, maxBuffer: MAX_CAPTURE_BYTES };
+    const options = { env: this.environment(), timeout: TIMEOUT_MS, maxBuffer: MAX_CAPTURE_BYTES };
     const answer = await promisify(execFile)("tmux", ["-u", "-S", socket, ...command], options).catch(() => undefined);
     return answer?.stdout.split("\n") ?? [];
   }

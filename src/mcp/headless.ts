@@ -16,7 +16,12 @@ export async function serveHeadless(paths: Paths, options: McpOptions): Promise<
   const dock = new Dock({
     settings,
     env: process.env,
-    places: { runFolder, ownFolders: paths.ownFolders, cachesFolder: paths.caches },
+    places: {
+      runFolder,
+      ownFolders: paths.ownFolders,
+      cachesFolder: paths.caches,
+      permissionsFolder: paths.permissions,
+    },
   });
   const access = new Access(dock, { hasWindow: false, recordsFolder: paths.fileRecords });
   access.files.seen.keepInMemoryOnly();

@@ -29,6 +29,7 @@ import {
   MAX_WATCHED_PATHS,
 } from "./limits.ts";
 import { type ModelOffer, type ModelStatus, PROVIDER_IDS } from "./providers.ts";
+import type { Reach } from "./reach.ts";
 import { SETTING_KEYS, type SettingsState } from "./settings.ts";
 import type { CommandLocation, CommandOutput, DockState } from "./terminals.ts";
 
@@ -91,6 +92,8 @@ export const CALL_INPUTS = {
     reason: z.string().trim().max(MAX_DENIAL_CHARS).optional(),
   }),
   startAgentShell: conversation.extend({ size: size.optional() }),
+  listReach: conversation,
+  revokeGrant: z.object({ grantId: id }),
   openTab: conversation.extend({ size: size.optional() }),
   closeTab: terminal.extend({ confirmed: z.boolean() }),
   shareTab: terminal.extend({ level: z.enum(["none", "read", "read-run"]) }),
@@ -173,6 +176,7 @@ export const CALL_INPUTS = {
 };
 
 interface CallOutputs extends ChangeOutputs {
+  listReach: Reach;
   openTab: { terminalId: string; notice: string | null };
   /** The program to ask about, if the tab was left open. */
   closeTab: { running: string } | null;

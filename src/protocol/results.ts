@@ -1,4 +1,5 @@
 import type { FileResult, SearchResult } from "./files.ts";
+import type { PathResult } from "./reach.ts";
 
 export interface CommandResult {
   status: "finished" | "running" | "hidden_input" | "busy" | "refused" | "denied";
@@ -59,7 +60,7 @@ export interface ShareResult {
   access?: "read" | "read-run";
 }
 
-export type ToolResult = ShareResult | CommandResult | ReadResult | ListResult | FileResult | SearchResult;
+export type ToolResult = ShareResult | PathResult | CommandResult | ReadResult | ListResult | FileResult | SearchResult;
 
 /** A tool's answer: `result` is drawn, and `text` is what the model reads. */
 export interface ToolOutcome {

@@ -94,12 +94,16 @@ export type Confinement =
       caveat: string | null;
       /** A guard on git's files could not be set. The caveat says which. */
       lacksGuards?: boolean;
+      /** Its writes in the home's hidden folders go to the project's private layer. */
+      hasLayer?: boolean;
     };
 
 export interface AgentShellInfo extends TerminalInfo {
   conversationId: string;
   /** Of the shell that is running, whatever the settings now say. */
   confinement: Confinement;
+  /** Why the person's last command there may have failed, if the sandbox looks to be the cause. */
+  blocked: string | null;
   /** The agent's next command gets a new shell. */
   outOfDate: boolean;
 }

@@ -40,6 +40,16 @@ export interface PlatformSandbox {
   shareProcesses?(pids: () => number[]): void;
   /** Puts back any guard that a change from outside has undone. `pid` is a process inside. False if it cannot. */
   renewGuards(pid: number): Promise<boolean>;
+  /** The folders in which its writes go to the project's private layer. */
+  readonly layered?: string[];
+  /** Call before `wrap`. Gives it that layer where the system can, and resolves to what will surprise its users. */
+  openLayer?(): Promise<string[]>;
+  /** Has the layer show what the person has changed since. Resolves to a warning, if one is due. `pid` is as for `join`. */
+  refreshLayer?(pid: number): Promise<string | undefined>;
+  /** The hidden folder around `path`, if the sandbox lacks it. The next refresh then gives it a layer. */
+  wantLayer?(path: string): string | undefined;
+  /** Opens `path` to the running sandbox, as `wider` has it. False if that takes a new one. `pid` is as for `join`. */
+  widen?(wider: Policy, path: string, pid: number): Promise<boolean>;
   /** Call once the shell has ended. */
   release(): void;
 }

@@ -50,6 +50,7 @@ function decoyPolicy(home: string, network: boolean): Policy {
     writable: [project],
     readable: [],
     hidden: [join(home, "private")],
+    secrets: [join(home, "private")],
     opened: [project],
     warnings: [],
     guarded: [{ path: join(project, "guarded") }],

@@ -9,7 +9,8 @@ import { LinuxSandbox } from "./linux/linux-sandbox.ts";
 import { MAC_SYSTEM, type MacSystem, openSeatbelt, type Seatbelt } from "./macos/seatbelt.ts";
 import { realPath } from "./paths.ts";
 import type { PlatformMaker, PlatformSandbox, ScratchFolders } from "./platform.ts";
-import { cacheVariables, type Policy, planPolicy, type SandboxRequest } from "./policy/policy.ts";
+import { cacheVariables } from "./policy/cache-variables.ts";
+import { type Policy, planPolicy, type SandboxRequest } from "./policy/policy.ts";
 import { type Probe, type ProbeFailure, probeSandbox } from "./probe.ts";
 import { removeFolder } from "./remove-folder.ts";
 
@@ -20,7 +21,8 @@ export { gitDirectoryOf } from "./git/repositories.ts";
 export { GuardedFiles } from "./git/survey.ts";
 export { SYSTEM_PATH, withHostPath } from "./host-path.ts";
 export { entryAt, isWithin, linksOnTheWayTo, readText, realPath } from "./paths.ts";
-export { KERNEL_PLACES, planBasePolicy } from "./policy/policy.ts";
+export { barToOpening, type OpeningBar, privateContents } from "./policy/openings.ts";
+export { type BasePolicy, KERNEL_PLACES, type Policy, planBasePolicy, type SandboxRequest } from "./policy/policy.ts";
 export { privateVariables } from "./policy/private-variables.ts";
 export { removeFolder } from "./remove-folder.ts";
 
@@ -51,12 +53,13 @@ function describeBreaches(breaches: string[]): string {
 
 /** Makes sandboxes, on a system where they hold. */
 export class Sandboxes {
-  /** By whether the network is on. Only a success is kept: the person may mend the system, and nothing in a sandbox may undo a success. */
-  private readonly trials = new Map<boolean, Promise<PlatformMaker | string>>();
+  /** By program, and whether the network is on. Only a success is kept: the person may mend the system, and nothing in a sandbox may undo a success. */
+  private readonly trials = new Map<string, Promise<PlatformMaker | string>>();
   private seatbelt: Promise<Seatbelt> | undefined;
 
   constructor(
-    private readonly hostEnv: Record<string, string>,
+    /** Its PATH may change, as more folders are written by agents. */
+    private readonly hostEnv: Record<string, string> | (() => Record<string, string>),
     /** A private folder, for the probe's decoys. */
     private readonly runFolder: string,
     private readonly system = THIS_SYSTEM,
@@ -66,11 +69,17 @@ export class Sandboxes {
   async prepare(request: SandboxRequest, scratch: ScratchFolders): Promise<Sandbox | string> {
     const makePlatform = await this.findPlatform(request.network);
     if (typeof makePlatform === "string") return makePlatform;
-    const policy = await planPolicy(request, surveyLimitsOn(this.system.platform));
+    const policy = await this.plan(request);
     for (const folder of [policy.caches, scratch.temporary, scratch.files])
       mkdirSync(folder, { recursive: true, mode: 0o700 });
     const platform = makePlatform(policy, scratch);
-    return { policy, platform, variables: { ...cacheVariables(policy, request.env), ...platform.variables } };
+    policy.warnings.push(...((await platform.openLayer?.()) ?? []));
+    const variables = { ...cacheVariables(policy, request.env, platform.layered), ...platform.variables };
+    return { policy, platform, variables };
+  }
+
+  plan(request: SandboxRequest): Promise<Policy> {
+    return planPolicy(request, surveyLimitsOn(this.system.platform));
   }
 
   /** Whether `prepare` would give one. */
@@ -83,33 +92,35 @@ export class Sandboxes {
     await Promise.all([removeFolder(root), (await this.seatbelt)?.folders.discard(root)]);
   }
 
-  private findPlatform(network: boolean): Promise<PlatformMaker | string> {
+  private async findPlatform(network: boolean): Promise<PlatformMaker | string> {
+    const env = typeof this.hostEnv === "function" ? this.hostEnv() : withHostPath(this.hostEnv);
+    const program = this.system.platform === "linux" ? await findBubblewrap(env) : null;
+    const key = `${network} ${program}`;
     const trial =
-      this.trials.get(network) ??
-      this.tryPlatform(network).then(
+      this.trials.get(key) ??
+      this.tryPlatform(program, network).then(
         (found) => {
-          if (typeof found === "string") this.trials.delete(network);
+          if (typeof found === "string") this.trials.delete(key);
           return found;
         },
         (error) => {
           // As on a full disk. That says nothing about the sandbox, so no shell starts without it.
-          this.trials.delete(network);
+          this.trials.delete(key);
           throw new Problem(`The sandbox could not be tried (${messageOf(error)}).`);
         },
       );
-    this.trials.set(network, trial);
+    this.trials.set(key, trial);
     return trial;
   }
 
   /** A failure is the cause and the remedy, for the person. */
-  private async tryPlatform(network: boolean): Promise<PlatformMaker | string> {
-    if (this.system.platform === "linux") return this.tryBubblewrap(network);
+  private async tryPlatform(bubblewrap: string | null, network: boolean): Promise<PlatformMaker | string> {
+    if (this.system.platform === "linux") return this.tryBubblewrap(bubblewrap, network);
     if (this.system.platform === "darwin") return this.trySeatbelt(network);
     return "Tandem has a sandbox on Linux and macOS only. On Windows, run it under WSL 2 to get one.";
   }
 
-  private async tryBubblewrap(network: boolean): Promise<PlatformMaker | string> {
-    const program = await findBubblewrap(withHostPath(this.hostEnv));
+  private async tryBubblewrap(program: string | null, network: boolean): Promise<PlatformMaker | string> {
     if (!program)
       return "bubblewrap (bwrap) is not installed. Install it, for example with: sudo apt install bubblewrap.";
     const makerWith =

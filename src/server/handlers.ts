@@ -1,5 +1,6 @@
 import { listFolders, resolveFolder } from "../chat/folder-choice.ts";
 import { Problem } from "../common/problem.ts";
+import { listReach } from "../dock/agent-shells/reach-list.ts";
 import { findFiles } from "../dock/file-links.ts";
 import type { CallHandlers } from "../protocol/calls.ts";
 import type { Deps } from "./deps.ts";
@@ -26,6 +27,8 @@ export function createHandlers(
         throw new Problem(settings.faultOf("codeExecution.enabled") ?? "Code execution is turned off in Settings.");
       await dock.shells.ensure(conversations.get(conversationId), size);
     },
+    listReach: ({ conversationId }) => listReach(dock.shells, conversations.get(conversationId)),
+    revokeGrant: ({ grantId }) => dock.shells.grants.revoke(grantId),
     openTab: ({ conversationId, size }) => dock.tabs.open(conversations.get(conversationId).folder, size),
     closeTab: ({ terminalId, confirmed }) =>
       dock.shells.background.close(terminalId, confirmed) ?? dock.tabs.close(terminalId, confirmed),
@@ -69,6 +72,7 @@ export function createHandlers(
         agents.end(conversationId),
         deps.changes.forget(conversationId),
       ]);
+      dock.shells.grants.forgetConversation(conversationId);
     },
     searchConversations: ({ query }) => conversations.search(query),
     setFolder: ({ conversationId, path }) => folderChanges.change(conversationId, resolve(conversationId, path)),

@@ -14,6 +14,7 @@ export interface Paths {
   database: string;
   fileRecords: string;
   checkpoints: string;
+  permissions: string;
   /** Holds one folder for each running Tandem process. */
   run: string;
   lock: string;
@@ -56,6 +57,7 @@ export function preparePaths(
     database: join(data, "tandem.db"),
     fileRecords: join(data, "files"),
     checkpoints: join(data, "checkpoints"),
+    permissions: join(data, "permissions"),
     lock: join(run, "app.lock"),
     instance: join(run, "app.json"),
     browserProfile: join(data, "window"),

@@ -328,6 +328,11 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
     return this.foreground.leftRunning?.name;
   }
 
+  /** The command line of each job and daemon in an agent's shell, the one in the foreground too. */
+  get commandsRunning(): string[] {
+    return this.hasExited ? [] : this.foreground.jobs.map(({ argv }) => argv.join(" "));
+  }
+
   /** A program that stands where the integrated shell stood, and sends no marks. */
   get usurper(): string | undefined {
     return this.programs.usurper;

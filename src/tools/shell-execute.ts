@@ -7,6 +7,7 @@ export const shellExecute = defineTool({
   description: `Run a command in your own shell, a real terminal that the person sees and can also type in. \
 The folder, variables and functions last from one command to the next. The command may span lines, and never meets a pager. \
 The shell is normally sandboxed: it writes only the project folder and $TMPDIR, and has no credentials. \
+Its writes in the home's hidden folders never reach the real home. \
 Returns its output and exit code as soon as it ends. "running" means that the wait ran out and it goes on: follow it with \
 terminal_wait or terminal_send. "busy" means that nothing was typed because the terminal is in use.`,
   input: z.strictObject({

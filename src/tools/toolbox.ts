@@ -3,6 +3,7 @@ import type { Caller } from "../access/caller.ts";
 import { cut } from "../common/text.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
 import { fileEdit, fileRead, fileSearch, fileWrite } from "./file-tools.ts";
+import { sandboxRequest } from "./sandbox-request.ts";
 import { shellExecute } from "./shell-execute.ts";
 import {
   terminalList,
@@ -28,6 +29,7 @@ export const TOOLS: readonly Tool[] = [
   fileWrite,
   fileEdit,
   fileSearch,
+  sandboxRequest,
 ];
 
 function findTool(name: string): Tool | undefined {

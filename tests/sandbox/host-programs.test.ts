@@ -2,16 +2,20 @@ import { chmodSync, existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { withHostPath } from "../../src/sandbox/host-path.ts";
+import { connectMcp } from "../support/mcp.ts";
 import { prepareSandbox } from "../support/sandbox.ts";
 
 test.each([
   ["a virtualenv", ["bash", "git", "bwrap", "tmux"], (project: string) => ({ VIRTUAL_ENV: `${project}/env` })],
-  ["a conda environment", ["bash", "git"], (project: string) => ({ CONDA_PREFIX: `${project}/env` })],
+  ["a conda environment", ["bash", "git", "bwrap", "tmux"], (project: string) => ({ CONDA_PREFIX: `${project}/env` })],
 ])(
   "Tandem's own programs never come from %s in the project, and the agent's do",
   async (_name, programs, variables) => {
     const { home, start } = prepareSandbox("root", {
-      prepare: "git init -q api; git -C api config core.hooksPath .git/hooks",
+      prepare: "git init -q api; git -C api config core.hooksPath .git/hooks; mkdir other",
+      settings: { codeExecution: { terminalAccess: true } },
+      // With a server named, tmux is run to list its panes.
+      env: { TMUX: "no-such-socket,1,0" },
     });
     for (const name of programs) {
       // Only outside the sandbox can it write in the home folder.
@@ -21,8 +25,14 @@ test.each([
     const PATH = `${home.project}/env/bin:${dirname(process.execPath)}:/usr/bin:/bin`;
     Object.assign(home.env, { PATH, SHELL: "/bin/bash" }, variables(home.project));
     const { succeeds, call } = await start();
+    expect(await call("file_write", { path: "first", content: "a" })).toMatchObject({ status: "ok" });
     expect(await succeeds("command -v git")).toBe(`${home.project}/env/bin/git`);
     expect(await call("file_write", { path: "a", content: "a" })).toMatchObject({ status: "ok" });
+    await call("terminal_list");
+    // What one conversation could have left there is still there for the next Tandem, in another project.
+    const later = await connectMcp({ ...home, project: join(home.path, "other") }, ["--headless"]);
+    await later.call("terminal_list");
+    expect(await later.call("shell_execute", { command: "touch made" })).toMatchObject({ exit_code: 0 });
     expect(programs.filter((name) => existsSync(join(home.path, `ran-${name}`)))).toEqual([]);
   },
 );

@@ -83,7 +83,7 @@ describe.each(USERS)("as %s", (user) => {
       ),
     ).toBe("42");
     await succeeds(
-      'mkdir -p "$(pip cache dir)/a" "$CARGO_HOME/registry" "$GOMODCACHE/a" "$GOCACHE/a" "$GOPATH/a" "$XDG_CACHE_HOME/a"',
+      'mkdir -p "$(pip cache dir)/a" "$CARGO_HOME/registry" "$GOMODCACHE/a" ~/.cache/go-build/a "$GOPATH/a"',
     );
   });
 

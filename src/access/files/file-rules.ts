@@ -1,8 +1,20 @@
+import { existsSync, statSync } from "node:fs";
 import { Problem } from "../../common/problem.ts";
 import type { AgentShells, Workplace } from "../../dock/agent-shells/agent-shells.ts";
-import type { Places } from "../../dock/agent-shells/shell-sandboxing.ts";
+import { extraPaths, type Places } from "../../dock/agent-shells/shell-sandboxing.ts";
 import type { FileResult } from "../../protocol/files.ts";
-import { GuardedFiles, isWithin, KERNEL_PLACES, planBasePolicy, realPath } from "../../sandbox/sandbox.ts";
+import type { PathAccess } from "../../protocol/reach.ts";
+import {
+  type BasePolicy,
+  barToOpening,
+  GuardedFiles,
+  isWithin,
+  KERNEL_PLACES,
+  type OpeningBar,
+  planBasePolicy,
+  privateContents,
+  realPath,
+} from "../../sandbox/sandbox.ts";
 import { type Answer, wordDenial } from "../approvals.ts";
 import { MASK } from "../masking/masker.ts";
 import { codeOf } from "./pinned-file.ts";
@@ -10,11 +22,17 @@ import { EditMiss } from "./text-edit.ts";
 
 /** For a read, `hidden` has the places that a walk from `path` must keep out of. */
 type PathCheck =
-  { path: string; hidden?: string[] } | { barred: "outside" | "private" | "git" | "no-project"; folder: string };
+  | { path: string; hidden?: string[] }
+  | { barred: "outside" | "private" | "git" | "no-project" | "not-writable"; folder: string };
+
+/** A real path that an agent asks for. `holds` is what a private one holds. */
+export type Opening =
+  | { path: string; barred: OpeningBar }
+  | { path: string; isOpen: boolean; isFolder: boolean; holds: string | undefined; hasSecretsInside: boolean };
 
 const GIT_DIRECTORY = /(^|[/\\])\.git([/\\]|$)/i;
 
-/** Holds the file tools to the conversation's folder and to the sandbox's own policy, whether or not a sandbox runs. */
+/** Holds the file tools to the conversation's folder, the paths opened to it and the sandbox's own policy, whether or not a sandbox runs. */
 export class FileRules {
   private readonly guardedFiles = new GuardedFiles();
 
@@ -29,25 +47,58 @@ export class FileRules {
   ): Promise<{ folder: string; isProject: boolean; hidden: string[]; env: Record<string, string> }> {
     const chosen = this.shells.folderFor(workplace);
     const env = await this.shells.environment();
-    const { project, hidden } = this.policyFor(chosen, chosen === workplace.folder, env);
+    // What has been opened to the agent is still not to be copied.
+    const request = { folder: chosen, wasReal: chosen === workplace.folder, env, network: false, ...extraPaths([]) };
+    const { project, hidden } = planBasePolicy({ ...this.places, ...request });
     const hostEnv = this.shells.hostEnvironment(workplace, env);
     return { folder: project ?? chosen, isProject: project !== undefined, hidden, env: hostEnv };
   }
 
-  private policyFor(folder: string, wasReal: boolean, env: Record<string, string>): ReturnType<typeof planBasePolicy> {
-    return planBasePolicy({
-      ...this.places,
-      folder,
-      wasReal,
-      env,
-      network: false,
-      readablePaths: [],
-      writablePaths: [],
-    });
+  /** The real path of `absolute`, if the agent may use it so. */
+  async judge(workplace: Workplace, absolute: string, use: PathAccess): Promise<PathCheck> {
+    const { base, folder, env } = await this.policyFor(workplace);
+    const path = realPath(absolute);
+    const extras = [...base.readable, ...base.opened.filter((root) => root !== base.project)];
+    const opened = extras.filter((root) => isWithin(path, root));
+    if (!isWithin(path, folder) && opened.length === 0) return { barred: "outside", folder };
+    // As in the sandbox, the deeper path decides. The kernel's files are the state of other programs, Tandem's environment among it.
+    const hidden = [...base.hidden, ...KERNEL_PLACES];
+    const hiding = hidden.filter((place) => isWithin(path, place));
+    const isUnhidden = (root: string): boolean => hiding.every((place) => isWithin(root, place));
+    if (hiding.length > 0 && !opened.some(isUnhidden)) return { barred: "private", folder };
+    if (use === "read") return { path, hidden: hidden.filter((place) => !hiding.includes(place)) };
+    const root = base.opened.find((one) => isWithin(path, one) && isUnhidden(one));
+    if (!root) return { barred: base.project || !isWithin(path, folder) ? "not-writable" : "no-project", folder };
+    const others = base.opened.filter((one) => one !== root);
+    const isGits =
+      GIT_DIRECTORY.test(path) ||
+      (await this.guardedFiles.has(path, root, this.shells.hostEnvironment(workplace, env), others));
+    return isGits ? { barred: "git", folder } : { path };
   }
 
-  /** The real path of `absolute`, if the agent may use it so. */
-  async judge(workplace: Workplace, absolute: string, use: "read" | "write"): Promise<PathCheck> {
+  /** Whether the person may be asked to open `absolute`, and what they should know of it. */
+  async judgeOpening(workplace: Workplace, absolute: string, use: PathAccess): Promise<Opening> {
+    const { base, env } = await this.policyFor(workplace);
+    const path = realPath(absolute);
+    const barred = barToOpening(path, use === "write", base, { ...this.places, env });
+    if (barred && barred !== "missing") return { path, barred };
+    const hostEnv = this.shells.hostEnvironment(workplace, env);
+    if (await this.guardedFiles.isNamed(path, base.opened, hostEnv)) return { path, barred: "git" };
+    if (barred) return { path, barred };
+    const verdict = await this.judge(workplace, path, use);
+    return {
+      path,
+      // The file tools keep out of a git directory that the shell may write.
+      isOpen: !("barred" in verdict) || verdict.barred === "git",
+      isFolder: statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false,
+      holds: privateContents(path, base),
+      hasSecretsInside: base.hidden.some((secret) => isWithin(secret, path) && existsSync(secret)),
+    };
+  }
+
+  private async policyFor(
+    workplace: Workplace,
+  ): Promise<{ base: BasePolicy; folder: string; env: Record<string, string> }> {
     const missing = this.shells.missingFolder(workplace);
     if (missing)
       throw new Problem(
@@ -57,18 +108,9 @@ export class FileRules {
     const wasReal = chosen === workplace.folder;
     // The person's start-up files may name further places that hold credentials.
     const env = await this.shells.environment();
-    const base = this.policyFor(chosen, wasReal, env);
-    const folder = wasReal ? chosen : realPath(chosen);
-    const path = realPath(absolute);
-    if (!isWithin(path, folder)) return { barred: "outside", folder };
-    // The kernel's files are the state of other programs, Tandem's environment among it.
-    if ([...base.hidden, ...KERNEL_PLACES].some((place) => isWithin(path, place))) return { barred: "private", folder };
-    if (use === "read") return { path, hidden: [...base.hidden, ...KERNEL_PLACES] };
-    if (!base.project) return { barred: "no-project", folder };
-    const isGits =
-      GIT_DIRECTORY.test(path) ||
-      (await this.guardedFiles.has(path, base.project, this.shells.hostEnvironment(workplace, env)));
-    return isGits ? { barred: "git", folder } : { path };
+    const extra = this.shells.extraPathsFor(workplace);
+    const base = planBasePolicy({ ...this.places, ...extra, folder: chosen, wasReal, env, network: false });
+    return { base, folder: wasReal ? chosen : realPath(chosen), env };
   }
 }
 
@@ -94,7 +136,9 @@ const SYSTEM_FAULTS: Record<string, string> = {
 function word(refusal: FileRefusal, path: string): string {
   switch (refusal.barred) {
     case "outside":
-      return `${path} is outside the conversation's folder, ${refusal.folder}, or a symlink leads out of it.`;
+      return `${path} is outside the conversation's folder, ${refusal.folder}, or a symlink leads out of it. sandbox_request asks the person for it.`;
+    case "not-writable":
+      return `${path} is open only for reading. sandbox_request asks the person for more.`;
     case "private":
       return `${path} is private: credentials, shell history and Tandem's own data are out of reach.`;
     case "git":

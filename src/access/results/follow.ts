@@ -173,7 +173,7 @@ function report(call: Call, { target, command }: Following, reason: Reason): Com
   told.end = "result";
   const withheld = isHidden && told.output.offset < command.output.length ? OUTPUT_WITHHELD : undefined;
   const finished = { status: "finished", ...result } as const;
-  const block = "shell" in target ? explainBlock(target.shell.confinement, command.text, finished) : undefined;
+  const block = "shell" in target ? explainBlock(target.shell, command.text, finished) : undefined;
   const next =
     terminal.running?.owner === "person" && !isHidden && !("isLent" in target) ? PERSON_RUNS_NEXT : undefined;
   const message = [whose, end, withheld, block, next].filter(Boolean).join(" ");

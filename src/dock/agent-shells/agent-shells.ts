@@ -1,14 +1,16 @@
 import { statSync } from "node:fs";
 import { Problem } from "../../common/problem.ts";
 import { Queues } from "../../common/queues.ts";
+import type { OpenedPath } from "../../protocol/reach.ts";
 import type { Confinement, TerminalSize } from "../../protocol/terminals.ts";
-import { withHostPath } from "../../sandbox/sandbox.ts";
+import { realPath } from "../../sandbox/sandbox.ts";
 import { readLoginEnvironment, type Terminal } from "../../terminal/terminal.ts";
 import { absoluteFolder, chooseFolder, isUsableFolder } from "../folders.ts";
 import type { CurrentSettings, Launcher } from "../launcher.ts";
 import { agentShell, loginShell } from "../shell-choice.ts";
 import { BackgroundTabs, isSpare } from "./background-tabs.ts";
 import { IdleShells } from "./idle-shells.ts";
+import { type Holders, isSameOpening, type PathGrants } from "./path-grants.ts";
 import {
   describeHandover,
   describeSetAside,
@@ -16,7 +18,15 @@ import {
   inheritedVariables,
   type ShellHandover,
 } from "./shell-handover.ts";
-import { type Confined, type SandboxRules, type ShellSandboxing, sandboxRules } from "./shell-sandboxing.ts";
+import {
+  type Confined,
+  extraPaths,
+  pathsFromSettings,
+  type SandboxRules,
+  type ShellSandboxing,
+  sandboxRules,
+} from "./shell-sandboxing.ts";
+import type { WritableFolders } from "./writable-folders.ts";
 
 /** A conversation, as far as its shell is concerned. */
 export interface Workplace {
@@ -29,6 +39,10 @@ export interface AgentShell {
   confinement: Confinement;
   /** What the shell was started under. When that changes, the next command gets a new one. */
   rules: { folder: string; identity: number | undefined; shell: string; sandbox: SandboxRules };
+  /** The granted paths that it has. More can be added while it runs, and none taken away. */
+  grants: OpenedPath[];
+  widen: Confined["widen"];
+  sandbox: Confined["sandbox"];
   workplace: Workplace;
   /** Resolves to false if a guard on git's files has gone for good. */
   checkGuards(): Promise<boolean>;
@@ -69,6 +83,8 @@ export class AgentShells {
     private readonly sandboxing: ShellSandboxing,
     private readonly settings: CurrentSettings,
     private readonly env: Record<string, string>,
+    readonly grants: PathGrants,
+    private readonly writableFolders: WritableFolders,
   ) {
     this.background = new BackgroundTabs(launcher);
   }
@@ -98,8 +114,32 @@ export class AgentShells {
 
   /** `env` for a program that Tandem runs for this conversation, outside its sandbox. */
   hostEnvironment(workplace: Workplace, env: Record<string, string>): Record<string, string> {
-    const { folder, sandbox } = this.rulesFor(workplace);
-    return withHostPath(env, [folder, ...(sandbox?.writablePaths ?? [])]);
+    return this.writableFolders.hostEnvironment(env, [
+      this.folderFor(workplace),
+      ...this.extraPathsFor(workplace).writablePaths,
+    ]);
+  }
+
+  holdersFor(workplace: Workplace): Holders {
+    return { conversation: workplace.id, project: realPath(this.folderFor(workplace)) };
+  }
+
+  get pathsFromSettings(): OpenedPath[] {
+    return pathsFromSettings(this.settings.values);
+  }
+
+  /** What the settings and the person's grants open to this conversation, beyond its folder. */
+  extraPathsFor(workplace: Workplace): ReturnType<typeof extraPaths> {
+    return extraPaths([...this.pathsFromSettings, ...this.grantsFor(workplace)]);
+  }
+
+  /** Opens what has been granted to the conversation's running shell. Resolves to false if it has to be replaced instead. */
+  applyGrants({ id }: Workplace): Promise<boolean> {
+    return this.startsAndCloses.add(id, async () => {
+      const shell = this.shells.get(id);
+      if (shell) await this.widen(shell);
+      return !shell || !this.isOutOfDate(shell);
+    });
   }
 
   /** While it is kept, a change of Workspace Directory does not move this conversation. */
@@ -137,8 +177,8 @@ export class AgentShells {
     return !this.terminalsOf(conversationId).every(isSpare);
   }
 
-  isOutOfDate({ rules, workplace, guardsLost, isSetAside }: AgentShell): boolean {
-    return guardsLost || isSetAside || JSON.stringify(rules) !== JSON.stringify(this.rulesFor(workplace));
+  isOutOfDate(shell: AgentShell): boolean {
+    return this.needsReplacing(shell) || this.grantsLackedBy(shell).length > 0;
   }
 
   close(conversationId: string): Promise<void> {
@@ -151,6 +191,33 @@ export class AgentShells {
     this.disposal.abort();
     const ids = new Set([...this.shells.keys(), ...this.startsAndCloses.keys, ...this.retired.keys()]);
     await Promise.all([...ids].map((id) => this.close(id)));
+  }
+
+  private grantsFor(workplace: Workplace): OpenedPath[] {
+    return this.grants.inForce(this.holdersFor(workplace));
+  }
+
+  private needsReplacing({ rules, workplace, guardsLost, isSetAside, grants, sandbox }: AgentShell): boolean {
+    if (guardsLost || isSetAside || JSON.stringify(rules) !== JSON.stringify(this.rulesFor(workplace))) return true;
+    const inForce = sandbox && grants.length > 0 ? this.grantsFor(workplace) : grants;
+    return !grants.every((had) => inForce.some((grant) => isSameOpening(had, grant)));
+  }
+
+  private grantsLackedBy({ workplace, grants, sandbox }: AgentShell): OpenedPath[] {
+    const inForce = sandbox ? this.grantsFor(workplace) : [];
+    return inForce.filter((grant) => !grants.some((had) => isSameOpening(had, grant)));
+  }
+
+  private async widen(shell: AgentShell): Promise<void> {
+    for (const grant of this.needsReplacing(shell) ? [] : this.grantsLackedBy(shell)) {
+      await shell.terminal.awaitStartUp(this.disposal.signal);
+      // So that the folder counts as an agent's before anything can be left in it.
+      this.hostEnvironment(shell.workplace, {});
+      const grants = [...shell.grants, grant];
+      if (!(await shell.widen(grants, grant.path))) return;
+      shell.grants = grants;
+      shell.terminal.emit("change");
+    }
   }
 
   private workspaceFor(conversationId = ""): string {
@@ -196,6 +263,7 @@ export class AgentShells {
     const previous = this.shells.get(workplace.id);
     for (const shell of this.background.setAside(workplace.id).concat(previous ?? []))
       shell.guardsLost = !(await shell.checkGuards());
+    if (previous) await this.widen(previous);
     // At its prompt, the old shell has saved its variables.
     if (previous && this.isOutOfDate(previous))
       await previous.terminal.awaitFreePrompt({ signal: this.disposal.signal });
@@ -204,7 +272,8 @@ export class AgentShells {
     const env = await this.environment();
     const rules = this.rulesFor(workplace);
     // A shell that the person has not named is asked for its version, outside the sandbox.
-    const lookIn = rules.shell ? env : this.hostEnvironment(workplace, env);
+    const hostEnv = this.hostEnvironment(workplace, env);
+    const lookIn = rules.shell ? env : hostEnv;
     const plan = {
       workplace,
       rules,
@@ -243,8 +312,9 @@ export class AgentShells {
   private async start(plan: Plan, handover: ShellHandover | undefined, predecessor?: Terminal): Promise<AgentShell> {
     const { workplace, rules, program, env, size } = plan;
     if (this.disposal.signal.aborted) throw new Problem("Tandem is quitting.");
-    const confined = await this.sandboxing.confine(workplace, rules.folder, rules.sandbox, env);
-    const { confinement, spec, remarks, guard, beside } = confined;
+    const grants = this.grantsFor(workplace);
+    const confined = await this.sandboxing.confine(workplace, rules.folder, rules.sandbox, env, grants);
+    const { confinement, spec, remarks, guard, beside, widen, sandbox } = confined;
     const lastFolder = handover?.startFolder === rules.folder ? handover.cwd : undefined;
     const { folder, notice } = chooseFolder([lastFolder, workplace.folder, rules.folder]);
     const restore = handover ? inheritedVariables(handover, program, confinement) : "";
@@ -262,6 +332,9 @@ export class AgentShells {
       confinement,
       remarks,
       beside,
+      grants,
+      widen,
+      sandbox,
       checkGuards: guard(terminal),
     };
     if (handover && handover.startFolder === this.missingFolder(workplace)) shell.lostFolder = handover.startFolder;

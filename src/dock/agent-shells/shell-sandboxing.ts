@@ -1,19 +1,18 @@
-import { type FSWatcher, watch } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
+import type { OpenedPath, PathAccess } from "../../protocol/reach.ts";
 import type { Settings } from "../../protocol/settings.ts";
 import type { Confinement } from "../../protocol/terminals.ts";
 import {
-  describeGaps,
-  type Gap,
   isWithin,
   OUTSIDE_VARIABLES,
   privateVariables,
-  type Sandbox,
   Sandboxes,
+  type SandboxRequest,
   type SandboxSystem,
 } from "../../sandbox/sandbox.ts";
 import type { ShellSpec, Terminal } from "../../terminal/terminal.ts";
 import { absoluteFolder } from "../folders.ts";
+import { RunningSandbox } from "./running-sandbox.ts";
 
 export interface Places {
   /** This process's private folder. */
@@ -21,6 +20,8 @@ export interface Places {
   /** Everything of Tandem's, which no sandbox may read. */
   ownFolders: string[];
   cachesFolder: string;
+  /** For what the person has granted. By default it lasts only for this run. */
+  permissionsFolder?: string;
   /** The agents' own variables, which may name places that no sandbox may read. */
   agentEnvs?(): Record<string, string>[];
 }
@@ -35,17 +36,16 @@ export interface Confined {
   /** What a second shell is started with, to be confined with the first. */
   beside(first: Terminal): Pick<ShellSpec, "wrap" | "mailboxParent">;
   remarks: string[];
+  sandbox?: RunningSandbox;
+  /** Opens `path`, one of the `grants`, to the running shell. Resolves to false if that takes a new one. */
+  widen(grants: OpenedPath[], path: string): Promise<boolean>;
   /** Keeps up the guards on git's files for as long as this shell runs. Returns a check that they hold. */
   guard(terminal: Terminal): () => Promise<boolean>;
 }
 
 export function sandboxRules(settings: Settings): SandboxRules {
   if (!settings["codeExecution.sandbox"]) return null;
-  return {
-    network: !settings["codeExecution.networkIsolation"],
-    readablePaths: settings["codeExecution.readablePaths"].map(absoluteFolder),
-    writablePaths: settings["codeExecution.writablePaths"].map(absoluteFolder),
-  };
+  return { network: !settings["codeExecution.networkIsolation"], ...extraPaths(pathsFromSettings(settings)) };
 }
 
 function unconfined(reason: string, env: Record<string, string>): Confined {
@@ -55,44 +55,22 @@ function unconfined(reason: string, env: Record<string, string>): Confined {
     beside: () => ({}),
     remarks: [],
     guard: () => async () => true,
+    widen: async () => true,
   };
 }
 
-function keepGuards(
-  { platform, policy }: Sandbox,
-  terminal: Terminal,
-  report: (gaps: Gap[]) => void,
-): () => Promise<boolean> {
-  let holding = platform.finishGuards(terminal.pid, report).then(
-    () => true,
-    () => false,
-  );
-  let isQueued = false;
-  const renew = (): Promise<boolean> => {
-    // One look that has yet to begin serves every change so far.
-    if (isQueued) return holding;
-    isQueued = true;
-    holding = holding.then((held) => {
-      isQueued = false;
-      const pid = terminal.hasExited ? undefined : terminal.shellPid;
-      return held && (pid === undefined || platform.renewGuards(pid));
-    });
-    return holding;
-  };
-  const guarded = new Set(policy.guarded.map(({ path }) => path));
-  const watchers = [...new Set([...guarded].map(dirname))].flatMap((folder): FSWatcher[] => {
-    try {
-      return [watch(folder, (_event, name) => guarded.has(join(folder, name ?? "")) && renew()).on("error", () => {})];
-    } catch {
-      // The check before each command remains.
-      return [];
-    }
-  });
-  terminal.once("exit", () => {
-    for (const watcher of watchers) watcher.close();
-    platform.release();
-  });
-  return renew;
+export function extraPaths(opened: OpenedPath[]): Pick<SandboxRequest, "readablePaths" | "writablePaths"> {
+  const to = (use: PathAccess): string[] => opened.flatMap(({ path, access }) => (access === use ? path : []));
+  return { readablePaths: to("read"), writablePaths: to("write") };
+}
+
+export function pathsFromSettings(settings: Settings): OpenedPath[] {
+  const open = (paths: string[], access: PathAccess): OpenedPath[] =>
+    paths.map((path) => ({ path: absoluteFolder(path), access }));
+  return [
+    ...open(settings["codeExecution.readablePaths"], "read"),
+    ...open(settings["codeExecution.writablePaths"], "write"),
+  ];
 }
 
 /** Decides how each conversation's shell is confined, and owns the conversations' temporary folders. */
@@ -103,7 +81,7 @@ export class ShellSandboxing {
 
   constructor(
     private readonly places: Places,
-    hostEnv: Record<string, string>,
+    hostEnv: ConstructorParameters<typeof Sandboxes>[0],
     private readonly terminals: () => Terminal[],
     system?: SandboxSystem,
   ) {
@@ -120,15 +98,25 @@ export class ShellSandboxing {
     folder: string,
     rules: SandboxRules,
     env: Record<string, string>,
+    grants: OpenedPath[] = [],
   ): Promise<Confined> {
     if (!rules)
       return unconfined('The sandbox is turned off. Turn on "Sandbox" in Settings, under Code Execution.', env);
     const root = join(this.scratchOf(workplace.id), String(this.scratchesLeft.get(workplace.id) ?? 0));
     const scratch = { temporary: join(root, "tmp"), files: join(root, "files") };
-    const sandbox = await this.sandboxes.prepare(
-      { ...rules, ...this.places, folder, wasReal: folder === workplace.folder, env },
-      scratch,
-    );
+    const requestFor = (opened: OpenedPath[]): SandboxRequest => {
+      const { readablePaths, writablePaths } = extraPaths(opened);
+      return {
+        ...this.places,
+        network: rules.network,
+        readablePaths: [...rules.readablePaths, ...readablePaths],
+        writablePaths: [...rules.writablePaths, ...writablePaths],
+        folder,
+        wasReal: folder === workplace.folder,
+        env,
+      };
+    };
+    const sandbox = await this.sandboxes.prepare(requestFor(grants), scratch);
     if (typeof sandbox === "string") return unconfined(sandbox, env);
 
     const { policy, platform, variables } = sandbox;
@@ -137,39 +125,34 @@ export class ShellSandboxing {
       network: policy.network,
       project: policy.project ?? null,
       caveat: platform.caveat,
+      ...(platform.layered?.length ? { hasLayer: true } : {}),
     };
+    const running = new RunningSandbox(sandbox, confinement);
     const readOnly = `The sandbox never makes ${folder} writable. To change files, ask the person to choose a project folder.`;
-    const remarks = policy.project ? [] : [readOnly];
-    // Some of this comes to light only as the shell starts, though always before its first prompt.
-    const tell = (sentence: string): void => {
-      confinement.caveat = `${confinement.caveat ?? ""} ${sentence}`.trimStart();
-      remarks.push(sentence);
-    };
-    const report = (gaps: Gap[]): void => {
-      const sentence = describeGaps(gaps);
-      if (!sentence) return;
-      confinement.lacksGuards = true;
-      tell(sentence);
-    };
-    for (const warning of policy.warnings) tell(warning);
-    report(policy.gaps);
+    if (!policy.project) running.remarks.push(readOnly);
+    for (const warning of policy.warnings) running.tell(warning);
+    running.report(policy.gaps);
     return {
       confinement,
+      sandbox: running,
       spec: {
         hiddenVariables: [...privateVariables(env), ...OUTSIDE_VARIABLES],
         presets: variables,
         programsFolder: platform.programsFolder,
-        wrap: (launch, mailbox) => platform.wrap(launch, mailbox, tell),
+        // Some of what there is to tell comes to light only as the shell starts, though always before its first prompt.
+        wrap: (launch, mailbox) => platform.wrap(launch, mailbox, running.tell),
       },
       beside: (first) => ({
         wrap: (launch, mailbox) => platform.join(launch, mailbox, first.pid),
         mailboxParent: first.mailboxPath,
       }),
-      remarks,
+      remarks: running.remarks,
       guard: (terminal) => {
         platform.shareProcesses?.(() => this.pidsBeside(terminal));
-        return keepGuards(sandbox, terminal, report);
+        running.attach(terminal);
+        return () => running.renew();
       },
+      widen: async (wider, path) => running.widen(await this.sandboxes.plan(requestFor(wider)), path),
     };
   }
 

@@ -81,14 +81,25 @@ interface Search {
 export class GuardedFiles {
   private readonly searches = new Map<string, Search>();
 
-  async has(path: string, project: string, env: Record<string, string>): Promise<boolean> {
-    const way = [path, ...ancestorsOf(path)].filter((step) => isWithin(step, project));
-    const known = await this.searchOf(project, env).repositories;
+  /** Whether a sandbox that writes `project` and the `others` would guard `path`. */
+  async has(path: string, project: string, env: Record<string, string>, others: string[] = []): Promise<boolean> {
+    const folders = [project, ...others];
+    const isOpened = (place: string): boolean => folders.some((folder) => isWithin(place, folder));
+    return this.isGuardedOn([path, ...ancestorsOf(path)].filter(isOpened), folders, env);
+  }
+
+  /** Whether a repository around `path`, or one in `folders`, calls for a guard on it, wherever it lies. */
+  isNamed(path: string, folders: string[], env: Record<string, string>): Promise<boolean> {
+    return this.isGuardedOn([path, ...ancestorsOf(path)], folders, env);
+  }
+
+  private async isGuardedOn(way: string[], folders: string[], env: Record<string, string>): Promise<boolean> {
+    const searches = await Promise.all(folders.map((folder) => this.searchOf(folder, env).repositories));
     const configs = new GitConfigs(env);
-    const elsewhere = way.flatMap((step) => known.get(step) ?? []);
-    for (const repository of new Set([project, ...way.filter(isRepository), ...elsewhere])) {
+    const elsewhere = searches.flatMap((known) => way.flatMap((step) => known.get(step) ?? []));
+    for (const repository of new Set([...folders, ...way.filter(isRepository), ...elsewhere])) {
       const { guarded } = await guardRepository(repository, configs);
-      if (guarded.some((guard) => isWithin(path, guard.path) && isWithin(guard.path, project))) return true;
+      if (guarded.some((guard) => way.includes(guard.path))) return true;
     }
     return false;
   }

@@ -23,7 +23,7 @@ function mountArguments(mounts: Mount[]): string[] {
   const made = mounts.flatMap((mount) => {
     if (mount.kind === "cover") return ["--tmpfs", mount.path];
     if (mount.kind === "link") return ["--symlink", mount.target, mount.path];
-    return [mount.kind === "write" ? "--bind" : "--ro-bind-try", mount.source ?? mount.path, mount.path];
+    return [mount.kind === "read" ? "--ro-bind-try" : "--bind", mount.source ?? mount.path, mount.path];
   });
   // Last, since the mount points below a cover are made in it.
   return [...made, ...mounts.flatMap(({ kind, path }) => (kind === "cover" ? ["--remount-ro", path] : []))];

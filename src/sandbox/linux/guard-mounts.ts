@@ -2,23 +2,16 @@ import { closeSync, constants, fstatSync, mkdirSync, openSync, readFileSync, rmS
 import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import koffi from "koffi";
 import { MOUNT_PROGRAM } from "../../common/own-files.ts";
 import { attempt } from "../../common/problem.ts";
 import type { Guard } from "../git/guards.ts";
 import { entryAt } from "../paths.ts";
+import { tryLock } from "./file-lock.ts";
 import type { Mount, MountPlan } from "./mounts.ts";
 import { childOf, readMountTable, runInMountNamespace } from "./namespaces.ts";
 
 /** Tells git that the directory is its own common directory, as it is without the file. */
 const SELF = "./\n";
-const [LOCK_SHARED, LOCK_EXCLUSIVE, NO_WAIT] = [1, 2, 4];
-
-let flock: ((fd: number, operation: number) => number) | undefined;
-function lock(fd: number, operation: number): boolean {
-  flock ??= koffi.load("libc.so.6").func("int flock(int, int)");
-  return flock(fd, operation | NO_WAIT) === 0;
-}
 
 /** Removes what must not exist and could not be given a placeholder. */
 export function removeForbidden(guarded: Guard[]): void {
@@ -39,7 +32,7 @@ export function holdPlaces(guarded: Guard[]): () => void {
       else if (missing && !entryAt(path)) writeFileSync(path, missing === "commondir" ? SELF : "", { flag: "wx" });
       if (missing !== "commondir") continue;
       const fd = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-      lock(fd, LOCK_SHARED);
+      tryLock(fd, "shared");
       held.set(fd, path);
     } catch {
       // The mount plan then makes the whole directory read-only.
@@ -50,7 +43,7 @@ export function holdPlaces(guarded: Guard[]): () => void {
       const { ino, size } = fstatSync(fd);
       const isOurs = size === SELF.length && entryAt(path)?.ino === ino && readFileSync(fd, "utf8") === SELF;
       // One that cannot be removed is harmless where it is.
-      attempt(() => isOurs && lock(fd, LOCK_EXCLUSIVE) && rmSync(path));
+      attempt(() => isOurs && tryLock(fd, "exclusive") && rmSync(path));
       closeSync(fd);
     }
     held.clear();

@@ -1,10 +1,12 @@
 import { readFileSync, readlinkSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { ancestorsOf, entryAt, isWithin, namesIn, realPath } from "../paths.ts";
 import type { BasePolicy } from "../policy/policy.ts";
 
 export type Mount =
   | { kind: "read" | "write"; path: string; source?: string }
+  /** The person's folder as the project's overlay at `source` shows it, with the secrets masked. */
+  | { kind: "layer"; path: string; source: string }
   /** An empty, read-only folder, apart from what is mounted below it. */
   | { kind: "cover"; path: string }
   | { kind: "link"; path: string; target: string };
@@ -15,6 +17,10 @@ interface MountSources {
   emptyFile: string;
   /** Files to show in place of others. */
   standIns: Map<string, string>;
+  /** By folder, its overlay. */
+  layers: ReadonlyMap<string, string>;
+  /** What stays as it really is, even within one of those. */
+  trusted: string[];
 }
 
 const COVERED = ["/run", "/var/run", "/var/snap", "/mnt/wslg", "/mnt/wsl"];
@@ -29,6 +35,9 @@ function depthOf(path: string): number {
 export class MountPlan {
   private readonly byPath = new Map<string, Mount>();
   private readonly pins = new WeakSet<Mount>();
+
+  /** `masked` is what no layer shows. */
+  constructor(private readonly masked: string[] = []) {}
 
   add(...mounts: Mount[]): void {
     for (const mount of mounts) this.byPath.set(mount.path, mount);
@@ -59,7 +68,36 @@ export class MountPlan {
 
   showsHostFile(path: string): boolean {
     const mount = this.over(path);
+    if (mount?.kind === "layer") return !this.masked.some((secret) => isWithin(path, secret));
     return !mount || ((mount.kind === "read" || mount.kind === "write") && mount.source === undefined);
+  }
+
+  isLayered(path: string): boolean {
+    return this.over(path)?.kind === "layer";
+  }
+
+  /**
+   * Call last. Holds in place the folders of a layer that lead to another mount. Returns each mount that lies in a
+   * layer, parents first, with its place in the overlay.
+   */
+  pinInLayers(): { mount: Mount; place: string }[] {
+    const placeOf = (path: string): string | undefined => {
+      const above = this.over(dirname(path));
+      return above?.kind === "layer" ? join(above.source, relative(above.path, path)) : undefined;
+    };
+    for (const { path } of this.mounts)
+      for (const folder of ancestorsOf(path).reverse()) {
+        const source = this.at(folder) ? undefined : placeOf(folder);
+        // Under a cover, the mount points leave nothing behind in the layer.
+        if (source)
+          this.add(
+            this.masked.includes(folder) ? { kind: "cover", path: folder } : { kind: "layer", path: folder, source },
+          );
+      }
+    return this.mounts.flatMap((mount) => {
+      const place = placeOf(mount.path);
+      return place ? { mount, place } : [];
+    });
   }
 
   isWritable(path: string): boolean {
@@ -100,8 +138,14 @@ function listeningSockets(): string[] {
 
 /** Turns a policy into mounts, but for its guards. */
 export function planMounts(policy: BasePolicy, sources: MountSources): MountPlan {
-  const { homes, writable, readable, hidden } = policy;
-  const plan = new MountPlan();
+  const { homes, writable, hidden } = policy;
+  // A layer shows such a path already, and lets it be written.
+  const isInLayer = (path: string): boolean =>
+    [...sources.layers.keys()].some((folder) => isWithin(path, folder)) &&
+    !policy.secrets.some((secret) => isWithin(path, secret)) &&
+    !entryAt(path)?.isSocket();
+  const readable = policy.readable.filter((path) => !isInLayer(path));
+  const plan = new MountPlan(policy.secrets);
   plan.add(
     ...COVERED.filter((path) => entryAt(path)?.isDirectory()).map((path): Mount => ({ kind: "cover", path })),
     ...["/tmp", "/var/tmp"]
@@ -110,6 +154,10 @@ export function planMounts(policy: BasePolicy, sources: MountSources): MountPlan
     ...[...homes.filter(entryAt), ...readable].map((path): Mount => ({ kind: "read", path })),
     ...writable.map((path): Mount => ({ kind: "write", path })),
   );
+  const layers = [...sources.layers].filter(([path]) => plan.showsHostFile(path) && !plan.isWritable(path));
+  plan.add(...layers.map(([path, source]): Mount => ({ kind: "layer", path, source })));
+  for (const path of sources.trusted)
+    if (plan.isLayered(path) && plan.showsHostFile(path)) plan.add({ kind: "read", path });
 
   const hiddenSet = new Set(hidden);
   const holders = hidden.flatMap((path) => ancestorsOf(path).find((folder) => entryAt(folder)?.isDirectory()) ?? []);
@@ -118,20 +166,24 @@ export function planMounts(policy: BasePolicy, sources: MountSources): MountPlan
   for (const { folder, size } of bySize.sort((a, b) => depthOf(a.folder) - depthOf(b.folder) || a.size - b.size)) {
     const inHome = homes.some((home) => isWithin(folder, home)) && !hidden.some((path) => isWithin(folder, path));
     if (!inHome || size > budget || !plan.showsHostFile(folder) || plan.isWritable(folder)) continue;
+    if (plan.isLayered(folder)) continue;
     budget -= size;
-    plan.add(...rebuild(folder, hiddenSet).filter(({ path }) => !writable.includes(path)));
+    plan.add(...rebuild(folder, hiddenSet).filter(({ path }) => !writable.includes(path) && !plan.isLayered(path)));
   }
 
   const sockets = listeningSockets().filter((path) => !readable.includes(path) && !writable.includes(path));
   for (const path of [...hidden.toSorted((a, b) => depthOf(a) - depthOf(b)), ...sockets]) {
     const entry = entryAt(path);
     if (!entry || entry.isSymbolicLink() || !plan.showsHostFile(path)) continue;
+    // Through an overlay a socket is another file, on which nobody listens.
+    if (plan.isLayered(path)) continue;
     plan.hold(entry.isDirectory() ? { kind: "cover", path } : { kind: "read", path, source: sources.emptyFile });
   }
   for (const path of writable) plan.pinAbove(path);
 
   // In a folder that was not rebuilt, a mount would follow a symlink.
   for (const [path, source] of sources.standIns)
-    if (!plan.showsHostFile(path) || !entryAt(path)?.isSymbolicLink()) plan.add({ kind: "read", path, source });
+    if (!plan.isLayered(path) && (!plan.showsHostFile(path) || !entryAt(path)?.isSymbolicLink()))
+      plan.add({ kind: "read", path, source });
   return plan;
 }

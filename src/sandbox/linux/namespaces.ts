@@ -1,11 +1,15 @@
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
 import { closeSync, fstatSync, openSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import koffi from "koffi";
 import which from "which";
+import { GRAFT_PROGRAM } from "../../common/own-files.ts";
 import { Problem } from "../../common/problem.ts";
 import { SYSTEM_PATH } from "../host-path.ts";
 import { entryAt, namesIn, readText } from "../paths.ts";
+import type { Mount } from "./mounts.ts";
 
 const NS_GET_USERNS = 0xb701;
 const MOUNT_TIMEOUT_MS = 15_000;
@@ -45,6 +49,10 @@ export class Namespaces {
     ];
   }
 
+  get mountDescriptor(): number | undefined {
+    return this.descriptors.get(FILES.mount);
+  }
+
   close(): void {
     for (const fd of this.descriptors.values()) closeSync(fd);
     this.descriptors.clear();
@@ -68,9 +76,9 @@ export function firstProcessInside(bubblewrapPid: number): number {
   return child;
 }
 
-function systemProgram(name: string): string {
+export function systemProgram(name: string): string {
   const path = which.sync(name, { path: SYSTEM_PATH, nothrow: true });
-  if (!path) throw new Problem(`A background tab needs ${name} to enter the sandbox. Install util-linux.`);
+  if (!path) throw new Problem(`Entering the sandbox needs ${name}. Install util-linux.`);
   return path;
 }
 
@@ -108,4 +116,21 @@ export async function runInMountNamespace(pid: number, command: string[], input 
   } finally {
     namespaces?.close();
   }
+}
+
+/**
+ * Adds a tree of mounts, parents first, to a running sandbox. Resolves to whether it is there.
+ * `entry` leads to where their sources are, if that is not the host's own namespace.
+ */
+export async function graft(sandbox: Namespaces, mounts: Mount[], entry?: string[]): Promise<boolean> {
+  const [program = "", ...args] = entry ?? [systemProgram("nsenter"), ...sandbox.options()];
+  const child = spawn(program, [...args, process.execPath, fileURLToPath(GRAFT_PROGRAM)], {
+    env: {},
+    cwd: "/",
+    stdio: ["pipe", "ignore", "ignore", sandbox.mountDescriptor],
+    timeout: MOUNT_TIMEOUT_MS,
+  });
+  child.stdin?.on("error", () => {}).end(JSON.stringify(mounts));
+  const [code] = await once(child, "close");
+  return code === 0;
 }

@@ -4,8 +4,8 @@ import { fileURLToPath } from "node:url";
 import { PROCESS_COMMANDS_PROGRAM } from "../../common/own-files.ts";
 import { shellQuoted } from "../../common/text.ts";
 import type { Launch, PlatformSandbox } from "../platform.ts";
-import { npmSettingsWithoutTokens } from "../policy/npm-settings.ts";
 import type { Policy } from "../policy/policy.ts";
+import { settingsWithoutSecrets } from "../policy/stripped-settings.ts";
 import { ProcessDesk } from "./process-desk.ts";
 import { seatbeltProfile } from "./profile.ts";
 import type { MacSystem } from "./seatbelt.ts";
@@ -46,7 +46,7 @@ function variablesFor({ caches }: Policy, { name, temporary }: MacFolders): Reco
 
 /** No file can be shown in place of another, so npm is told where to look. */
 function provideNpmSettings(policy: Policy, folder: string): Record<string, string> {
-  const [text] = npmSettingsWithoutTokens(policy).values();
+  const [, text] = [...settingsWithoutSecrets(policy)].find(([path]) => path.endsWith("/.npmrc")) ?? [];
   if (text === undefined) return {};
   writeFileSync(join(folder, "npmrc"), text);
   return { NPM_CONFIG_USERCONFIG: join(folder, "npmrc") };

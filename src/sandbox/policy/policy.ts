@@ -36,6 +36,8 @@ export interface BasePolicy {
   writable: string[];
   readable: string[];
   hidden: string[];
+  /** What would be hidden if no path had been opened. */
+  secrets: string[];
   /** The writable folders that may hold repositories. */
   opened: string[];
   /** What will surprise the person and the agent, each as a sentence. */
@@ -49,7 +51,7 @@ export interface Policy extends BasePolicy {
 }
 
 /** These hold other programs' sockets, or the system's controls. */
-const SHARED_PLACES = ["/tmp", "/var/tmp", "/run", "/etc", "/usr"].map(realPath);
+export const SHARED_PLACES = ["/tmp", "/var/tmp", "/run", "/etc", "/usr"].map(realPath);
 export const KERNEL_PLACES = ["/proc", "/sys", "/dev"];
 
 /** All of a policy that does not depend on what the project holds. It costs the same in any. */
@@ -65,9 +67,11 @@ export function planBasePolicy(request: SandboxRequest): BasePolicy {
     ![...own, ...KERNEL_PLACES].some((place) => isWithin(path, place));
   const readable = bothPlaces(request.readablePaths.filter((path) => isGrantable(realPath(path))));
   const extra = bothPlaces(request.writablePaths.filter((path) => isGrantable(realPath(path))));
-  const secrets = [
-    ...new Set([env, ...(request.agentEnvs?.() ?? [])].flatMap((one) => privatePaths(homes, one))),
-  ].filter((path) => !readable.includes(path) && !extra.includes(path));
+  const known = [...new Set([env, ...(request.agentEnvs?.() ?? [])].flatMap((one) => privatePaths(homes, one)))];
+  const chosen = [...readable, ...extra];
+  const secrets = known.filter(
+    (path) => chosen.length === 0 || ![path, realPath(path)].some((one) => chosen.includes(one)),
+  );
 
   const folder = realPath(request.folder);
   const isRedirected = request.wasReal && folder !== request.folder;
@@ -91,6 +95,7 @@ export function planBasePolicy(request: SandboxRequest): BasePolicy {
       (path) => !writable.some((root) => isWithin(path, root)) || entryAt(path)?.isSocket(),
     ),
     hidden: [...new Set([...secrets, ...own])],
+    secrets: [...new Set([...known, ...own])],
     opened: [...new Set([...(project ? [project] : []), ...extra.map(realPath)])],
     warnings: [
       ...[...request.readablePaths, ...request.writablePaths]
@@ -135,21 +140,5 @@ export async function planPolicy(request: SandboxRequest, limits?: SurveyLimits)
     guarded: guarded.filter(({ path }) => !ancestorsOf(path).some((folder) => closed.has(folder))),
     gaps: survey.gaps.filter(matters),
     warnings: [...base.warnings, ...describeLocked(locked)],
-  };
-}
-
-/** Points the package managers at the private caches. */
-export function cacheVariables({ caches, homes }: Policy, env: Record<string, string>): Record<string, string> {
-  const browsers = env.PLAYWRIGHT_BROWSERS_PATH ?? join(homes[0] ?? "/", ".cache", "ms-playwright");
-  return {
-    npm_config_cache: join(caches, "npm"),
-    PIP_CACHE_DIR: join(caches, "pip"),
-    CARGO_HOME: join(caches, "cargo"),
-    GOPATH: join(caches, "go"),
-    GOMODCACHE: join(caches, "go", "pkg", "mod"),
-    GOCACHE: join(caches, "go-build"),
-    YARN_GLOBAL_FOLDER: join(caches, "yarn"),
-    XDG_CACHE_HOME: join(caches, "xdg"),
-    ...(entryAt(browsers) && { PLAYWRIGHT_BROWSERS_PATH: browsers }),
   };
 }

@@ -62,7 +62,7 @@ const BY_VARIABLE: [variable: string, fallback: string, names: string][] = [
     ".config",
     `gcloud gh hub glab-cli git/credentials github-copilot op 1Password Bitwarden rclone sops doctl containers/auth.json
      google-chrome google-chrome-beta chromium BraveSoftware microsoft-edge vivaldi opera mozilla Slack discord Signal
-     anthropic opencode`,
+     anthropic opencode pypoetry/auth.toml`,
   ],
   [
     "XDG_DATA_HOME",
@@ -78,7 +78,7 @@ const POINTING_VARIABLES = `HISTFILE GNUPGHOME XAUTHORITY KUBECONFIG DOCKER_CONF
   CLAUDE_SECURESTORAGE_CONFIG_DIR ANTHROPIC_CONFIG_DIR ANTHROPIC_IDENTITY_TOKEN_FILE CODEX_HOME OPENCODE_CONFIG
   OPENCODE_CONFIG_DIR OPENCODE_DB`;
 /** In the home folder: any program's history, and the copies that Claude Code makes of its settings. */
-const PRIVATE_NAME = /^\..*history|^\.claude\.json\./;
+export const PRIVATE_NAME = /^\..*history|^\.claude\.json\./;
 
 /** Without its capabilities root still owns these. */
 const SYSTEM = ["/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssl/private"];
@@ -110,4 +110,38 @@ export function privatePaths(homes: string[], env: Record<string, string>): stri
   const paths = bothPlaces([...inHomes, ...pointedAt, ...SYSTEM, ...hostKeys].filter((path) => isAbsolute(path)));
   // A history file that is a link to /dev/null must not take /dev/null with it.
   return [...new Set(paths)].filter((path) => !path.startsWith("/dev/") && !homes.includes(path));
+}
+
+const CONTENTS: [place: RegExp, words: string][] = [
+  [
+    /histor|histfile|_sessions$|viminfo|lesshst|shada|atuin|mcfly|PSReadLine|state.(?:ba|z)sh$/i,
+    "the history of what you have typed",
+  ],
+  [/\.ssh$|ssh_host/, "SSH keys, which sign in to your servers and repositories"],
+  [/gnupg$/, "your GPG keys, which sign and decrypt in your name"],
+  [
+    /aws|azure|gcloud|gsutil|boto|s3cfg|\.oci$|doctl|terraform|rclone|vercel|netlify/,
+    "the credentials of your cloud accounts",
+  ],
+  [/kube/, "the credentials of your Kubernetes clusters"],
+  [/docker|containers.auth/, "your sign-ins to container registries"],
+  [
+    /[/\\](?:gh|hub|glab-cli|GitHub CLI)$|git.credential|netrc$/,
+    "the tokens of your accounts on GitHub and other hosts",
+  ],
+  [/npmrc|pypirc|cargo|gem|\.m2|gradle|pypoetry|huggingface/, "your tokens for package registries"],
+  [/claude|codex|gemini|opencode|anthropic|copilot/i, "an AI agent's sign-in and conversations"],
+  [
+    /chrom|mozilla|firefox|brave|edge|vivaldi|opera|safari|librewolf|cookies/i,
+    "a browser's cookies and saved passwords",
+  ],
+  [/password|bitwarden|keyring|kwallet|keychain|vault|sops|pgpass|my\.cnf|shadow/i, "passwords or the keys to them"],
+  [/slack|discord|signal|thunderbird|mail|messages/i, "your messages, and the sign-in to them"],
+];
+
+/** What one of those paths holds, to follow "it holds". Its own name says the most, and else its folder's. */
+export function describePrivate(path: string): string {
+  const byName = (name: string): string | undefined => CONTENTS.find(([place]) => place.test(name))?.[1];
+  const name = `/${basename(path)}`;
+  return byName(name) ?? byName(basename(dirname(path)) + name) ?? "credentials or other private data";
 }

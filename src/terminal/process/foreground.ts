@@ -102,6 +102,16 @@ export class Foreground {
       .at(-1);
   }
 
+  /** For each group of processes that the commands of an agent's shell have started, the first. */
+  get jobs(): ProcessInfo[] {
+    const shellGroup = describeProcess(this.shellPid ?? this.pty.pid)?.group;
+    const pids = this.pidsEndingWithShell().filter((pid) => !this.baseline?.has(pid));
+    const others = pids
+      .flatMap((pid) => describeProcess(pid) ?? [])
+      .filter(({ group, argv }) => group !== shellGroup && argv.length > 0);
+    return others.filter((one) => others.find(({ group }) => group === one.group) === one);
+  }
+
   /** A sandbox adopts every daemon. Without one, those that leave the session also outlive the shell. */
   private pidsEndingWithShell(): number[] {
     const isWrapped = (this.shellPid ?? this.pty.pid) !== this.pty.pid;

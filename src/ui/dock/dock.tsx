@@ -9,6 +9,7 @@ import { chooseFolder, openSettings, usePersisted, useSetting } from "../store.t
 import { hideDock, openTab, toggleDock } from "./dock-actions.ts";
 import { type DockTab, useDockLayout } from "./layout.ts";
 import { useKeys } from "./shortcuts/chords.ts";
+import { BlockedNote } from "./tabs/reach-popover.tsx";
 import { keepTabsSteady } from "./tabs/steady-tabs.ts";
 import { TabStrip } from "./tabs/tab-strip.tsx";
 import { FileChoice } from "./terminal/links.tsx";
@@ -105,7 +106,7 @@ function TabNote({ tab, conversationId }: { tab: DockTab; conversationId: string
     );
   }
   if (tab.kind !== "agent" || !tab.terminal) return null;
-  const { activity, confinement } = tab.terminal;
+  const { activity, confinement, blocked } = tab.terminal;
   if (activity.kind === "exited") {
     return (
       <div className="dock-note">
@@ -114,7 +115,7 @@ function TabNote({ tab, conversationId }: { tab: DockTab; conversationId: string
       </div>
     );
   }
-  if (!confinement.sandboxed || confinement.project) return null;
+  if (!confinement.sandboxed || confinement.project) return blocked && <BlockedNote text={blocked} />;
   return (
     <div className="dock-note">
       The sandbox never makes this folder writable, so the agent cannot change files here.

@@ -89,7 +89,7 @@ export const PAGES: Record<SettingsPage, SettingEntry[]> = {
     {
       key: "codeExecution.writablePaths",
       label: "Extra Writable Paths",
-      help: "Folders that the sandbox may also write, such as ~/.m2. One on each line.",
+      help: "Folders that the sandbox and the file tools may also write. One on each line.",
       placeholder: "None",
     },
     {

@@ -82,7 +82,14 @@ __tandem_receive_command() {
   else
     __tandem_ask_through_file || builtin return 1
   fi
+  [[ ! -e $__tandem_mailbox/remounted ]] || __tandem_reenter_folder
   IFS='' builtin read -r -d '' READLINE_LINE <"$__tandem_mailbox/command"
+}
+
+# The sandbox has a new mount, and a working directory from before would lead underneath it.
+__tandem_reenter_folder() {
+  local OLDPWD
+  builtin cd -- "${PWD-}" 2>/dev/null || :
 }
 
 __tandem_was_sent_input() {

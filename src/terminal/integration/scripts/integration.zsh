@@ -69,7 +69,16 @@ __tandem_receive_command() {
   else
     __tandem_ask_through_file || return 1
   fi
+  [[ ! -e $__tandem_mailbox/remounted ]] || __tandem_reenter_folder
   IFS= builtin read -r -d '' BUFFER <"$__tandem_mailbox/command"
+}
+
+# The sandbox has a new mount, and a working directory from before would lead underneath it.
+__tandem_reenter_folder() {
+  builtin setopt local_options no_auto_pushd
+  local here=$PWD
+  builtin cd -q -- "${OLDPWD:-$here}" 2>/dev/null || :
+  builtin cd -q -- "$here" 2>/dev/null || :
 }
 
 __tandem_was_sent_input() {

@@ -118,6 +118,12 @@ function heading(item: ToolItem): Pick<ToolSummary, "title" | "code" | "isShellR
       const title = [pattern ? "Search" : "List files", count && count + more].filter(Boolean).join(" · ");
       return { title, code: spellOut([pattern, where].filter(Boolean).join("  in  ")), isShellRow: false };
     }
+    case "sandbox_request":
+      return {
+        title: `Ask to ${argument(item, "access") === "write" ? "write" : "read"}`,
+        code: spellOut(argument(item, "path")),
+        isShellRow: false,
+      };
     case "terminal_list":
       return { title: "List terminals", code: "", isShellRow: false };
     default:

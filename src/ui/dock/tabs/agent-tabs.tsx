@@ -1,5 +1,5 @@
 import { Bot, X } from "lucide-react";
-import type { ReactNode } from "react";
+import type { MouseEvent, ReactNode } from "react";
 import type { AgentShellInfo, BackgroundTabInfo, Confinement } from "../../../protocol/terminals.ts";
 import { WatchBell } from "../../chat/watches.tsx";
 import { Tip } from "../../kit/tip.tsx";
@@ -20,22 +20,42 @@ function toneOf(confinement: Confinement): string | undefined {
 function explain(confinement: Confinement): string {
   if (!confinement.sandboxed) return confinement.reason;
   const { project, caveat } = confinement;
-  const writes = project ? `${project} and its own temporary files` : "only its own temporary files";
+  const writes = project
+    ? `${project}, its own temporary files and what you have opened`
+    : "only its own temporary files";
   return `This shell can write ${writes}, and cannot read your credentials. The same holds for what you type here.${caveat ? ` ${caveat}` : ""}`;
 }
 
-/** How a running shell is confined. `note` ends the hover. */
-function ConfinementPill({ confinement, note }: { confinement: Confinement; note: string }): ReactNode {
+interface ConfinementPillProps {
+  confinement: Confinement;
+  /** Ends the hover. */
+  note: string;
+  /** For the pointer, as a tab's buttons are. The strip has a key for it. */
+  onPress?(): void;
+}
+
+/** How a running shell is confined. */
+function ConfinementPill({ confinement, note, onPress }: ConfinementPillProps): ReactNode {
+  const press = (event: MouseEvent): void => {
+    event.stopPropagation();
+    onPress?.();
+  };
   return (
     <Tip text={`${explain(confinement)} ${note}`.trimEnd()}>
-      <span className="pill" data-tone={toneOf(confinement)}>
+      <span className="pill" data-tone={toneOf(confinement)} {...(onPress && { role: "button", onClick: press })}>
         {confinementLabel(confinement)}
       </span>
     </Tip>
   );
 }
 
-export function AgentTab({ shell, selected }: { shell: AgentShellInfo | undefined; selected: boolean }): ReactNode {
+interface AgentTabProps {
+  shell: AgentShellInfo | undefined;
+  selected: boolean;
+  onShowReach(): void;
+}
+
+export function AgentTab({ shell, selected, onShowReach }: AgentTabProps): ReactNode {
   const waitingCommand = shell?.waitingCommand ?? null;
   const status = waitingCommand === null ? shell && statusOf(shell.activity) : waitingStatus(waitingCommand);
   const next = shell?.outOfDate
@@ -57,7 +77,13 @@ export function AgentTab({ shell, selected }: { shell: AgentShellInfo | undefine
       {shell?.hiddenInput && <HiddenInputLock />}
       {status && <TabStatus status={status} />}
       {shell && <WatchBell terminalId={shell.id} />}
-      {shell && <ConfinementPill confinement={shell.confinement} note={next} />}
+      {shell && (
+        <ConfinementPill
+          confinement={shell.confinement}
+          note={`${next} Click for all that it can reach.`.trimStart()}
+          onPress={onShowReach}
+        />
+      )}
       <TabButton icon={X} label="Close terminal" tip="Hide the dock. The shell keeps running." onPress={hideDock} />
     </Tab>
   );

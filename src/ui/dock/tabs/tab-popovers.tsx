@@ -8,7 +8,8 @@ import { Button } from "../../kit/buttons.tsx";
 import { PopoverPanel } from "../../kit/popover.tsx";
 
 interface TabPopoverProps {
-  terminalId: string;
+  /** Null for the Agent tab. */
+  terminalId: string | null;
   title: string;
   className: string;
   onClose(): void;
@@ -16,10 +17,10 @@ interface TabPopoverProps {
 }
 
 /** A small question under a tab. */
-function TabPopover({ terminalId, title, className, onClose, children }: TabPopoverProps): ReactNode {
+export function TabPopover({ terminalId, title, className, onClose, children }: TabPopoverProps): ReactNode {
   const id = useId();
   const [anchor] = useState(() => ({
-    current: document.querySelector(`.tab[data-id="${terminalId}"]`) ?? document.body,
+    current: document.querySelector(terminalId ? `.tab[data-id="${terminalId}"]` : ".agent-tab") ?? document.body,
   }));
   return (
     <Popover.Root open onOpenChange={onClose}>

@@ -7,6 +7,7 @@ import { type DockLayout, selectTab } from "../layout.ts";
 import { holdKeys } from "../type-ahead.ts";
 import { AgentTab, BackgroundTab } from "./agent-tabs.tsx";
 import { integrate, PersonTabs, type TabActions } from "./person-tabs.tsx";
+import { ReachPopover } from "./reach-popover.tsx";
 import { RenamePopover, SharePopover } from "./tab-popovers.tsx";
 
 /** Through changes of the strip's width and the tab's, and clear of the pinned Agent tab. Returns what ends that. */
@@ -30,6 +31,8 @@ export function TabStrip({ tabs, inView }: Pick<DockLayout, "tabs" | "inView">):
   const [question, setQuestion] = useState<{ terminalId: string; program: string }>();
   const [offer, setOffer] = useState<string>();
   const [renamedId, setRenamedId] = useState<string>();
+  const [reachOf, setReachOf] = useState<string>();
+  const [agentShell] = tabs.flatMap((tab) => (tab.kind === "agent" ? (tab.terminal ?? []) : []));
   const whenSharing = useSetting("terminal.whenSharing");
   const personTabs = tabs.flatMap((tab) => (tab.kind === "person" ? tab.terminal : []));
   const offered = personTabs.find(({ id }) => id === offer);
@@ -77,6 +80,7 @@ export function TabStrip({ tabs, inView }: Pick<DockLayout, "tabs" | "inView">):
     else if (event.key === "Enter" || event.key === " ") showTerminal(inView.id);
     else if (event.key === "Delete" && inView.id) void close(inView.id, false);
     else if (event.code === "KeyS" && event.altKey && ownTab) actions.toggleSharing(ownTab);
+    else if (event.code === "KeyS" && event.altKey && inView.kind === "agent") setReachOf(agentShell?.conversationId);
     else if (event.code === "KeyI" && event.altKey && ownTab) integrate(ownTab);
     else if (isText(event) && inView.terminal) {
       holdKeys(event.key);
@@ -97,7 +101,15 @@ export function TabStrip({ tabs, inView }: Pick<DockLayout, "tabs" | "inView">):
       >
         {tabs.map((tab) => {
           const selected = tab === inView;
-          if (tab.kind === "agent") return <AgentTab key="agent" shell={tab.terminal} selected={selected} />;
+          if (tab.kind === "agent")
+            return (
+              <AgentTab
+                key="agent"
+                shell={tab.terminal}
+                selected={selected}
+                onShowReach={() => setReachOf(tab.terminal?.conversationId)}
+              />
+            );
           if (tab.kind === "person") return null;
           return (
             <BackgroundTab key={tab.id} tab={tab.terminal} selected={selected} onClose={() => close(tab.id, false)} />
@@ -107,6 +119,9 @@ export function TabStrip({ tabs, inView }: Pick<DockLayout, "tabs" | "inView">):
         <PersonTabs actions={actions} />
       </div>
       {offered && <SharePopover tab={offered} onClose={() => setOffer(undefined)} />}
+      {agentShell && agentShell.conversationId === reachOf && (
+        <ReachPopover shell={agentShell} onClose={() => setReachOf(undefined)} />
+      )}
       {renamed && <RenamePopover tab={renamed} onClose={() => setRenamedId(undefined)} />}
       {question && (
         <Confirm

@@ -1,0 +1,44 @@
+// Tools need their settings, such as a mirror's address, and must not get the credentials among them.
+import { basename, dirname, join } from "node:path";
+import { readText, realPath } from "../paths.ts";
+import type { BasePolicy } from "./policy.ts";
+
+const SECRET_NAME = /pass|pwd|secret|token|key|credential|auth|user(?:name)?$/i;
+
+function stripNpm(text: string): string {
+  return text.replace(/^.*(?:^|[:\s])(?:_auth|_authToken|_password|key|keyfile)\s*=.*$/gim, "");
+}
+
+/** A comment often holds an earlier password. A profile's properties may have any name. */
+function stripMaven(text: string): string {
+  return text
+    .replace(/<!\[CDATA\[[\s\S]*?\]\]>|<!--[\s\S]*?(?:-->|$)/g, (found) => (found.startsWith("<!--") ? "" : found))
+    .replace(/<servers(?:\s[^>]*)?(?<!\/)>[\s\S]*?(?:<\/servers\s*>|$)/g, "")
+    .replace(/<([\w.-]+)(?:\s[^>]*)?>(?:<!\[CDATA\[[\s\S]*?\]\]>|[^<])*<\/\1\s*>/g, (element, name: string) =>
+      SECRET_NAME.test(name) || name.endsWith(".login") ? "" : element,
+    );
+}
+
+/** A line that ends in a backslash goes on. A value may set further properties, as the JVM's arguments do. */
+function stripGradle(text: string): string {
+  const lines = text.replace(/\\\r?\n[ \t]*/g, "").split(/\r?\n/);
+  const namesIn = (line: string): string[] => line.match(/^\s*[^\s=:]+|(?<=-[DP])[^\s=]+/g) ?? [];
+  return lines
+    .filter((line) => !/^\s*[#!]/.test(line) && !namesIn(line).some((name) => SECRET_NAME.test(name)))
+    .join("\n");
+}
+
+const STRIPPERS = { ".npmrc": stripNpm, ".m2/settings.xml": stripMaven, ".gradle/gradle.properties": stripGradle };
+
+/** By the path of each hidden settings file, what to show in its place. */
+export function settingsWithoutSecrets({ homes, hidden }: Pick<BasePolicy, "homes" | "hidden">): Map<string, string> {
+  const settings = new Map<string, string>();
+  for (const home of homes)
+    for (const [name, strip] of Object.entries(STRIPPERS)) {
+      const path = join(realPath(join(home, dirname(name))), basename(name));
+      const text = hidden.includes(path) && readText(path);
+      // In UTF-16 no pattern would find a secret.
+      if (text && !text.includes("\0")) settings.set(path, strip(text).replace(/:\/\/[^\s/]*@/g, "://"));
+    }
+  return settings;
+}
