@@ -134,3 +134,8 @@ test("a start while the last one is still quitting takes over", async () => {
   expect((await startApp(home)).link).not.toBe(app.link);
   expect(await stopped).toBe(0);
 });
+
+test("the app window may notify without asking, whatever its port", async () => {
+  const { page } = await openAppWindow();
+  expect(await page.evaluate(() => Notification.permission)).toBe("granted");
+});

@@ -37,9 +37,11 @@ function isCompact(item: Item): boolean {
   return item.kind === "user" && compactFocus(item.text) !== undefined;
 }
 
-/** What the person wants kept, if they have asked for a summary and nothing has answered that. */
+/** What the person wants kept, if they have asked for a summary and nothing has answered or overtaken that. */
 export function wantedFocus(history: readonly Item[]): string | undefined {
-  const answered = history.findLastIndex((item) => "step" in item || item.kind === "summary");
+  const answered = history.findLastIndex(
+    (item) => "step" in item || item.kind === "summary" || (item.kind === "news" && item.woke),
+  );
   const messages = history.slice(answered + 1).filter((item) => item.kind === "user");
   const last = messages.at(-1);
   return last && compactFocus(last.text);
