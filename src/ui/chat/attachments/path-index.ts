@@ -1,7 +1,7 @@
 import fuzzysort from "fuzzysort";
 
 /** Of each kind of match, how many are ranked. Ranking a path costs far more than finding it. */
-const RANKED_PER_KIND = 200;
+const RANKED_PER_KIND = 100;
 
 function hasInOrder(text: string, letters: string[], from: number): boolean {
   let at = from - 1;
@@ -33,6 +33,8 @@ export class PathIndex {
   private readonly paths: string[];
   private readonly lowered: string[];
   private readonly nameStarts: number[];
+  /** One more letter can only match some of these. */
+  private last: { sought: string; matches: number[] } | undefined;
 
   /** `lines` has a file on each, those nearest the top first. */
   constructor(lines: string) {
@@ -48,17 +50,31 @@ export class PathIndex {
     if (query === "") return paths.filter((_path, index) => nameStarts[index] === 0).slice(0, limit);
     const sought = query.toLowerCase();
     const letters = [...sought];
-    // So that the thousands of loose matches in a large project cannot crowd out a close one.
+    // In this order: a whole name, a part of a name, a part of a path, letters of a name, letters of a path.
     const kinds: string[][] = [[], [], [], [], []];
-    for (const [index, path] of lowered.entries()) {
-      if (!hasInOrder(path, letters, 0)) continue;
-      const name = nameStarts[index] ?? 0;
-      const at = path.lastIndexOf(sought);
-      const isWholeName = at >= 0 && at <= name && /^[./]?$/.test(path.charAt(at + sought.length));
-      const kind = isWholeName ? 0 : at >= name ? 1 : at >= 0 ? 2 : hasInOrder(path, letters, name) ? 3 : 4;
+    const { last } = this;
+    const matches: number[] = [];
+    for (const index of last && sought.startsWith(last.sought) ? last.matches : lowered.keys()) {
+      const path = lowered[index] as string;
+      const at = path.indexOf(sought);
+      if (at < 0 && !hasInOrder(path, letters, 0)) continue;
+      matches.push(index);
+      const name = nameStarts[index] as number;
+      const inName = at < 0 || at >= name ? at : path.indexOf(sought, name);
+      const end = Math.max(at, inName) + sought.length;
+      const isWholeName = at >= 0 && inName <= name && end > name && "./".includes(path.charAt(end));
+      const kind = isWholeName ? 0 : inName >= 0 ? 1 : at >= 0 ? 2 : hasInOrder(path, letters, name) ? 3 : 4;
       const found = kinds[kind] as string[];
       if (found.length < RANKED_PER_KIND) found.push(paths[index] as string);
     }
-    return fuzzysort.go(query, kinds.flat(), { limit, threshold: 0 }).map(({ target }) => target);
+    this.last = { sought, matches };
+    const best: string[] = [];
+    for (const found of kinds) {
+      if (best.length >= limit) break;
+      best.push(
+        ...fuzzysort.go(query, found, { limit: limit - best.length, threshold: 0 }).map(({ target }) => target),
+      );
+    }
+    return best;
   }
 }
