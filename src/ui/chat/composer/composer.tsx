@@ -195,7 +195,6 @@ export function Composer({ conversation }: { conversation: ConversationInfo }): 
         onKeyDown={onKeyDown}
       />
       <div className="composer-bar">
-        <AttachButton conversationId={id} />
         <Tip text={folder}>
           <button
             type="button"
@@ -209,6 +208,7 @@ export function Composer({ conversation }: { conversation: ConversationInfo }): 
         </Tip>
         <ModelPicker conversation={conversation} />
         <AgentOptions conversationId={id} />
+        <AttachButton conversationId={id} />
         <span className="composer-gap" />
         <ContextMeter conversation={conversation} />
         {/* Each has a place of its own: a turn can end just before a click on Stop. */}
