@@ -56,7 +56,7 @@ test("a command that waits for its card runs where the card says, and the chat s
   await idle();
   expect(["api", "web"].map((name) => existsSync(join(home.path, name, "config.txt")))).toEqual([false, true]);
   await expect.poll(() => state.conversations[0].folder).toBe(join(home.path, "web"));
-  expect((await transcript()).map(({ kind }) => kind)).toEqual(["user", "tool", "tool", "assistant"]);
+  expect((await transcript()).map(({ kind }) => kind)).toEqual(["user", "tool", "tool", "assistant", "changes"]);
   expect(model.requests.at(-1)?.body.messages).toHaveLength(3);
 });
 
