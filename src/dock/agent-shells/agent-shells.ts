@@ -42,6 +42,8 @@ export interface AgentShell {
   /** The granted paths that it has. More can be added while it runs, and none taken away. */
   grants: OpenedPath[];
   widen: Confined["widen"];
+  /** A granted path that takes a new shell. */
+  couldNotOpen?: string;
   sandbox: Confined["sandbox"];
   workplace: Workplace;
   /** Resolves to false if a guard on git's files has gone for good. */
@@ -178,7 +180,8 @@ export class AgentShells {
   }
 
   isOutOfDate(shell: AgentShell): boolean {
-    return this.needsReplacing(shell) || this.grantsLackedBy(shell).length > 0;
+    // A new grant is no reason by itself: the next command tries to add it to the running shell.
+    return this.needsReplacing(shell) || this.grantsLackedBy(shell).some(({ path }) => path === shell.couldNotOpen);
   }
 
   close(conversationId: string): Promise<void> {
@@ -209,12 +212,15 @@ export class AgentShells {
   }
 
   private async widen(shell: AgentShell): Promise<void> {
-    for (const grant of this.needsReplacing(shell) ? [] : this.grantsLackedBy(shell)) {
+    for (const grant of this.isOutOfDate(shell) ? [] : this.grantsLackedBy(shell)) {
       await shell.terminal.awaitStartUp(this.disposal.signal);
       // So that the folder counts as an agent's before anything can be left in it.
       this.hostEnvironment(shell.workplace, {});
       const grants = [...shell.grants, grant];
-      if (!(await shell.widen(grants, grant.path))) return;
+      if (!(await shell.widen(grants, grant.path))) {
+        shell.couldNotOpen = grant.path;
+        return;
+      }
       shell.grants = grants;
       shell.terminal.emit("change");
     }

@@ -144,6 +144,17 @@ test("a folder above the project takes a new shell, and the old one's jobs run o
   expect(dock.shells.background.all.map(({ terminal }) => terminal.commandsRunning)).toEqual([["sleep 600"]]);
 });
 
+test("a grant made in another conversation leaves a running program open to input", async () => {
+  const { dock, home, begin, call, run } = open("mkdir lib");
+  await begin("echo ready; read answer", "ready");
+  const holders = { conversation: "another", project: home.project };
+  dock.shells.grants.add({ path: join(home.path, "lib"), access: "write" }, "project", holders);
+  expect(await call("terminal_send", { text: "yes", keys: ["Enter"], wait_seconds: 30 })).toMatchObject({
+    exit_code: 0,
+  });
+  expect(await run("touch ../lib/a && echo $answer")).toMatchObject(finished("yes"));
+});
+
 test("the file tools follow the settings' extra paths, but for the credentials in them", async () => {
   const paths = { sandbox: false, readablePaths: ["~/docs", "~/.config", "~/app"], writablePaths: ["~/out", "~"] };
   const { status, call, home } = open(
