@@ -49,10 +49,14 @@ test("a search shows no secret, and nothing from outside the folder", async () =
   home.write("elsewhere/a.txt", "needle outside");
   symlinkSync("../elsewhere", join(home.project, "link"));
   symlinkSync("../elsewhere/a.txt", join(home.project, "file-link"));
-  expect(await call("file_search", { pattern: "(?i)needle" })).toMatchObject({
-    text: ".env:1:NEEDLE_PASSWORD=[masked by Tandem]\nkey.pem:2:[masked by Tandem]\nkey.pem:3:[masked by Tandem]",
-    masked: 3,
-  });
+  const line = ".env:1:NEEDLE_PASSWORD=[masked by Tandem]";
+  expect(await call("file_search", { pattern: "(?i)needle" })).toMatchObject({ text: line, masked: 1 });
+  for (const pattern of ["PASSWORD=.*", "^", "hunter|NEEDLE"])
+    expect(await found({ pattern, path: ".env" })).toBe(line);
+  // A right guess at a secret gets the same answer as a wrong one.
+  for (const other of ["", "|masked", "|=$", "|=.", "|(?-u:\\xff)"])
+    for (const guess of ["=hu", "=xx"])
+      expect(await found({ pattern: guess + other, path: ".env" }), guess + other).toBe("");
   expect(await found({})).toBe(".env\nkey.pem");
   for (const path of ["link", "..", "file-link"])
     expect(await call("file_search", { pattern: "needle", path })).toMatchObject({ reason: "outside", text: "" });

@@ -38,6 +38,13 @@ interface Match {
   column: number;
 }
 
+interface Hit extends Match {
+  name: string;
+  /** The line as it is shown. */
+  text: string;
+  hasSecret: boolean;
+}
+
 interface Found {
   rows: string[];
   end: WalkEnd;
@@ -187,17 +194,46 @@ export class FileSearch {
       return true;
     });
     const masker = newMasker(this.deps);
-    const rows: string[] = [];
+    const hits: Hit[] = [];
     for (const name of [...byFile.keys()].sort()) {
       walk.signal?.throwIfAborted();
-      const lines = await linesOf(join(walk.folder, name), masker);
-      for (const { line, column } of byFile.get(name) ?? []) {
-        const text = lines[line - 1];
-        if (text !== undefined) rows.push(`${masker.text(show(name))}:${line}:${excerptOf(text, column)}`);
+      const { plain, shown } = await linesOf(join(walk.folder, name), masker);
+      for (const match of byFile.get(name) ?? []) {
+        const text = shown[match.line - 1];
+        if (text === undefined) continue;
+        hits.push({ ...match, name, text, hasSecret: text.includes(MASK) && text !== plain[match.line - 1] });
       }
     }
+    const rows = (await outsideSecrets(walk, `--regexp=${pattern}`, hits)).map(
+      ({ name, line, column, text }) => `${masker.text(show(name))}:${line}:${excerptOf(text, column)}`,
+    );
     return { rows, end };
   }
+}
+
+/**
+ * A line with a secret stays only if the pattern matches beside its masks, or a pattern could ask for the secret letter
+ * by letter. A match on a mask's own words must not count either, since "secret's start|masked" would do the same.
+ */
+async function outsideSecrets(walk: Walk, patternOption: string, hits: Hit[]): Promise<Hit[]> {
+  const doubtful = hits.filter(({ hasSecret }) => hasSecret);
+  if (doubtful.length === 0) return hits;
+  // Bytes that are not UTF-8 stand for each mask: "." stops at them, and a match that holds one can be told.
+  const lines = Buffer.from(doubtful.map(({ text }) => `${text}\n`).join("")).toString("latin1");
+  const input = Buffer.from(lines.replaceAll(MASK, "\xff".repeat(MASK.length)), "latin1");
+  const options = ["--only-matching", "--line-number", "--column", "--no-filename", "--text", "--encoding=none"];
+  const columns = new Map<Hit | undefined, number>();
+  const run = { options: [...options, "--crlf", patternOption], target: "-", input, recordEnd: "\n" };
+  await ripgrep(walk, run, (record) => {
+    const [line, column] = record.split(":", 2).map(Number);
+    const hit = doubtful[Number(line) - 1];
+    if (column && !record.includes("\ufffd") && !columns.has(hit)) columns.set(hit, column);
+    return true;
+  });
+  return hits.flatMap((hit) => {
+    const column = hit.hasSecret ? columns.get(hit) : hit.column;
+    return column ? { ...hit, column } : [];
+  });
 }
 
 function mayShow({ hidden }: Walk, path: string): boolean {
@@ -208,17 +244,18 @@ function mayShow({ hidden }: Walk, path: string): boolean {
  * Read as any file is, for two reasons: a sandboxed program can swap a folder for a symlink while ripgrep walks,
  * and a line of a private key is known for one only by the lines around it.
  */
-async function linesOf(path: string, { isOn }: Masker): Promise<string[]> {
+async function linesOf(path: string, { isOn }: Masker): Promise<{ plain: string[]; shown: string[] }> {
   const file = await readPinned(path).catch(() => undefined);
   const decoded = file && (await decodeText(file.bytes));
-  if (!decoded) return [];
+  if (!decoded) return { plain: [], shown: [] };
   const text = withLineFeeds(decoded.text);
-  return isOn ? maskedLines(text, kindOfFile(path)) : text.split("\n");
+  const plain = text.split("\n");
+  return { plain, shown: isOn ? await maskedLines(text, kindOfFile(path)) : plain };
 }
 
 function adviceOn(end: WalkEnd, truncated: boolean, count: number): string | undefined {
   if (end === "timed-out") return `The search was ended after ${SEARCH_DEADLINE_MS / 1000} s. Give a narrower path.`;
   if (truncated) return "There are more. Narrow the search with path, glob or the pattern.";
   if (count > 0) return undefined;
-  return `Nothing matches. Ignored files are not searched, nor is the text of binary ones and those over ${megabytes(MAX_FILE_BYTES)}.`;
+  return `Nothing matches. Ignored files and masked secrets are not searched, nor is the text of binary ones and those over ${megabytes(MAX_FILE_BYTES)}.`;
 }

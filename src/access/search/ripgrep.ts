@@ -22,6 +22,14 @@ export interface Walk {
   signal?: AbortSignal;
 }
 
+interface Run {
+  options: string[];
+  target?: string;
+  /** What the target "-" holds. */
+  input?: Buffer;
+  recordEnd: RegExp | string;
+}
+
 export type WalkEnd = "complete" | "enough" | "timed-out";
 
 function exclusionsFor({ folder, hidden }: Walk): string[] {
@@ -43,7 +51,7 @@ function explain(complaint: string): string {
  */
 export async function ripgrep(
   walk: Walk,
-  { options, target = ".", recordEnd }: { options: string[]; target?: string; recordEnd: RegExp | string },
+  { options, target = ".", input, recordEnd }: Run,
   take: (record: string) => boolean,
 ): Promise<WalkEnd> {
   const { rgPath } = await import("@vscode/ripgrep").catch((error: unknown) => {
@@ -54,11 +62,12 @@ export async function ripgrep(
   const child = spawn(rgPath, [...USUAL_OPTIONS, ...QUIET_OPTIONS, ...options, ...exclusionsFor(walk), "--", target], {
     cwd: walk.folder,
     env: { HOME, XDG_CONFIG_HOME, USERPROFILE },
-    stdio: ["ignore", "pipe", "pipe"],
     timeout: SEARCH_DEADLINE_MS,
     signal: walk.signal,
     windowsHide: true,
   });
+  // It may end before it has read all, and its exit then says why.
+  child.stdin.on("error", () => {}).end(input);
   let [unfinished, complaint, hasEnough] = ["", "", false];
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
     complaint = cut(complaint + text, MAX_ERROR_CHARS);
