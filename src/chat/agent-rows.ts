@@ -41,7 +41,9 @@ export class AgentRows {
     switch (event.type) {
       case "text":
       case "plan":
+        return transcript.put(event.item);
       case "summary":
+        access.notes.forgetTold(context.conversation.id);
         return transcript.put(event.item);
       case "usage":
         return context.onUsage?.(event.usage);

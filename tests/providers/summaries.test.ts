@@ -8,15 +8,17 @@ import { connectWindow } from "../support/window-client.ts";
 const lastSent = (model) => JSON.stringify(model.requests.at(-1).body);
 
 test("one long turn is summarised as it goes, keeps its request, and is never refused", async () => {
-  const files = { "api/log.txt": Array.from({ length: 700 }, (_, line) => `entry number ${line}`).join("\n") };
+  const log = Array.from({ length: 700 }, (_, line) => `entry number ${line}`).join("\n");
+  const files = { "api/logs/log.txt": log, "api/logs/AGENTS.md": "Never edit a log." };
   const { model, ask } = await startWith(SONNET, undefined, { files, settings: { models: { contextTokens: 20_000 } } });
-  const read = { ...use("file_read", { path: "log.txt" }), thinks: true };
+  const read = { ...use("file_read", { path: "logs/log.txt" }), thinks: true };
   model.play(...Array(12).fill(read), say("Read."));
   const items = await ask("Read it, in French");
   expect(items.filter(({ kind }) => kind === "tool")).toHaveLength(12);
   expect(model.summaries.requests.length).toBeGreaterThan(0);
   expect(model.summaries.requests.length).toBeLessThan(5);
   expect(lastSent(model)).toMatch(/A summary\..*Read it, in French.*entry number 699/);
+  expect(items.filter(({ outcome }) => outcome?.result.notes)).toHaveLength(1 + model.summaries.requests.length);
   expect([items.at(-1).text, model.dropped]).toEqual(["Read.", []]);
 });
 

@@ -40,8 +40,7 @@ export class ProjectNotes {
 
   /** The notes from the repository's root down to the conversation's folder. A turn begins with them. */
   async forTurn(conversation: Workplace): Promise<string[]> {
-    // An earlier turn's results may be cut or summarised by now.
-    this.told.delete(conversation.id);
+    this.forgetTold(conversation.id);
     const folder = this.folderOf(conversation);
     const top = gitDirectoryOf(folder)?.top ?? folder;
     const notes: string[] = [];
@@ -52,6 +51,11 @@ export class ProjectNotes {
       notes.push(introduce(what, await this.files.read(reader, path, WHOLE)));
     }
     return notes.filter(Boolean);
+  }
+
+  /** Call when the results that brought notes may have been cut or summarised, so that they come again. */
+  forgetTold(conversationId: string): void {
+    this.told.delete(conversationId);
   }
 
   /** Carries out a call on a file. Its result brings the notes between the folder and that file, once in a turn. */
