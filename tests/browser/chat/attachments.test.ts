@@ -8,7 +8,7 @@ import { matching } from "../../support/dock.ts";
 import { makeHome } from "../../support/home.ts";
 import { everyProvider, SONNET, switchTo } from "../../support/models/app.ts";
 import { IMAGE_PARTS, png, userParts } from "../../support/models/images.ts";
-import { say, startModelServer, use } from "../../support/models/server.ts";
+import { latch, say, startModelServer, use } from "../../support/models/server.ts";
 import { connectWindow } from "../../support/window-client.ts";
 
 const FILES = {
@@ -134,6 +134,26 @@ test("what cannot be sent is named, and the draft stays", async () => {
   await textOf(transcript).toContain("did not take an image for this model");
   await expect.poll(() => message.inputValue()).toBe("Ask @sam about @Makefile and @../.bashrc, please");
   await chipsOf(page).toContain("wide.png · 2000 × 500");
+});
+
+test("a queued image returns to the box on Stop, and reaches the model when it is sent again", async () => {
+  const { page, message, button, model, ask, transcript } = await openTandem({ files: FILES });
+  model.play(say("Working", latch().opened), say("Seen."));
+  await ask("Start");
+  await textOf(transcript).toContain("Working");
+  await pick(page, "shot.png", png(50, 40));
+  await message.fill("Like @Makefile here");
+  const chips = "shot.png · 50 × 40 Makefile · 1 line";
+  await chipsOf(page).toBe(chips);
+  await message.press("Enter");
+  await page.getByRole("region", { name: "Queued" }).waitFor();
+  await chipsOf(page).toBe("");
+  await button("Stop").click();
+  await chipsOf(page).toBe(chips);
+  expect([await message.inputValue(), model.requests.length]).toEqual(["Like @Makefile here", 1]);
+  await message.press("Enter");
+  await textOf(transcript).toContain("Seen.");
+  expect(JSON.stringify(model.requests[1].body).match(/image\/png|1\\tall:/g)).toEqual(["image/png", "1\\tall:"]);
 });
 
 test("@ offers folders, and a terminal only while it is shared", async () => {
