@@ -98,6 +98,12 @@ export class Access {
     this.agentSetUps = new AgentSetUps(join(recordsFolder, "agent-set-ups"));
   }
 
+  /** Whether an agent may still hear of a command in this tab of the person's: it is shared, or was opened for that command. */
+  mayHearOf(conversationId: string, { terminalId, commandId }: { terminalId: string; commandId: string }): boolean {
+    const lent = this.newTabs.find(conversationId, terminalId);
+    return lent?.command.id === commandId || this.deps.tabs.grantFor(terminalId) !== undefined;
+  }
+
   async list({ conversation }: Pick<Caller, "conversation">): Promise<ListResult> {
     const panes = this.objectToTmux() ? [] : await this.deps.tmux.panes();
     const terminals = listTabs(this.deps, conversation).map((tab) => ({

@@ -127,6 +127,7 @@ export class Turns extends EventEmitter<{ change: [conversationId: string]; usag
     conversations.update(conversationId, { updatedAt: Date.now() });
     const folder = this.folderOf(conversations.get(conversationId));
     transcript.addMessage({ ...earlier, id: messageId, text, replaces, folder, briefing: undefined });
+    this.deps.access.watches.keepOnly(conversationId, transcript.current);
     if (hadActed) transcript.put({ kind: "note", id: randomUUID(), text: EDITED });
     beforeTurn();
     this.resume(conversationId);
@@ -269,12 +270,14 @@ export class Turns extends EventEmitter<{ change: [conversationId: string]; usag
     if (wakes && this.wakes.wake(conversationId)) this.resume(conversationId);
   }
 
-  /** What a turn begins with. What may be a slash command goes with no other message. */
+  /** What a turn begins with. What may be a slash command goes with no other message, and would leave a wake unanswered. */
   private deliverOpening(conversation: Conversation): void {
     const messages = this.inbox.messages(conversation.id);
     const command = messages.findIndex(({ text }) => isSlashCommand(text));
     const later: Item[] = command < 0 ? [] : messages.slice(Math.max(1, command));
-    this.inbox.deliver(conversation.id, this.folderOf(conversation), (item) => !later.includes(item));
+    const waits = (item: Item): boolean =>
+      later.includes(item) || (command === 0 && item.kind === "news" && item.wakes === true);
+    this.inbox.deliver(conversation.id, this.folderOf(conversation), (item) => !waits(item));
   }
 
   private offerNews(conversationId: string): void {

@@ -81,6 +81,46 @@ test("an end during a turn is read at the next step, unless a result has told of
   expect([model.requests.length, await woken()]).toEqual([8, 0]);
 });
 
+test("a command in a tab that was opened for it wakes the agent, though that tab is not shared", async () => {
+  const { model, send, go, state, calls, idle, lastRow } = await startBuiltIn();
+  model.play(use("terminal_run", { terminal: "new", command: GATED, wait_seconds: 0 }), say("Started."), say("Awake."));
+  await send("push");
+  await expect.poll(() => state.approvals).toHaveLength(1);
+  await calls.answerApproval({ approvalId: state.approvals[0].id, approved: true });
+  await idle();
+  go();
+  await expect.poll(lastRow).toMatchObject({ text: "Awake." });
+  expect(JSON.stringify(model.requests.at(-1)?.body)).toMatch(/exit code 1.*broken/);
+});
+
+test("a wake outlasts a queued /compact, and an edit ends the watches that it replaces", async () => {
+  const { model, send, ask, go, state, calls, conversationId, idle, lastRow, woken } = await startBuiltIn();
+  const held = latch();
+  model.summaries.answer = () => say("A summary.");
+  model.play(run(GATED, 0), say("Started.", held.opened), say("Awake."));
+  await send("build");
+  await expect.poll(lastRow).toMatchObject({ text: "Started." });
+  await send("/compact");
+  go();
+  await expect.poll(() => state.watches).toEqual([]);
+  held.open();
+  await expect.poll(lastRow).toMatchObject({ text: "Awake." });
+  expect(JSON.stringify(model.requests.at(-1)?.body)).toMatch(/A summary\..*exit code 1.*That woke you/);
+  await idle();
+
+  model.play(use("terminal_watch", { until: "kept" }), say("One."));
+  await ask("watch this");
+  model.play(use("terminal_watch", { until: "gone" }), run(GATED, 0), say("Two."), say("Other."));
+  const { id: replaces } = (await ask("and that")).findLast(({ kind }) => kind === "user");
+  expect(state.watches).toHaveLength(3);
+  await calls.editMessage({ conversationId, messageId: "edit", replaces, text: "never mind" });
+  await idle();
+  expect(state.watches).toMatchObject([{ until: "kept" }]);
+  go();
+  await expect.poll(lastRow).toMatchObject({ kind: "news", exitCode: 1 });
+  expect(await woken()).toBe(1);
+});
+
 test("an agent that speaks ACP is woken by its command and by its watch", async () => {
   const { play, home, heard, prompted, idle } = await startPlain();
   const command = `until [ -e first ]; do sleep 0.05; done; echo warning: slow; ${GATED}`;

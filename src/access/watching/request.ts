@@ -34,15 +34,13 @@ function objectToWaking({ canBeWoken, settings, stop }: Call): Refusal | undefin
 function watchForPattern(call: Call, target: Target, until: string): string | Refusal {
   if (target.terminal.hasExited) return { kind: "terminal-ended" };
   if (new OutputSearch(until, 0, () => undefined).backtracks()) return { kind: "slow-pattern" };
-  return call.watches.addForPattern(call.conversation.id, target, until) ?? "the pattern";
+  return call.watches.addForPattern(call, target, until) ?? "the pattern";
 }
 
 function watchForEnd(call: Call, target: Target): string | Refusal {
   const command = findUnfinished(call, target);
   if ("kind" in command) return command;
-  return (
-    call.watches.addForEnd(call.conversation.id, target, command) ?? `the end of ${quoteMasked(call, command.text)}`
-  );
+  return call.watches.addForEnd(call, target, command) ?? `the end of ${quoteMasked(call, command.text)}`;
 }
 
 /** One that has only just ended counts, if the agent does not know that. */

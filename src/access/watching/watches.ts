@@ -15,7 +15,8 @@ import { Lookout } from "./lookout.ts";
 const POLL_MS = 100;
 const SHOWN_COMMAND_CHARS = 300;
 
-type Watch = { id: string; conversationId: string; target: Target; isAskedFor: boolean } & (
+/** `itemId` is the row of the call that began it. */
+type Watch = { id: string; conversationId: string; itemId: string; target: Target; isAskedFor: boolean } & (
   | { command: Command }
   | { until: string; lookout: Lookout }
 );
@@ -60,27 +61,29 @@ export class Watches extends EventEmitter<WatchEvents> {
     if (watch || isOwn) unattended.watch(conversationId, watch?.target ?? target, command);
     const mayWake = call.canBeWoken && !call.stop?.aborted && settings.values["codeExecution.wakeAgent"];
     if (!watch && isOwn && mayWake && !this.dismissed.has(command))
-      this.add({ id: randomUUID(), conversationId, target, command, isAskedFor: false });
+      this.add({ id: randomUUID(), conversationId, itemId: call.itemId, target, command, isAskedFor: false });
   }
 
-  addForEnd(conversationId: string, reached: Target, command: Command): Refusal | undefined {
+  addForEnd({ conversation, itemId }: Call, reached: Target, command: Command): Refusal | undefined {
+    const conversationId = conversation.id;
     const earlier = this.findForEnd(conversationId, command);
     if (earlier) this.remove(earlier);
     else if (this.isFull(conversationId)) return { kind: "too-many-watches" };
     const target = whileReadable(this.deps.tabs, reached);
     this.deps.unattended.watch(conversationId, target, command);
-    this.add({ id: randomUUID(), conversationId, target, command, isAskedFor: true });
+    this.add({ id: randomUUID(), conversationId, itemId, target, command, isAskedFor: true });
     return undefined;
   }
 
-  addForPattern(conversationId: string, reached: Target, until: string): Refusal | undefined {
+  addForPattern({ conversation, itemId }: Call, reached: Target, until: string): Refusal | undefined {
+    const conversationId = conversation.id;
     const { terminal } = reached;
     const isSame = (one: Watch): boolean => one.target.terminal === terminal && "until" in one && one.until === until;
     if (this.of(conversationId).some(isSame)) return undefined;
     if (this.isFull(conversationId)) return { kind: "too-many-watches" };
     const lookout = new Lookout(terminal, until, this.unreadIn(reached, conversationId), () => newMasker(this.deps));
     const target = whileReadable(this.deps.tabs, reached);
-    this.add({ id: randomUUID(), conversationId, target, until, lookout, isAskedFor: true });
+    this.add({ id: randomUUID(), conversationId, itemId, target, until, lookout, isAskedFor: true });
     return undefined;
   }
 
@@ -93,6 +96,11 @@ export class Watches extends EventEmitter<WatchEvents> {
 
   stopAll(conversationId: string): void {
     for (const watch of this.of(conversationId)) this.lapse(watch, "stopped");
+  }
+
+  /** Ends those whose calls an edit has replaced. The agent no longer knows of them, so it is not told. */
+  keepOnly(conversationId: string, rows: readonly { id: string }[]): void {
+    for (const watch of this.of(conversationId)) if (!rows.some(({ id }) => id === watch.itemId)) this.drop(watch);
   }
 
   /** What this conversation's agent has yet to hear of its watches and commands. Each thing is given once. */
@@ -150,11 +158,15 @@ export class Watches extends EventEmitter<WatchEvents> {
     this.emit("change");
   }
 
-  private lapse(watch: Watch, why: Lapse): void {
-    const { conversationId, target } = watch;
+  private drop(watch: Watch): void {
     this.remove(watch);
     if ("command" in watch && watch.command.owner === "person")
-      this.deps.unattended.attend(conversationId, watch.command);
+      this.deps.unattended.attend(watch.conversationId, watch.command);
+  }
+
+  private lapse(watch: Watch, why: Lapse): void {
+    const { conversationId, target } = watch;
+    this.drop(watch);
     const until = "until" in watch ? watch.until : undefined;
     if (watch.isAskedFor) this.emit("lapsed", conversationId, { terminal: target.id, until }, why);
   }

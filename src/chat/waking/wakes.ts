@@ -55,10 +55,10 @@ export class Wakes {
 
   /** Takes back news that has waited for a step, if the agent has since had the result or may no longer read the tab. */
   withdrawStale(conversationId: string): void {
-    const { conversations, dock } = this.deps;
+    const { conversations, dock, access } = this.deps;
     const { items } = conversations.transcript(conversationId);
-    const isUnshared = ({ place, terminalId }: NewsItem): boolean =>
-      place === "shared" && dock.launcher.hasOpened(terminalId) && !dock.tabs.grantFor(terminalId);
+    const isUnshared = (news: NewsItem): boolean =>
+      news.place === "shared" && dock.launcher.hasOpened(news.terminalId) && !access.mayHearOf(conversationId, news);
     const isKnown = ({ event, commandId }: NewsItem): boolean =>
       event === "ended" && items.some((item) => isResultOf(item, commandId));
     this.inbox.withdraw(conversationId, (item) => item.kind === "news" && (isUnshared(item) || isKnown(item)));
