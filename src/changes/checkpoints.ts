@@ -21,6 +21,11 @@ export interface Place {
   env: Record<string, string>;
 }
 
+/** One that no agent could have left in these folders. */
+export function findHostGit(env: Place["env"], writable: string[]): Promise<string | null> {
+  return which("git", { path: withHostPath(env, writable).PATH, nothrow: true });
+}
+
 /** The checkpoints of every folder, each in a store of its own under `home`. */
 export class Checkpoints {
   private readonly recorders = new Map<string, { recorder: Recorder; idleTimer: NodeJS.Timeout }>();
@@ -46,7 +51,7 @@ export class Checkpoints {
     if (known) return known;
     let git: string | null = null;
     const findGit = async (): Promise<string> => {
-      git ??= await which("git", { path: withHostPath(env, [folder]).PATH, nothrow: true });
+      git ??= await findHostGit(env, [folder]);
       if (!git) throw new Problem("git is not installed, or not on the PATH");
       return git;
     };

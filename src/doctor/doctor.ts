@@ -18,6 +18,7 @@ const SECTIONS: Record<string, () => Promise<Check>> = {
   Window: async () => (await import("./window.ts")).checkWindow,
   "Shells and integration": async () => (await import("./shells.ts")).checkShells,
   Sandbox: async () => (await import("./sandbox.ts")).checkSandbox,
+  Checkpoints: async () => (await import("./checkpoints.ts")).checkCheckpoints,
   Providers: async () => (await import("./providers.ts")).checkProviders,
 };
 

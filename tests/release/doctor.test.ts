@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "libsql";
 import { expect, test } from "vitest";
@@ -35,6 +35,7 @@ test.each(["bash", "zsh", "fish"])("a sound system with %s has no fault, and is 
   expect(report.Window).toMatch(/note {2}There is no display[\s\S]*ok +The window is \S+ \(Chromium \d+/);
   expect(report.Shells).toMatch(new RegExp(`ok +Your shell, /bin/${shell},.*\n +ok +The agent's shell, \\S+bash,`));
   expect(report.Sandbox).toMatch(/ok +A command could write its project folder, but not/);
+  expect(report.Checkpoints).toMatch(/ok +\S+git can store a checkpoint/);
   expect(report.Providers).toMatch(/^Providers\n +note +No model is connected.*\n.*$/);
   expect(readdirSync(home.data, { recursive: true })).toEqual(["run"]);
   // fish makes a folder of its own there, named for the user.
@@ -57,6 +58,21 @@ test("what is merely absent or turned off is a note", async () => {
   expect(report.code).toBe(0);
   expect(report.Shells).toMatch(/note +Your shell, \S+dash, has no integration[\s\S]*note +Code execution is off/);
   expect(report.Sandbox).toMatch(/note .*turned off/);
+});
+
+test("a missing git is a note, and one that does not work a fault", async () => {
+  const options = {
+    settings: { codeExecution: { sandbox: false } },
+    files: { ".bashrc": "PATH=~/bin", ".profile": "PATH=~/bin" },
+  };
+  const broken = homeWithPrograms({ git: "echo 'no developer tools' >&2; exit 1" }, options);
+  expect((await doctor(broken)).Checkpoints).toMatch(/FAULT \S+git cannot store a checkpoint .*no developer tools/);
+  const home = makeHome(options);
+  home.env.PATH = join(home.path, "bin");
+  mkdirSync(home.env.PATH);
+  for (const name of readdirSync("/usr/bin").filter((one) => one !== "git"))
+    symlinkSync(join("/usr/bin", name), join(home.env.PATH, name));
+  expect((await doctor(home)).Checkpoints).toMatch(/note +git is not installed.*cannot be undone/);
 });
 
 test("one run names every fault", async () => {
