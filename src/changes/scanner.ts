@@ -69,8 +69,8 @@ interface Surroundings {
   top: string | undefined;
 }
 
-function leftOut(why: LeftOut["why"], stamp?: string): Node {
-  return { state: { kind: "left-out", why, stamp }, stamp: "" };
+function leftOut(why: LeftOut["why"], stats?: Stats, stamp?: string): Node {
+  return { state: { kind: "left-out", why, stamp }, stamp: "", identity: stats && identityOf(stats) };
 }
 
 /** Keeps the latest checkpoint of one folder, and takes the next. */
@@ -126,7 +126,7 @@ export class Scanner {
       this.watch.stop();
       throw error;
     }
-    const changes = old ? [...differences(old, this.root, nextMoment())] : [];
+    const changes = old ? differences(old, this.root, nextMoment()) : [];
     for (const { key, before, after } of changes)
       if (before.kind === "folder" && after.kind !== "folder") this.watch.remove(key);
     return changes;
@@ -164,9 +164,10 @@ export class Scanner {
     let names: Key[];
     try {
       this.watch.add(key, path, stats.dev === pass.device);
-      names = readdirSync(path, "latin1");
+      // It may be a symlink by now, and the names behind that would be told to the agent.
+      names = this.disk.inFolder(key, (at) => readdirSync(at("."), "latin1"));
     } catch (error) {
-      return codeOf(error) === "ENOENT" ? undefined : leftOut("unreadable");
+      return codeOf(error) === "ENOENT" ? undefined : leftOut("unreadable", stats);
     }
     const folder = this.disk.readablePathOf(key);
     const isRepository = names.includes(".git");
@@ -183,7 +184,15 @@ export class Scanner {
       if (child) children.set(name, child);
     }
     const state = { kind: "folder", mode: stats.mode & 0o7777 } as const;
-    return { state, stamp, children, rules: source, files: pass.files - files, bytes: pass.bytes - bytes };
+    return {
+      state,
+      stamp,
+      identity: stamp,
+      children,
+      rules: source,
+      files: pass.files - files,
+      bytes: pass.bytes - bytes,
+    };
   }
 
   private async scanEntry(
@@ -193,8 +202,6 @@ export class Scanner {
     around: Surroundings,
     pass: Pass,
   ): Promise<Node | undefined> {
-    if (nameOf(key).toLowerCase() === ".git") return leftOut("repository");
-    if (this.hidden.has(key)) return leftOut("private");
     let stats: Stats | undefined;
     try {
       stats = lstatSync(this.disk.pathOf(key), { throwIfNoEntry: false });
@@ -202,6 +209,8 @@ export class Scanner {
       return leftOut("unreadable");
     }
     if (!stats) return undefined;
+    if (nameOf(key).toLowerCase() === ".git") return leftOut("repository", stats);
+    if (this.hidden.has(key)) return leftOut("private", stats);
     const isFolder = stats.isDirectory();
     if (!isFolder && !stats.isFile() && !stats.isSymbolicLink()) return leftOut("special");
     const stamp = `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.mode}`;
@@ -210,14 +219,15 @@ export class Scanner {
     const isIgnored =
       (isFolder || !wasCovered) && (around.isIgnored || around.rules.ignores(this.disk.readablePathOf(key), isFolder));
     if (isIgnored && !wasCovered && !this.wanted.has(key) && !(await this.isTracked(key, around)))
-      return leftOut("ignored", isFolder ? undefined : stamp);
+      return leftOut("ignored", stats, isFolder ? undefined : stamp);
     if (isFolder) return this.scanFolder(key, stats, old, { ...around, isIgnored }, pass);
-    if (stats.size > this.limits.fileBytes) return leftOut("large", stamp);
+    if (stats.size > this.limits.fileBytes) return leftOut("large", stats, stamp);
     this.count(pass, 1, stats.size);
     if (old?.stamp === stamp) return old;
     const kind = stats.isFile() ? "file" : "link";
     const content: Content = { kind, oid: "", size: 0, mode: kind === "file" ? stats.mode & 0o7777 : 0 };
-    const node = { state: content, stamp: Date.now() - stats.ctimeMs < CLOCK_TICK_MS ? "" : stamp };
+    const isSettled = Date.now() - stats.ctimeMs >= CLOCK_TICK_MS;
+    const node = { state: content, stamp: isSettled ? stamp : "", identity: identityOf(stats) };
     pass.unread.push({
       key,
       node,
@@ -277,7 +287,7 @@ export class Scanner {
       const bytes = attempt(() => this.disk.read(key, content.kind, this.limits.fileBytes));
       if (!bytes) {
         if (isGone(this.disk.pathOf(key))) siblings.delete(nameOf(key));
-        else Object.assign(node, leftOut("unreadable"));
+        else Object.assign(node, leftOut("unreadable"), { identity: node.identity });
         continue;
       }
       Object.assign(content, { oid: oidOf(bytes), size: bytes.length });
@@ -288,9 +298,9 @@ export class Scanner {
   }
 }
 
-/** The number of a deleted folder may go to the next one made. */
+/** The number of a deleted file or folder may go to the next one made. */
 function identityOf({ ino, birthtimeMs }: Stats): string {
-  return `folder ${ino} ${birthtimeMs}`;
+  return `${ino} ${birthtimeMs}`;
 }
 
 function isGone(path: Buffer): boolean {

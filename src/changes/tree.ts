@@ -5,6 +5,8 @@ export interface Node {
   state: State;
   /** While this stays the same, a file is not read again, and a folder is the same folder. */
   stamp: string;
+  /** Stays the same when it is renamed. */
+  identity?: string;
   children?: Map<Key, Node>;
   /** Of a folder: its ignore rules, and the covered files at any depth. */
   rules?: string;
@@ -27,17 +29,28 @@ export function stateAt(root: Node, key: Key): State {
   return node.state;
 }
 
-/** What differs below two nodes of one path, a folder before what it holds. */
-export function* differences(old: Node | undefined, now: Node | undefined, at: number, folder = ""): Iterable<Change> {
-  for (const name of new Set([...(old?.children?.keys() ?? []), ...(now?.children?.keys() ?? [])])) {
-    const [was, is] = [old?.children?.get(name), now?.children?.get(name)];
-    if (was === is) continue;
-    const key = childOf(folder, name);
-    const [before, after] = [was?.state ?? stateBelow(old), is?.state ?? stateBelow(now)];
-    if (!isSame(before, after)) yield { key, before, after, at };
-    if (was?.children || is?.children)
-      yield* differences(was ?? { state: before, stamp: "" }, is ?? { state: after, stamp: "" }, at, key);
+/** What differs between two checkpoints, a folder before what it holds. */
+export function differences(old: Node, now: Node, at: number): Change[] {
+  // What was left out and has been moved is not new. No undo could put it back, so none may delete it.
+  const leftOut = new Map<string | undefined, Node>();
+  function* below(oldFolder: Node, nowFolder: Node, folder: Key): Iterable<Change> {
+    for (const name of new Set([...(oldFolder.children?.keys() ?? []), ...(nowFolder.children?.keys() ?? [])])) {
+      const is = nowFolder.children?.get(name);
+      const was =
+        oldFolder.children?.get(name) ?? (is?.state.kind === "left-out" ? undefined : leftOut.get(is?.identity));
+      if (was === is) continue;
+      if (was?.state.kind === "left-out" && was.identity && was.identity !== is?.identity)
+        leftOut.set(was.identity, was);
+      const key = childOf(folder, name);
+      const [before, after] = [was?.state ?? stateBelow(oldFolder), is?.state ?? stateBelow(nowFolder)];
+      if (!isSame(before, after)) yield { key, before, after, at };
+      if (was?.children || is?.children)
+        yield* below(was ?? { state: before, stamp: "" }, is ?? { state: after, stamp: "" }, key);
+    }
   }
+  const changes = [...below(old, now, "")];
+  // Its new place may have been passed before its old one.
+  return leftOut.size > 0 ? [...below(old, now, "")] : changes;
 }
 
 export function addOids(node: Node, oids: Set<string>): void {

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { makeHome } from "../support/home.ts";
 import { pictureOf, recordProject } from "./project.ts";
 
@@ -99,6 +99,31 @@ test("a file that was left out is never deleted as new", async () => {
   await agent("echo more >> .env");
   expect((await undoAll(() => true)).effects).toEqual({ ".gitignore": "restore", ".env": "restore" });
   expect(sh("cat .env big cache/* private/*")).toBe("SECRET\nsmall\nkept\nnew\nk\nk2\n");
+});
+
+test("nor is one that has been renamed, though what is really new beside it is", async () => {
+  const { agent, undoAll, sh } = start(String.raw`
+    git init -q; printf '.env\n/data\n/pkg/local\nbuilt\n' > .gitignore; mkdir data pkg private
+    echo 1 > .env; echo 2 > data/a; echo 3 > pkg/local; echo 4 > private/key; touch pkg/code built`);
+  await agent("mv .env z.old; mv data a.old; mv pkg lib; mv private open; mv .git history; rm built; touch new");
+  const undone = await undoAll(() => true);
+  expect(undone.effects).toEqual({ new: "delete", "lib/code": "delete", "pkg/code": "recreate" });
+  expect(undone.notes[0]).toContain("Left out of the checkpoints");
+  expect(sh("cat z.old a.old/a lib/local open/key; ls history/HEAD")).toBe("1\n2\n3\n4\nhistory/HEAD\n");
+});
+
+test("a folder that becomes a symlink just before it is listed gives away no name", async () => {
+  const { agent, recorder, sh } = start("mkdir -p ~/outside/secret-name");
+  const pathOf = recorder.disk.pathOf.bind(recorder.disk);
+  let uses = 0;
+  // The first use is the look that finds a folder there.
+  vi.spyOn(recorder.disk, "pathOf").mockImplementation((key) => {
+    if (key === "swapped" && ++uses === 2) sh("rmdir swapped; ln -s ~/outside swapped");
+    return pathOf(key);
+  });
+  const recorded = await agent("mkdir swapped; touch plain");
+  expect(sh("readlink swapped")).toContain("outside");
+  expect(recorded?.files.map(({ path }) => path)).toEqual(["plain"]);
 });
 
 test("ignoring a covered file does not put it out of reach, and what is left out now is not overwritten", async () => {
