@@ -55,8 +55,9 @@ export class ActionRows {
       console.error(error);
       return { verdict: "withdrawn" } as const;
     });
+    if (ruling.verdict === "allowed") await this.context.recording?.beforeAction(action, signal);
     const row = this.rows.get(action.id);
-    const { verdict } = ruling;
+    const verdict = ruling.verdict === "allowed" && signal.aborted ? "withdrawn" : ruling.verdict;
     if (row && verdict !== "allowed") {
       const status = verdict === "withdrawn" ? "interrupted" : verdict;
       this.put(row.report, { ...row.state, status, ...("reason" in ruling && { refusal: ruling.reason }) });

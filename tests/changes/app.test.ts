@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, watch, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { connectTo, homeWithPlainAgent } from "../support/agents/plain.ts";
+import { connectTo, homeWithPlainAgent, plainAgent } from "../support/agents/plain.ts";
 import { CLI, type Home, makeHome } from "../support/home.ts";
 import { connectMcp } from "../support/mcp.ts";
 import { isSafe, pictureOf, shellIn } from "./project.ts";
@@ -60,6 +60,37 @@ test("review and undo cover what an agent writes by itself, reported or not", as
   expect(picture()).toEqual(first);
   await play({ say: "Oh." });
   expect(prompted().join()).toMatch(/used Undo.*"last" \(deleted\)/);
+});
+
+test("what a known agent has not reported is the person's, even in a file that it then edits", async () => {
+  const home = makeHome({
+    settings: {
+      models: { default: "agent/opencode" },
+      agents: { opencode: plainAgent() },
+      codeExecution: { approvalMode: "ask" },
+    },
+    files: { "api/both": "1", "api/notes": "1" },
+  });
+  const { play, calls, state, request, undo, sh } = await start(home);
+  const edit = { toolCallId: "b", title: "Edit", kind: "edit", locations: [{ path: join(home.project, "both") }] };
+  const playing = play(
+    { write: { notes: "mine\n" } },
+    report({ toolCallId: "a", kind: "other", status: "completed" }),
+    { ask: edit },
+    { write: { both: "1\nmine\nagent\n" } },
+    done("b"),
+    { write: { last: "mine\n" } },
+  );
+  await expect.poll(() => state.approvals).toHaveLength(1);
+  sh("echo mine >> both");
+  await calls.answerApproval({ approvalId: state.approvals[0].id, approved: true });
+  const sum = (await playing).at(-1);
+  expect(sum.changed).toEqual({ files: 1, added: 1, removed: 0, doubtful: 3 });
+  const turn = { kind: "turn", id: sum.id };
+  const { steps } = (await calls.previewUndo(request(turn))).value;
+  expect(steps.filter(({ isDoubtful }) => isDoubtful).map(({ path }) => path)).toEqual(["both", "last", "notes"]);
+  expect(await undo(turn)).toEqual(WHOLE);
+  expect(sh("cat both last notes")).toBe("1\nmine\nmine\nmine\n");
 });
 
 test("what the person saves while a card waits is theirs, and no undo runs while the agent works", async () => {

@@ -60,6 +60,8 @@ export class Recording {
   /** Of a turn in which the agent may write by itself. */
   private whole: { recorder: Recorder; span: Span & { held: Change[] }; head: string; by: Entry["by"] } | undefined;
   private readonly entries: Entry[] = [];
+  /** The actions that have been allowed, and have not ended. */
+  private readonly allowed = new Set<string>();
   private lastRecorder: Recorder | undefined;
   private fault: string | undefined;
 
@@ -106,9 +108,25 @@ export class Recording {
     return new CallRecording(this, row, signal);
   }
 
+  /** Before an action is allowed. What has changed so far is not its work, even in the file that it will edit. */
+  async beforeAction({ id, category }: ActionReport, signal: AbortSignal): Promise<void> {
+    const { whole, allowed } = this;
+    if (!whole || HARMLESS.includes(category)) return;
+    const look = async (): Promise<void> => {
+      await whole.recorder.checkpoint();
+      // Otherwise it may be the work of one that is under way.
+      if (allowed.size === 0) this.recordUnclaimed();
+    };
+    await patiently(whole.recorder.exclusively(look).catch(causeOf), signal);
+    allowed.add(id);
+  }
+
   /** For an action that has ended. Its report may come after its writes, so it takes what has changed unclaimed. */
   async claim({ id, category, paths, edits }: ActionReport): Promise<ChangeSummary | undefined> {
     if (HARMLESS.includes(category)) return undefined;
+    const wasAllowed = this.allowed.has(id);
+    // Such an agent's other tools, a to-do list or a subagent, write nothing by themselves.
+    if (this.whole?.by === "doubtful" && category === "other" && !wasAllowed) return undefined;
     const work = async (): Promise<ChangeSummary | undefined> => {
       const recorder = this.whole?.recorder ?? (await this.deps.recorder());
       return recorder?.exclusively(async () => {
@@ -127,7 +145,11 @@ export class Recording {
         return entry && (await describe(recorder, [entry])).changed;
       });
     };
-    return patiently(work().catch((error: unknown) => this.noteOf(causeOf(error))));
+    return patiently(
+      work()
+        .catch((error: unknown) => this.noteOf(causeOf(error)))
+        .finally(() => this.allowed.delete(id)),
+    );
   }
 
   /** Adds the turn's sum to the transcript, if it changed anything. */
