@@ -55,6 +55,16 @@ test("in the sandbox too, and a background tab has only the person's definitions
   expect(await again).toMatchObject(finished("planted"));
 });
 
+test("no rule allows a command in fish, which reads quotes in another way", async () => {
+  const { call, card } = openDock("bash", asking({ allow: ["echo"] }, { shell: "fish" }));
+  const command = String.raw`echo 'a\' '; touch planted; echo \'`;
+  const result = call("shell_execute", { command, background: true, wait_seconds: 20 });
+  const shown = await card();
+  expect(shown.rules).toBeUndefined();
+  shown.answer(false);
+  expect(await result).toMatchObject({ status: "denied" });
+});
+
 test("Always allow saves the rule that the card showed, and the next such command does not ask", async () => {
   const { run, card, home } = openDock("bash", { programs: { npm: 'echo "npm $*"' }, ...asking({ allow: ["ls"] }) });
   const first = run("ls && npm test");

@@ -1,6 +1,7 @@
 import { Problem } from "../../common/problem.ts";
 import type { AgentShell } from "../../dock/agent-shells/agent-shells.ts";
 import { ALWAYS_ALLOW } from "../../protocol/conversations.ts";
+import { dialectOf } from "../../terminal/terminal.ts";
 import type { Details } from "../approvals.ts";
 import { type Action, type CommandFacts, type Decision, decide } from "../decide.ts";
 import type { Call } from "../deps.ts";
@@ -40,7 +41,9 @@ export class Proposal {
   }
 
   decide(settings = this.call.settings): Decision {
-    return decide(settings, { ...this.action, ...this.facts });
+    // Other shells quote differently, so what is one harmless word to bash's grammar could be a command there.
+    const isBashLike = ["bash", "zsh"].includes(dialectOf(this.shell.terminal.spec.program)?.name ?? "");
+    return decide(settings, { ...this.action, ...this.facts, ...(!isBashLike && { isUnchecked: true }) });
   }
 
   /** Takes the shell's word at the gate. */
