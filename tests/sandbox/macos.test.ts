@@ -9,11 +9,13 @@ import { preparePaths } from "../../src/store/paths.ts";
 import { makeHome } from "../support/home.ts";
 import { SANDBOX_EXEC } from "../support/macos/system.ts";
 
-async function plan(network: boolean, name = "api") {
-  const home = makeHome();
+async function plan(network: boolean, name = "api", privateFile?: string) {
+  const home = makeHome({ files: privateFile ? { [privateFile]: "" } : {} });
+  const readablePaths = privateFile ? [join(home.path, privateFile)] : [];
+  const env = { ...home.env, ...(privateFile && { KUBECONFIG: readablePaths[0] }) };
   const folder = join(home.path, name);
   execFileSync("git", ["init", "-q", folder], { env: home.env });
-  const request = { folder, wasReal: true, network, readablePaths: [], writablePaths: [], env: home.env };
+  const request = { folder, wasReal: true, network, readablePaths, writablePaths: [], env };
   const policy = await planPolicy({ ...request, ownFolders: [home.data], cachesFolder: join(home.data, "caches") });
   const places = { temporary: ["/t/own"], provided: "/t/host", sharedPrefixes: ["/t/"], mailbox: `${home.data}/shell` };
   /** Those of the questions that the profile allows. */
@@ -135,4 +137,11 @@ test("on macOS the caches are in ~/Library/Caches, hidden, and those of an earli
   expect([paths.caches, paths.database]).toEqual([cache, join(data, "tandem.db")]);
   expect(home.read("Library/Caches/tandem/project/npm/a")).toBe("kept\n");
   for (const { ownFolders } of [paths, chosen]) expect(ownFolders).toContain(cache);
+});
+
+test("a private file in the project that is opened to read cannot be written", async () => {
+  const { allowed } = await plan(true, "api", "api/ops/kube");
+  const needed = ["file-read-data:path=~/api/ops/kube", "file-write-create:path=~/api/ops/other"];
+  const barred = ["file-write-data:path=~/api/ops/kube", "file-write-unlink:path=~/api/ops"];
+  expect(allowed(...needed, ...barred)).toEqual(needed);
 });

@@ -67,7 +67,10 @@ export class FileRules {
     const isUnhidden = (root: string): boolean => hiding.every((place) => isWithin(root, place));
     if (hiding.length > 0 && !opened.some(isUnhidden)) return { barred: "private", folder };
     if (use === "read") return { path, hidden: hidden.filter((place) => !hiding.includes(place)) };
-    const root = base.opened.find((one) => isWithin(path, one) && isUnhidden(one));
+    const readOnly = base.readable.filter((place) => isWithin(path, place));
+    const root = base.opened.find(
+      (one) => isWithin(path, one) && isUnhidden(one) && readOnly.every((place) => isWithin(one, place)),
+    );
     if (!root) return { barred: base.project || !isWithin(path, folder) ? "not-writable" : "no-project", folder };
     const others = base.opened.filter((one) => one !== root);
     const isGits =

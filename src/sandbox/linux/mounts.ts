@@ -179,7 +179,7 @@ export function planMounts(policy: BasePolicy, sources: MountSources): MountPlan
     if (plan.isLayered(path)) continue;
     plan.hold(entry.isDirectory() ? { kind: "cover", path } : { kind: "read", path, source: sources.emptyFile });
   }
-  for (const path of writable) plan.pinAbove(path);
+  for (const path of [...writable, ...readable.filter((one) => !entryAt(one)?.isSocket())]) plan.pinAbove(path);
 
   // In a folder that was not rebuilt, a mount would follow a symlink.
   for (const [path, source] of sources.standIns)

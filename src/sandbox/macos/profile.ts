@@ -75,15 +75,19 @@ function fileRules(policy: Policy, { temporary, provided, sharedPrefixes, mailbo
   const writable = [...policy.writable, ...temporary];
   const readable = [...policy.readable, provided, mailbox];
   const guarded = policy.guarded.map(({ path }) => path);
+  const readOnly = policy.readable.filter(
+    (path) => policy.writable.some((root) => isWithin(path, root)) && !entryAt(path)?.isSocket(),
+  );
   const grants = [
     ...sharedPrefixes.map((path) => ({ path, head: "deny file-read* file-write*", kind: "prefix" })),
     ...policy.hidden.map((path) => ({ path, head: "deny file-read* file-write*", kind: "subpath" })),
     ...readable.map((path) => ({ path, head: "allow file-read*", kind: "subpath" })),
+    ...readOnly.map((path) => ({ path, head: "deny file-write*", kind: "subpath" })),
     ...writable.map((path) => ({ path, head: "allow file-read* file-write*", kind: "subpath" })),
   ].sort((a, b) => a.path.length - b.path.length);
   // Rules go by path. So nothing may move away from under one, and no root be swapped for a symlink that the next sandbox would follow.
-  const held = [...writable, ...[...guarded, ...policy.hidden, ...writable].flatMap(ancestorsOf)].filter((folder) =>
-    writable.some((root) => isWithin(folder, root)),
+  const held = [...writable, ...[...guarded, ...policy.hidden, ...readOnly, ...writable].flatMap(ancestorsOf)].filter(
+    (folder) => writable.some((root) => isWithin(folder, root)),
   );
   const useDevice = "allow file-read* file-write* file-ioctl";
   return [

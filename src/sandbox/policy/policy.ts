@@ -85,15 +85,18 @@ export function planBasePolicy(request: SandboxRequest): BasePolicy {
     ...(gitDirectory && isGrantable(gitDirectory) ? [gitDirectory] : []),
     ...extra.map(realPath),
   ];
+  // A private path in a writable folder was not writable before, and being opened to read does not make it so.
+  const isWritable = (path: string): boolean =>
+    writable.some(
+      (root) => isWithin(path, root) && !known.some((secret) => isWithin(path, secret) && !isWithin(root, secret)),
+    );
   return {
     network,
     homes,
     project,
     caches,
     writable: [...new Set([...writable, caches])],
-    readable: [...new Set(readable.map(realPath))].filter(
-      (path) => !writable.some((root) => isWithin(path, root)) || entryAt(path)?.isSocket(),
-    ),
+    readable: [...new Set(readable.map(realPath))].filter((path) => !isWritable(path) || entryAt(path)?.isSocket()),
     hidden: [...new Set([...secrets, ...own])],
     secrets: [...new Set([...known, ...own])],
     opened: [...new Set([...(project ? [project] : []), ...extra.map(realPath)])],

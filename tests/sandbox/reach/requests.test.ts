@@ -77,6 +77,32 @@ test("a private path's card says what it holds, and it opens no more than it sho
   expect(outside("cat .aws/config")).toBe(".aws/config");
 });
 
+test("a private path inside the project, opened to read, is not opened to write", async () => {
+  const { run, allow, status, outside } =
+    open(`mkdir -p api/dots/{aws,kube}; ln -s api/dots/aws .aws; ln -s api/dots/kube .kube
+    echo one >.aws/config; echo two >.kube/config; echo three >.kube/other`);
+  await run("true");
+  for (const path of ["~/.aws", "~/.kube/config"]) expect((await allow(path, "read")).result.status, path).toBe("ok");
+  for (const shell of ["running", "new"]) {
+    expect(await run("cat dots/*/*"), shell).toMatchObject(finished("one\ntwo"));
+    for (const attempt of [
+      "echo x >dots/aws/config",
+      "touch dots/aws/new",
+      "echo x >dots/kube/config",
+      "mv dots aside",
+    ])
+      expect(await run(attempt), `${shell}: ${attempt}`).toMatchObject({ exit_code: 1 });
+    await run("exit");
+  }
+  expect([await status("file_read", "dots/aws/config"), await status("file_write", "dots/aws/new")]).toEqual([
+    "ok",
+    "refused",
+  ]);
+  expect(outside("cat .aws/* .kube/config")).toBe("one\ntwo");
+  await allow("~/.aws");
+  expect(await run("echo four >dots/aws/new; cat dots/aws/new")).toMatchObject(finished("four"));
+});
+
 test("the home, Tandem's data, git's guarded files and symlinks to them are refused without a card", async () => {
   const { request, access, home } =
     open(`git init -q api; git init -q lib; git -C api config core.hooksPath ../hooks; mkdir hooks; touch .gitconfig
