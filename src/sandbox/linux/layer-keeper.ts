@@ -51,12 +51,14 @@ function makeLike(folder: string, real: string): void {
   if (!entryAt(folder)) fs.mkdirSync(folder, { mode: (entryAt(real)?.mode ?? 0o700) & 0o777 });
 }
 
-function makeMasks(folder: string, { path, masks }: FolderRequest): void {
-  makeLike(folder, path);
+/** An overlay lists the whiteouts of a folder that only one of its layers has. So `backing` gets the same folders, empty. */
+function makeMasks(folder: string, backing: string, { path, masks }: FolderRequest): void {
+  for (const root of [folder, backing]) makeLike(root, path);
   for (const [name, text] of masks) {
     const steps = name.split("/").map((_step, index, all) => all.slice(0, index + 1).join("/"));
     const parents = steps.slice(0, -1);
-    for (const parent of parents) makeLike(join(folder, parent), join(path, parent));
+    for (const root of [folder, backing])
+      for (const parent of parents) makeLike(join(root, parent), join(path, parent));
     if (text === null) check(mknod(join(folder, name), WHITEOUT, 0));
     else fs.writeFileSync(join(folder, name), text, { mode: 0o600 });
   }
@@ -78,16 +80,16 @@ function dropOutdatedCopies(upper: string, real: string): void {
 }
 
 function mountOverlay(request: FolderRequest, place: string): void {
-  const [masks, merged] = [join(place, "masks"), join(place, "merged")];
+  const [masks, backing, merged] = [join(place, "masks"), join(place, "backing"), join(place, "merged")];
   const [upper, work] = [join(store, "upper", request.key), join(store, "work", request.mountName)];
   for (const folder of [place, work]) fs.rmSync(folder, { recursive: true, force: true });
   for (const folder of [merged, work, dirname(upper)]) fs.mkdirSync(folder, { recursive: true });
   makeLike(upper, request.path);
-  makeMasks(masks, request);
-  const lowers = entryAt(request.path) ? [masks, request.path] : [masks];
-  if (lowers.length > 1) dropOutdatedCopies(upper, request.path);
+  makeMasks(masks, backing, request);
+  const real = entryAt(request.path) ? [request.path] : [];
+  if (real.length > 0) dropOutdatedCopies(upper, request.path);
   // By descriptor, since a comma or a colon in a path would end the option.
-  const descriptors = [upper, work, ...lowers].map((folder) => fs.openSync(folder, "r"));
+  const descriptors = [upper, work, masks, backing, ...real].map((folder) => fs.openSync(folder, "r"));
   const [upperdir, workdir, ...lowerdirs] = descriptors.map((fd) => `/proc/self/fd/${fd}`);
   // Without "volatile", each unmount would wait until the whole disk had been synced.
   const options = `upperdir=${upperdir},workdir=${workdir},lowerdir=${lowerdirs.join(":")},userxattr,volatile`;

@@ -11,6 +11,10 @@ import type { FolderRequest } from "./layer-keeper.ts";
 import { MAX_REBUILT_ENTRIES } from "./mounts.ts";
 
 const MAX_LAYERED_FOLDERS = 150;
+/** Once this exists, RubyGems no longer looks for the person's gems in ~/.local/share. */
+const NOT_MADE_AHEAD = ".gem";
+/** The sandbox has its own of these, so a symlink into one leads nowhere there. */
+const REPLACED_PLACES = ["/tmp", "/var/tmp", "/run"];
 
 /** The name of the hidden entry of `home` in which `path` lies. */
 export function hiddenFolderOf(path: string, home: string): string | undefined {
@@ -40,7 +44,8 @@ export function canBeLayered(path: string, { homes, secrets, writable }: BasePol
     isUsable &&
     basename(path) !== ".git" &&
     !PRIVATE_NAME.test(basename(path)) &&
-    ![...homes, "/tmp", "/var/tmp", "/run", "/usr", "/etc"].some((place) => isWithin(place, path)) &&
+    ![...homes, ...REPLACED_PLACES, "/usr", "/etc"].some((place) => isWithin(place, path)) &&
+    (homes.some((home) => isWithin(path, home)) || !REPLACED_PLACES.some((place) => isWithin(path, place))) &&
     ![...secrets, ...writable, ...trustedFolders()].some((place) => isWithin(path, place))
   );
 }
@@ -49,7 +54,8 @@ export function canBeLayered(path: string, { homes, secrets, writable }: BasePol
 export function foldersToLayer(policy: BasePolicy, earlier: string[]): string[] {
   const homes = policy.homes.filter((home) => entryAt(home)?.uid === process.getuid?.());
   const named = homes.flatMap((home) => {
-    const expected = [...policy.secrets.map(dirname), ...usualCacheFolders(home), ...earlier];
+    const holders = policy.secrets.map(dirname).filter((folder) => folder !== join(home, NOT_MADE_AHEAD));
+    const expected = [...holders, ...usualCacheFolders(home), ...earlier];
     return [...expected, ...namesIn(home).map((name) => join(home, name))].flatMap(
       (path) => hiddenFolderOf(path, home) ?? [],
     );

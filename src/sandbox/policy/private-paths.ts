@@ -3,7 +3,7 @@ import { entryAt, namesIn, realPath } from "../paths.ts";
 
 const CREDENTIALS = `.ssh .gnupg .aws .azure .kube .docker .oci .gsutil .boto .s3cfg .netrc .git-credentials .git-credential-cache
   .npmrc .pypirc .pgpass .my.cnf .vault-token .password-store .1password .pki .Xauthority .ICEauthority .terraform.d
-  .cargo/credentials .cargo/credentials.toml .gem/credentials .m2/settings.xml .m2/settings-security.xml
+  .gem/credentials .m2/settings.xml .m2/settings-security.xml
   .gradle/gradle.properties .cache/huggingface/token .cache/huggingface/stored_tokens`;
 /** Where Claude Code, Codex and opencode keep their sign-ins, and the settings that may hold a key. */
 const AGENTS = ".claude .claude.json .codex .opencode/opencode.json .opencode/opencode.jsonc";
@@ -56,6 +56,7 @@ const WINDOWS = [
 const BY_VARIABLE: [variable: string, fallback: string, names: string][] = [
   ["HOME", "", `${CREDENTIALS} ${AGENTS} ${BROWSERS} ${HISTORIES}`],
   ["GEMINI_CLI_HOME", "", ".gemini"],
+  ["CARGO_HOME", ".cargo", "credentials credentials.toml"],
   ["ZDOTDIR", ".config/zsh", ".zsh_history .histfile .zhistory"],
   [
     "XDG_CONFIG_HOME",
@@ -67,7 +68,7 @@ const BY_VARIABLE: [variable: string, fallback: string, names: string][] = [
   [
     "XDG_DATA_HOME",
     ".local/share",
-    `keyrings kwalletd fish/fish_history powershell/PSReadLine atuin mcfly zsh/history pki ${OPENCODE_DATA}`,
+    `keyrings kwalletd fish/fish_history powershell/PSReadLine atuin mcfly zsh/history pki gem/credentials ${OPENCODE_DATA}`,
   ],
   ["XDG_STATE_HOME", ".local/state", "bash zsh lesshst python_history nvim/shada"],
 ];

@@ -3,7 +3,12 @@ import { basename, dirname, join } from "node:path";
 import { readText, realPath } from "../paths.ts";
 import type { BasePolicy } from "./policy.ts";
 
-const SECRET_NAME = /pass|pwd|secret|token|key|credential|auth|user(?:name)?$/i;
+const SECRET_NAME = /pass|pwd|secret|token|key|credential|auth|webhook|(?:user(?:name)?|login|pw|(?<!com)pat|dsn)$/i;
+
+/** A value may set further names, as a JVM's arguments and a database's address do. */
+function holdsSecret(name: string, value: string): boolean {
+  return [name, ...(value.match(/(?<![\w.-])[\w.-]+(?==)/g) ?? [])].some((one) => SECRET_NAME.test(one));
+}
 
 function stripNpm(text: string): string {
   return text.replace(/^.*(?:^|[:\s])(?:_auth|_authToken|_password|key|keyfile)\s*=.*$/gim, "");
@@ -14,17 +19,17 @@ function stripMaven(text: string): string {
   return text
     .replace(/<!\[CDATA\[[\s\S]*?\]\]>|<!--[\s\S]*?(?:-->|$)/g, (found) => (found.startsWith("<!--") ? "" : found))
     .replace(/<servers(?:\s[^>]*)?(?<!\/)>[\s\S]*?(?:<\/servers\s*>|$)/g, "")
-    .replace(/<([\w.-]+)(?:\s[^>]*)?>(?:<!\[CDATA\[[\s\S]*?\]\]>|[^<])*<\/\1\s*>/g, (element, name: string) =>
-      SECRET_NAME.test(name) || name.endsWith(".login") ? "" : element,
+    .replace(
+      /<([\w.-]+)(?:\s[^>]*)?>((?:<!\[CDATA\[[\s\S]*?\]\]>|[^<])*)<\/\1\s*>/g,
+      (element, name: string, value: string) => (holdsSecret(name, value) ? "" : element),
     );
 }
 
-/** A line that ends in a backslash goes on. A value may set further properties, as the JVM's arguments do. */
+/** A line that ends in a backslash goes on. */
 function stripGradle(text: string): string {
   const lines = text.replace(/\\\r?\n[ \t]*/g, "").split(/\r?\n/);
-  const namesIn = (line: string): string[] => line.match(/^\s*[^\s=:]+|(?<=-[DP])[^\s=]+/g) ?? [];
   return lines
-    .filter((line) => !/^\s*[#!]/.test(line) && !namesIn(line).some((name) => SECRET_NAME.test(name)))
+    .filter((line) => !/^\s*[#!]/.test(line) && !holdsSecret(/[^\s=:]+/.exec(line)?.[0] ?? "", line))
     .join("\n");
 }
 

@@ -98,6 +98,29 @@ describe.each(USERS)("as %s", (user) => {
   });
 });
 
+test("what is masked leaves no broken name, so the hidden folders can be walked and cleared", async () => {
+  const { succeeds } = await openSandbox("root", { files: { ".cache/tool/a": "one" } });
+  expect(
+    await succeeds("ls -lRA ~/.cache ~/.config ~/.local ~/.var >/dev/null && rm -r ~/.cache/* && ls -A ~/.cache"),
+  ).toBe("");
+});
+
+test("tools that keep to the XDG folders find their files there, and not their credentials", async () => {
+  const { home, start } = prepareSandbox("root", {
+    prepare: `mkdir -p .local/share/{cargo,gem}; cd .local/share; echo shown | tee cargo/config.toml gem/a
+      echo private-text | tee cargo/credentials.toml gem/credentials`,
+  });
+  home.env.CARGO_HOME = join(home.path, ".local/share/cargo");
+  const { succeeds } = await start();
+  // RubyGems would prefer a ~/.gem, however empty.
+  expect(await succeeds("test ! -e ~/.gem && cat $CARGO_HOME/* ~/.local/share/gem/*")).toBe("shown\nshown");
+});
+
+test("a cache folder that is a symlink into /tmp gives way to the private caches", async () => {
+  const { succeeds } = await openSandbox("root", { prepare: `ln -s '${makeHome().project}' .cache` });
+  await succeeds('mkdir -p "${XDG_CACHE_HOME:-$HOME/.cache}/tool"');
+});
+
 test("with Tandem's data in its usual place, the layer around it works and shows none of it", async () => {
   const { home, start } = prepareSandbox("root", { files: { ".local/share/tandem/keys.json": "private-text" } });
   home.env.TANDEM_HOME = "";
@@ -167,8 +190,9 @@ test("where no overlay can be mounted, the agent is told, and the listed tools g
 test("Maven's and Gradle's settings lose their credentials and keep the rest, as people save them", () => {
   const maven = `\uFEFF<settings>\r\n<!-- <password>s1</password> -->\r\n<servers><server><configuration><value>s2</value></configuration></server></servers>
     <proxies><proxy><host>kept1</host><username>s3</username><password\r\n><![CDATA[s4<!--]]></password></proxy></proxies>
-    <mirrors><mirror><url>https://me:s5@kept2/</url></mirror></mirrors><properties><sonar.login>s6</sonar.login><gpg.passphrase>s7</gpg.passphrase></properties></settings>`;
-  const gradle = `\uFEFFrepoPassword=s1\r\norg.gradle.caching=kept1\r\n# old: s2\r\nsigning.key : a\\\r\n  s3\r\norg.gradle.jvmargs=-Dhttp.proxyPassword=s4\r\nurl=https://me:s5@kept2/`;
+    <mirrors><mirror><url>https://me:s5@kept2/</url></mirror></mirrors><properties><sonar.login>s6</sonar.login><gpg.passphrase>s7</gpg.passphrase>
+    <argLine>-Ddb.password=s8</argLine><db.url>jdbc:mysql://h/d?a=1&amp;password=s9</db.url></properties></settings>`;
+  const gradle = `\uFEFFrepoPassword=s1\r\norg.gradle.caching=kept1\r\n# old: s2\r\nsigning.key : a\\\r\n  s3\r\norg.gradle.jvmargs=-Dhttp.proxyPassword=s4\r\nurl=https://me:s5@kept2/\r\nsystemProp.sonar.login=s6\r\nGITHUB_PAT s7\r\ndb=jdbc:mysql://h/d?password=s8`;
   const home = makeHome({ files: { ".m2/settings.xml": maven, ".gradle/gradle.properties": gradle } });
   writeFileSync(join(home.path, ".npmrc"), "\uFEFF_authToken=s1", "utf16le");
   const hidden = [".m2/settings.xml", ".gradle/gradle.properties", ".npmrc"].map((name) => join(home.path, name));
