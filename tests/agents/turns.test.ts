@@ -201,6 +201,7 @@ test.each([[[]], [["loads", "forgets"]]])(
         /The person wrote:.*shell_execute.*<untrusted-terminal-text>\n42\n<\/untrusted.*That is it\./s,
       ),
       "Second",
+      expect.stringContaining("Tandem has been restarted"),
     ]);
   },
 );

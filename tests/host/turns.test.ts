@@ -168,7 +168,9 @@ test("the folder's AGENTS.md is in each turn's instructions, masked, unless it l
   home.write("elsewhere", "canary");
   rmSync(`${home.project}/AGENTS.md`);
   symlinkSync("../elsewhere", `${home.project}/AGENTS.md`);
-  expect(await instructionsOf()).toMatch(/could not be read: [^\n]*symlink leads out of it\.$/);
+  expect(await instructionsOf()).toMatch(
+    /could not be read: [^\n]*symlink leads out of it\. sandbox_request asks the person for it\.$/,
+  );
 });
 
 test("with 1,000 conversations, a change sends only the conversation that changed", async () => {

@@ -63,6 +63,7 @@ test("nothing of an unshared tab or of a screen at hidden input reaches a model,
     { name: "file_edit", input: { path: "note.txt", old_text: "one", new_text: "two" } },
     { name: "file_read", input: { path: "note.txt" } },
     { name: "file_search", input: { pattern: "two" } },
+    { name: "sandbox_request", input: { path: "~/.ssh", access: "read", reason: "to look" } },
   ];
   const { tools } = await mcp.client.listTools();
   expect(new Set(calls.map(({ name }) => name))).toEqual(new Set(tools.map(({ name }) => name)));

@@ -64,7 +64,7 @@ test("a shell with a job moves to a tab that shows its old rules, and asks befor
   await expect.poll(screen).toContain("sleep 600 &");
   await textOf(agentTab).toBe("Agent idle sandboxed");
   await tabs.nth(1).getByText("sandboxed").hover();
-  await textOf(page.getByRole("tooltip")).toMatch(/can write \S+\/api .* keeps the old ones/);
+  await textOf(page.getByRole("tooltip")).toMatch(/can write \S+\/api, .* keeps the old ones/);
   await button("Close terminal", tabs.nth(1)).click();
   await page.getByText("sleep is still running in it").waitFor();
 });

@@ -61,7 +61,12 @@ export function openDock(shell: Shell | "dash", { rc, platform, sandboxSystem, .
     env: home.env,
     sandboxSystem,
     platform,
-    places: { runFolder, ownFolders: [home.data], cachesFolder: join(home.data, "caches") },
+    places: {
+      runFolder,
+      ownFolders: [home.data],
+      cachesFolder: join(home.data, "caches"),
+      permissionsFolder: join(home.data, "permissions"),
+    },
   });
   const access = new Access(dock, { hasWindow: true });
   onTestFinished(async () => {

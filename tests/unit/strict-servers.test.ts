@@ -7,6 +7,7 @@ type Case = [fault: string, spoil: (body) => unknown, refusal: RegExp];
 function refuses(path: string, headers: object, first: object, second: object, cases: Case[]) {
   test.each(cases)("%s", async (_fault, spoil, refusal) => {
     const model = await startModelServer(null);
+    model.summaries.areApart = false;
     const post = async (body: object) => {
       const response = await fetch(model.url + path, { method: "POST", headers, body: JSON.stringify(body) });
       return [response.status, await response.text()];
@@ -57,6 +58,7 @@ describe("the Anthropic server refuses", () => {
 
   test("nothing with drop_block, but drops the block", async () => {
     const model = await startModelServer(null);
+    model.summaries.areApart = false;
     const headers = { ...version, "anthropic-beta": "thinking-binding-controls-2026-08-01" };
     model.play({ ...use("list"), thinks: true }, say("Done."));
     for (const body of [first, { ...second, system: [text("Do.")], thinking: drops }])

@@ -69,7 +69,7 @@ export async function startModelServer(key: string | null = "test-key-123") {
   const script: (Reply | ((toolResults: string[]) => Reply))[] = [];
   const requests: { path: string; headers: object; body: Record<string, unknown>; toolResults: string[] }[] = [];
   /** The requests without tools, as JSON. They ask for a summary, and take nothing from the script. */
-  const summaries = { requests: [] as string[], answer: (_request: string) => say("A summary.") };
+  const summaries = { areApart: true, requests: [] as string[], answer: (_request: string) => say("A summary.") };
   /** The host that each request for a list of models was meant for. */
   const listed: unknown[] = [];
   /** What Ollama says that it has in memory. */
@@ -111,7 +111,7 @@ export async function startModelServer(key: string | null = "test-key-123") {
       refused.push(fault);
       return fail({ status: 400, message: fault });
     }
-    if (!body.tools) {
+    if (!body.tools && summaries.areApart) {
       summaries.requests.push(JSON.stringify(body));
       const reply = summaries.answer(JSON.stringify(body));
       return reply.fail ? fail(reply.fail) : stream(response, wire, reply, 0);
