@@ -3,13 +3,15 @@ import fuzzysort from "fuzzysort";
 /** Of each kind of match, how many are ranked. Ranking a path costs far more than finding it. */
 const RANKED_PER_KIND = 100;
 
-function hasInOrder(text: string, letters: string[], from: number): boolean {
-  let at = from - 1;
-  for (const letter of letters) {
-    at = text.indexOf(letter, at + 1);
-    if (at < 0) return false;
-  }
-  return true;
+/** The paths that have some letters in order. One more letter then costs one look at each, however many came before. */
+interface Matches {
+  letter: string;
+  count: number;
+  indexes: Int32Array;
+  /** Where the letters end in each path, at the earliest. */
+  ends: Int32Array;
+  /** The same within its name, or -1. */
+  nameEnds: Int32Array;
 }
 
 function nameStart(path: string): number {
@@ -32,16 +34,20 @@ function foldersOf(files: string[]): string[] {
 export class PathIndex {
   private readonly paths: string[];
   private readonly lowered: string[];
-  private readonly nameStarts: number[];
-  /** One more letter can only match some of these. */
-  private last: { sought: string; matches: number[] } | undefined;
+  private readonly nameStarts: Int32Array;
+  private readonly all: Matches;
+  /** After each letter of the last query. */
+  private readonly trail: Matches[] = [];
 
   /** `lines` has a file on each, those nearest the top first. */
   constructor(lines: string) {
     const files = lines === "" ? [] : lines.split("\n");
     this.paths = foldersOf(files).concat(files);
     this.lowered = this.paths.map((path) => path.toLowerCase());
-    this.nameStarts = this.lowered.map(nameStart);
+    this.nameStarts = Int32Array.from(this.lowered, nameStart);
+    const count = this.paths.length;
+    const indexes = Int32Array.from(this.paths.keys());
+    this.all = { letter: "", count, indexes, ends: new Int32Array(count), nameEnds: this.nameStarts };
   }
 
   /** The best matches first. With no query, what lies at the top. */
@@ -49,25 +55,24 @@ export class PathIndex {
     const { paths, lowered, nameStarts } = this;
     if (query === "") return paths.filter((_path, index) => nameStarts[index] === 0).slice(0, limit);
     const sought = query.toLowerCase();
-    const letters = [...sought];
+    const { count, indexes, nameEnds } = this.matching([...sought]);
+    const isNameAlone = !sought.includes("/");
     // In this order: a whole name, a part of a name, a part of a path, letters of a name, letters of a path.
     const kinds: string[][] = [[], [], [], [], []];
-    const { last } = this;
-    const matches: number[] = [];
-    for (const index of last && sought.startsWith(last.sought) ? last.matches : lowered.keys()) {
+    for (let place = 0; place < count; place++) {
+      const index = indexes[place] as number;
+      const name = nameStarts[index] as number;
+      // With that many parts of names, only a name that begins with it can still be shown.
+      if (isNameAlone && kinds[1]?.length === RANKED_PER_KIND && nameEnds[place] !== name + sought.length) continue;
       const path = lowered[index] as string;
       const at = path.indexOf(sought);
-      if (at < 0 && !hasInOrder(path, letters, 0)) continue;
-      matches.push(index);
-      const name = nameStarts[index] as number;
       const inName = at < 0 || at >= name ? at : path.indexOf(sought, name);
       const end = Math.max(at, inName) + sought.length;
       const isWholeName = at >= 0 && inName <= name && end > name && "./".includes(path.charAt(end));
-      const kind = isWholeName ? 0 : inName >= 0 ? 1 : at >= 0 ? 2 : hasInOrder(path, letters, name) ? 3 : 4;
+      const kind = isWholeName ? 0 : inName >= 0 ? 1 : at >= 0 ? 2 : nameEnds[place] !== -1 ? 3 : 4;
       const found = kinds[kind] as string[];
       if (found.length < RANKED_PER_KIND) found.push(paths[index] as string);
     }
-    this.last = { sought, matches };
     const best: string[] = [];
     for (const found of kinds) {
       if (best.length >= limit) break;
@@ -76,5 +81,31 @@ export class PathIndex {
       );
     }
     return best;
+  }
+
+  private matching(letters: string[]): Matches {
+    const { trail } = this;
+    const differs = trail.findIndex(({ letter }, place) => letter !== letters[place]);
+    if (differs >= 0) trail.length = differs;
+    for (const letter of letters.slice(trail.length)) trail.push(this.narrow(trail.at(-1) ?? this.all, letter));
+    return trail.at(-1) ?? this.all;
+  }
+
+  private narrow(from: Matches, letter: string): Matches {
+    const room = (): Int32Array => new Int32Array(from.count);
+    const [indexes, ends, nameEnds] = [room(), room(), room()];
+    let count = 0;
+    for (let place = 0; place < from.count; place++) {
+      const index = from.indexes[place] as number;
+      const path = this.lowered[index] as string;
+      const at = path.indexOf(letter, from.ends[place]);
+      if (at < 0) continue;
+      const nameEnd = from.nameEnds[place] as number;
+      const inName = nameEnd < 0 ? -1 : at >= nameEnd ? at : path.indexOf(letter, nameEnd);
+      indexes[count] = index;
+      ends[count] = at + letter.length;
+      nameEnds[count++] = inName < 0 ? -1 : inName + letter.length;
+    }
+    return { letter, count, indexes, ends, nameEnds };
   }
 }
