@@ -200,8 +200,8 @@ test.each([[[]], [["loads", "forgets"]]])(
       expect.stringMatching(
         /The person wrote:.*shell_execute.*<untrusted-terminal-text>\n42\n<\/untrusted.*That is it\./s,
       ),
-      "Second",
       expect.stringContaining("Tandem has been restarted"),
+      "Second",
     ]);
   },
 );

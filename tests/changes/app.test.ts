@@ -6,6 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { connectTo, homeWithPlainAgent, plainAgent } from "../support/agents/plain.ts";
 import { CLI, type Home, makeHome } from "../support/home.ts";
 import { connectMcp } from "../support/mcp.ts";
+import { run, say, startModelServer, use } from "../support/models/server.ts";
 import { isSafe, pictureOf, shellIn } from "./project.ts";
 
 const WHOLE = { ok: true, value: { isWhole: true } };
@@ -118,6 +119,37 @@ test("what the person saves while a card waits is theirs, and no undo runs while
 
   await calls.deleteConversation({ conversationId: id });
   expect(readdirSync(join(home.data, "checkpoints"))).toEqual([]);
+});
+
+test("a review that spans two folders names the one that it leaves out", async () => {
+  const home = homeWithPlainAgent([], { files: { "web/keep": "" } });
+  const { play, calls, request, conversationId } = await start(home);
+  await play(command("touch first"));
+  await calls.setFolder({ conversationId, path: "~/web" });
+  await play(command("touch second"));
+  const notes = [expect.stringContaining(`The changes in ${home.project} are not included`)];
+  const all = request({ kind: "conversation" });
+  expect((await calls.reviewChanges(all)).value).toMatchObject({ files: [{ path: "second" }], notes });
+  expect((await calls.previewUndo(all)).value).toMatchObject({ notes });
+});
+
+test("a commit that ends after its call has returned is still named in the turn's sum", async () => {
+  const model = await startModelServer();
+  const home = makeHome({ env: model.env.openai });
+  const { ask, sh } = await start(home);
+  sh("git init -q && git config user.name A && git config user.email a@example.com");
+  model.play(
+    run("echo 1 >a && git add a"),
+    run("read word; git commit -qm one", 0.2),
+    use("terminal_send", { keys: ["Enter"], wait_seconds: 0 }),
+    () => {
+      sh("until git rev-parse -q --verify HEAD; do sleep 0.05; done");
+      return say("Committed.");
+    },
+  );
+  expect((await ask("Commit")).findLast(({ kind }) => kind === "changes").changed.notes).toEqual([
+    expect.stringContaining("commit"),
+  ]);
 });
 
 test("after a kill in mid-restore the undo can be finished, and taken back", async () => {

@@ -201,7 +201,7 @@ describe("a long conversation", () => {
 
   test("keeps to the context that Ollama has loaded, or to the setting", async () => {
     const { model, calls, ask } = await start("ollama", { files });
-    model.loaded.push({ name: "scripted:latest", context_length: 20_000 });
+    model.loaded.push({ name: "scripted:latest", context_length: 24_000 });
     model.play(...reads(3), say("Read."), say("Again."));
     await ask("go");
     expect(model.requests[3].toolResults.map(isWhole)).toEqual([false, false, true]);

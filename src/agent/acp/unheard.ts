@@ -76,7 +76,11 @@ export function findUnheard(history: readonly Item[], origin: string, images?: I
       commandId: message.id,
     };
   const retells = retold.length > 0;
-  const contents = fresh.flatMap((item) => (item.kind === "user" ? contentOf(item, images) : textsOf(item)));
+  // Tandem's notes are stored after the message that brought them about, and the person is to have the last word.
+  const notes = fresh.filter((item) => item.kind === "note");
+  const contents = [...notes, ...fresh.filter((item) => item.kind !== "note")].flatMap((item) =>
+    item.kind === "user" ? contentOf(item, images) : textsOf(item),
+  );
   const hasCause = message !== undefined || fresh.some((item) => item.kind === "news" && item.woke);
   const texts = [...(retells ? [recap(retold)] : []), ...contents, ...(hasCause ? [] : [GO_ON])];
   return { texts, isFirst, retells };

@@ -63,6 +63,7 @@ export class Recording {
   /** The actions that have been allowed, and have not ended. */
   private readonly allowed = new Set<string>();
   private lastRecorder: Recorder | undefined;
+  private firstHead: string | undefined;
   private fault: string | undefined;
 
   /** An MCP client's calls, and what an agent does between turns, belong to no turn. */
@@ -78,6 +79,7 @@ export class Recording {
     const look = async (): Promise<true> => {
       const recorder = await this.deps.recorder();
       await recorder?.exclusively(async () => {
+        this.firstHead = headOf(recorder.folder);
         await recorder.checkpoint(true);
         if (!reach || isLate) return;
         const span = holding({ conversationId, kind: "turn" });
@@ -165,6 +167,10 @@ export class Recording {
         recorder.spans.delete(whole.span);
         this.recordUnclaimed(headOf(recorder.folder) !== whole.head);
         this.whole = undefined;
+      } else if (this.firstHead !== undefined && !this.entries.some(({ movedHead }) => movedHead)) {
+        // A commit may end after its call has returned, as behind a slow hook.
+        const movedHead = headOf(recorder.folder) !== this.firstHead;
+        this.tryToRecord(recorder, { row: turn, by: "call", changes: [], movedHead });
       }
       const { changed } = await describe(recorder, this.entries);
       // Its rows have said the rest.

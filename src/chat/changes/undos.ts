@@ -42,7 +42,11 @@ export class Undos {
   async review(request: Request): Promise<Review> {
     const review = await this.using(request, "The changes cannot be shown", async (recorder, read) => {
       const entries = read();
-      return { folder: recorder.folder, files: await listFiles(recorder, entries), notes: notesOn(recorder, entries) };
+      return {
+        folder: recorder.folder,
+        files: await listFiles(recorder, entries),
+        notes: [...notesOn(recorder, entries), ...this.otherFolders(request, recorder)],
+      };
     });
     return review ?? { folder: "", files: [], notes: [] };
   }
@@ -65,7 +69,7 @@ export class Undos {
       const { steps, untouchable, entries } = await prepareUndo(recorder, read);
       return {
         steps: steps.map(({ key: _key, before: _before, after: _after, ...step }) => step),
-        notes: notesOn(recorder, entries, untouchable),
+        notes: [...notesOn(recorder, entries, untouchable), ...this.otherFolders(request, recorder)],
       };
     });
     return preview ?? { steps: [], notes: [] };
@@ -189,6 +193,13 @@ export class Undos {
     } catch (error) {
       throw new Problem(`${failure}: ${causeOf(error)}.`);
     }
+  }
+
+  /** After a change of folder a scope can span several, and only one is dealt with at a time. */
+  private otherFolders(request: Request, { folder }: Recorder): string[] {
+    const entries = this.selector(request)(this.deps.checkpoints.entriesOf(request.conversationId));
+    const others = [...new Set(entries.map((entry) => entry.folder))].filter((one) => one !== folder);
+    return others.map((one) => `The changes in ${spellOut(one)} are not included. Their own turns show and undo them.`);
   }
 
   private selector({ conversationId, scope }: Request): (entries: Entry[]) => Entry[] {

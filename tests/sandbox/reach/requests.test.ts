@@ -156,7 +156,7 @@ test("a grant holds for whom it names, and not once denied, turned into a symlin
 
   outside("rmdir one; ln -s .ssh one");
   expect([await status("file_write", "~/one/key"), await status("file_write", "~/two/a")]).toEqual(["refused", "ok"]);
-  outside("echo '[{' >app/run/granted-paths.json");
+  outside("echo '[{' >app/permissions/granted-paths.json");
   expect(await status("file_write", "~/two/b")).toBe("refused");
   expect(reach()).toMatchObject({ granted: [], problem: matching(/granted-paths.json cannot be read/) });
 });
