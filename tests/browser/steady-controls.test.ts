@@ -135,6 +135,8 @@ test("no tab changes its width while the pointer is on a button in the strip", a
 
 test("a card that has just slid under the pointer does not get the click that was meant for another", async () => {
   const { page, home, button } = await openTandem({ settings: { codeExecution: { approvalMode: "ask" } } });
+  // Room for both cards.
+  await page.setViewportSize({ width: 1200, height: 1100 });
   const [one, other] = [await connectMcp(home, []), await connectMcp(home, [])];
   const cardOf = (text: string) => page.getByRole("region", { name: "Approval needed" }).filter({ hasText: text });
   const meant = one.call("shell_execute", { command: "echo meant" });

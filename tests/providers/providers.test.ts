@@ -66,7 +66,14 @@ describe.each(["anthropic", "openai", "responses", "google", "openrouter"] as co
     expect(model.requests[3].toolResults).toEqual([
       matching(/exit_code: 0/),
       matching(/exit_code: 5\n[\s\S]*<untrusted-terminal-text>\nn=1\n<\/untrusted-terminal-text>$/),
-      JSON.stringify({ id: "agent", name: "Agent", cwd: home.project, access: "own" }),
+      JSON.stringify({
+        id: "agent",
+        name: "Agent",
+        cwd: home.project,
+        access: "own",
+        last_command: "echo n=$N; (exit 5)",
+        last_exit_code: 5,
+      }),
       matching(/\nn=1\n/),
     ]);
   });

@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { prepareSandbox } from "../../support/sandbox.ts";
 
-const PNPM = fileURLToPath(new URL("../../../node_modules/pnpm/bin/pnpm.cjs", import.meta.url));
+const PNPM = fileURLToPath(new URL("../../../node_modules/pnpm", import.meta.url));
 /** Every name in the home but the project's and Tandem's, with what would show a write. */
 const LIST_HOME = String.raw`find . -mindepth 1 \( -path ./api -o -path ./app \) -prune -o -printf '%p %s %T@\n' | sort`;
 
@@ -96,9 +96,10 @@ test.each([
   const { outside, start } = prepareSandbox("root", {
     files,
     prepare,
-    programs: { pnpm: `#!/bin/sh\nexec node '${PNPM}' "$@"` },
+    programs: { pnpm: `#!/bin/sh\nexec node '${PNPM}/bin/pnpm.cjs' "$@"` },
     env: { npm_config_update_notifier: "false" },
-    settings: { codeExecution: { networkIsolation: true } },
+    // The checkout may lie under /tmp, which the sandbox does not see.
+    settings: { codeExecution: { networkIsolation: true, readablePaths: [PNPM] } },
   });
   const { succeeds, client } = await start();
   await succeeds("true");
