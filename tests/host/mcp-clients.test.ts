@@ -14,7 +14,7 @@ test.each([
   const { client } = await connectMcp(home, ["--headless", ...flags], undefined, clientNamed(name));
   const path = `${home.project}/a.txt`;
   const fields = { status: "ok", path, text: "hello\n", first_line: 1, lines: 1, total_lines: 1 };
-  const text = `path: ${path}\nstatus: ok\nfirst_line: 1\nlines: 1\ntotal_lines: 1\n<untrusted-file-text>\nhello\n\n</untrusted-file-text>`;
+  const text = `path: ${path}\nstatus: ok\nfirst_line: 1\nlines: 1\ntotal_lines: 1\n<untrusted-file-text>\n1\thello\n\n</untrusted-file-text>`;
   expect(await client.callTool({ name: "file_read", arguments: { path } })).toEqual({
     content: [{ type: "text", text }],
     structuredContent: isStructured ? fields : undefined,
@@ -63,7 +63,7 @@ test.each([
   const rest = await readOn("terminal_read", { command_id }, "offset", Number(offset), /next_offset: (\d+)/);
   expect(head + rest).toBe(NUMBERED);
   expect(await readOn("file_read", { path: "long.txt" }, "first_line", 1, /go on with first_line (\d+)/)).toBe(
-    NUMBERED,
+    NUMBERED.replace(/^é(\d+)/gm, (line, index) => `${Number(index) + 1}\t${line}`),
   );
   expect(bodyOf(await call("terminal_read", { lines: 9000 }))).toContain("é8999");
 });
