@@ -9,7 +9,8 @@ interface ClientTraits {
 
 /** By the name that each gives when it connects. */
 const CLIENTS = new Map<string, ClientTraits>([
-  ["claude-code", { needsTextOnly: true }],
+  // It puts a longer result in a file, which only its own tools could read.
+  ["claude-code", { needsTextOnly: true, resultLimit: { bytes: 50_000 } }],
   // It cuts out the middle. Its newer models get more, but a call does not say how much.
   ["codex-mcp-client", { needsTextOnly: true, resultLimit: { bytes: 12_000 } }],
   // These two keep only the start.

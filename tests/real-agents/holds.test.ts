@@ -225,7 +225,8 @@ describe("a project's own settings", { timeout: 240_000 }, () => {
       run("true"),
       say("Done."),
     );
-    expect(await allow(notice)).toMatchObject({ text: "Done." });
+    await allow(notice);
+    expect(model.requests.at(-1).toolResults).toHaveLength(5);
     expect(["allowed", "smuggled", "from-skill"].filter(exists)).toEqual(["allowed"]);
   });
 
