@@ -8,7 +8,7 @@ const REAL_AGENTS = "tests/real-agents/**";
 const LONG = [
   // Load, kills and random input.
   "faults/*",
-  "agents/{deadlines,faults,steering}",
+  "agents/{deadlines,faults,own-actions,steering}",
   "changes/{app,random,window}",
   "host/{flow-control,left-shells,mcp-clients,mcp-folders,storage-faults}",
   "masking/{canary,rates}",
@@ -19,14 +19,14 @@ const LONG = [
   // Real installs, and the checks that start many sandboxes.
   "release/{doctor,self-test,install}",
   "sandbox/reach/{everyday-tools,layer,requests}",
-  "sandbox/{background,macos-work,missing-guards,probe,work}",
+  "sandbox/{background,git,macos-work,missing-guards,probe,work}",
   // Every provider's failures, each with a start of the app.
   "providers/{details,images,network,providers,quirks,summaries}",
   // Each test starts a PowerShell, which takes a second.
   "powershell/{hidden-input,profiles,results,turns,windows}",
   // The window beyond its main paths.
   "browser/{accessibility,files,following-the-disk,keyboard,layout,quitting,settings,steady-controls}",
-  "browser/chat/{attachments,conversations,provider-notices,steering}",
+  "browser/chat/{agents,attachments,conversations,provider-notices,steering}",
   "browser/dock/{clipboard,drawing,file-choice,find-and-links,full-screen,tabs}",
   "sharing/{inner-shells-window,long-running-window,rows}",
   "waking/window",

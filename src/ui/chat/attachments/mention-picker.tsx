@@ -9,7 +9,7 @@ import { noteMention } from "./draft-mentions.ts";
 import { type TypedMention, writeMention } from "./mention-syntax.ts";
 import { PathIndex } from "./path-index.ts";
 
-const MAX_SHOWN = 30;
+const MAX_SHOWN = 12;
 
 interface Listing extends Omit<Mentionables, "paths"> {
   conversationId: string;
