@@ -47,6 +47,7 @@ __tandem_note_definitions() {
 
 # Tells the host of a word that has got a new meaning since start-up, or that leads to one through the person's own.
 __tandem_check_names() {
+  # shellcheck disable=SC2141 # A backslash parts words here too.
   local - IFS=$' \t\n;|&()<>`"\'\\' name body index words=()
   local -A seen=()
   builtin set -f +eu
