@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openTandem, textOf } from "../support/browser.ts";
+import { openTandem, textOf, textWithSumsOf } from "../support/browser.ts";
 import { latch, say, use } from "../support/models/server.ts";
 
 const LONG_FILE = Array.from({ length: 5000 }, (_, index) => `const line${index + 1} = "text";`).join("\n");
@@ -154,7 +154,7 @@ test("a write's card shows its diff, with hidden characters spelt out, and its r
   await textOf(page.getByRole("navigation").getByRole("listitem")).toContain("Needs you");
   expect(home.read("api/a.js")).toContain("old()");
   await button("Approve").click();
-  await textOf(transcript).toMatch(
+  await textWithSumsOf(transcript).toMatch(
     /Edit a\.js \+1 −1 Read \.\.\/x refused .*outside the conversation's folder.* Done\. This turn changed 1 file/,
   );
   await textOf(panel).toContain(diff);

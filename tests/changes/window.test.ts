@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
-import { drive, openPage, openTandem, textOf } from "../support/browser.ts";
+import { drive, openPage, openTandem, textOf, textWithSumsOf } from "../support/browser.ts";
 import { run, say, use } from "../support/models/server.ts";
 import { pictureOf, shellIn } from "./project.ts";
 
@@ -32,7 +32,7 @@ test("each row shows its own changes, and Undo turn keeps the person's and can b
   await textOf(rows.nth(0)).toContain("20 files, +20 −20");
   await textOf(rows.nth(1)).toContain("2 files, +0 −3");
   await textOf(rows.nth(2)).toContain("README.md +1 −1");
-  await textOf(rows.nth(3)).toContain("This turn changed 23 files, +21 −24");
+  await textWithSumsOf(rows.nth(3)).toContain("This turn changed 23 files, +21 −24");
   expect(model.requests[2].toolResults[1]).toContain('changed: 2 files, +0 -3: "work/a" (deleted), "work/b" (deleted)');
   const changed = picture();
 
@@ -108,7 +108,7 @@ test("editing an earlier message offers to undo what came after it", async () =>
   for (const name of ["first", "second"]) {
     model.play(run(`touch ${name}`), say(`Made ${name}.`));
     await ask(name);
-    await textOf(transcript).toMatch(new RegExp(`Made ${name}.*This turn changed`));
+    await textWithSumsOf(transcript).toMatch(new RegExp(`Made ${name}.*This turn changed`));
   }
   const edit = async (name: string, answer: string) => {
     model.play(run(`touch ${name}`), say(`Made ${name}.`));
@@ -118,7 +118,7 @@ test("editing an earlier message offers to undo what came after it", async () =>
     await page.getByRole("dialog").getByRole("checkbox").waitFor();
     await shot(page, "editing");
     await button(answer).click();
-    await textOf(transcript).toMatch(new RegExp(`Made ${name}.*This turn changed`));
+    await textWithSumsOf(transcript).toMatch(new RegExp(`Made ${name}.*This turn changed`));
   };
   await edit("third", "Restore files");
   expect(sh("ls")).toBe("first\nthird\n");

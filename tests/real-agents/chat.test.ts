@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { AGENTS, type AgentName, homeWithAgent, patch, TITLES } from "../support/agents/real.ts";
 import { startApp } from "../support/app.ts";
-import { drive, openPage, textOf } from "../support/browser.ts";
+import { drive, openPage, textOf, textWithSumsOf } from "../support/browser.ts";
 import { say, use } from "../support/models/server.ts";
 
 const run = (command: string) => use("tandem:shell_execute", { command });
@@ -67,7 +67,7 @@ describe.each(AGENTS)("%s", (name) => {
     expect(home.read("api/greet.js")).toContain("'goodbye'");
     const diff = page.getByRole("region", { name: "Artifact panel" });
     await textOf(diff).toMatch(/3 \W*const greeting = 'hello'; 3 \W*const greeting = 'goodbye';/);
-    await textOf(transcript.locator(".tool").last()).toBe("This turn changed 1 file, +1 −1 Undo turn");
+    await textWithSumsOf(transcript.locator(".tool").last()).toBe("This turn changed 1 file, +1 −1 Undo turn");
     await textOf(transcript.locator(".tool").nth(-2)).toMatch(
       name === "codex" ? /^Edit greet\.js \+1 .1 outside Tandem 1 file, \+1 .1$/ : /^Edit greet\.js \+1 .1$/,
     );

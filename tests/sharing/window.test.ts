@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
-import { drive, openPage, openTandem, textOf } from "../support/browser.ts";
+import { drive, openPage, openTandem, textOf, textWithSumsOf } from "../support/browser.ts";
 import { say, use } from "../support/models/server.ts";
 
 const CHIP = /^Terminal: /;
@@ -53,7 +53,7 @@ test("a failed build stays private until it is shared, and the fix is typed only
   expect(await margin()).toBeGreaterThan(marginBefore);
   await textOf(card).toContain("echo second");
   await button("Stop sharing").click();
-  await textOf(transcript).toMatch(/no longer shared.*Over\. This turn changed 1 file/);
+  await textWithSumsOf(transcript).toMatch(/no longer shared.*Over\. This turn changed 1 file/);
   expect((await screen()).match(/touch|second/g)).toEqual(["touch"]);
 });
 

@@ -34,14 +34,18 @@ export async function openPage(link: string, options = {}) {
   return page;
 }
 
+const readText = async (locator: Locator) =>
+  (await locator.allInnerTexts())
+    .join("\n")
+    .replace(/\n+[\d,]+ tokens in · [\d,]+ out/g, "")
+    .replace(/\s+/g, " ");
+
 /** Without a turn's count of tokens, which only some scripted providers give. */
+export const textWithSumsOf = (locator: Locator) => expect.poll(() => readText(locator));
+
+/** Also without a turn's sum of changes, which comes a moment after its reply. */
 export const textOf = (locator: Locator) =>
-  expect.poll(async () =>
-    (await locator.allInnerTexts())
-      .join("\n")
-      .replace(/\n+[\d,]+ tokens in · [\d,]+ out/g, "")
-      .replace(/\s+/g, " "),
-  );
+  expect.poll(async () => (await readText(locator)).replace(/ This turn changed \d+ files?, \S+ \S+ Undo turn/g, ""));
 
 /** The window, by the names that a person sees. */
 export function drive(page: Page) {

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { openTandem, textOf } from "../../support/browser.ts";
+import { openTandem, textOf, textWithSumsOf } from "../../support/browser.ts";
 import { latch, run, say, use } from "../../support/models/server.ts";
 
 const FILES = {
@@ -73,7 +73,7 @@ test("the agent mends a failing test in a real repository, while a second conver
   await textOf(panel.locator("[aria-current]")).toBe("if (found !== 500) {");
   reading.open();
 
-  await textOf(transcript).toMatch(
+  await textWithSumsOf(transcript).toMatch(
     /Read src\/total\.js 8 lines Edit src\/total\.js \+1 −1 .*exit 0 1 passed Fixed: 1 passed\. This turn changed 1 file, \+1 −1 Undo turn$/,
   );
   await textOf(panel).toContain("5 − sum += item.price; 5 + sum += item.price * item.count;");
@@ -83,7 +83,7 @@ test("the agent mends a failing test in a real repository, while a second conver
   model.play((results) => say(`The folder has ${/index\.html/.exec(results.at(-1))}.`));
   home.write("web/go", "");
   await row("Build the site").click();
-  await textOf(transcript).toMatch(/The folder has index\.html\. This turn changed/);
+  await textWithSumsOf(transcript).toMatch(/The folder has index\.html\. This turn changed/);
   expect(await panel.count()).toBe(0);
   await row("Fix the failing test").click();
   await textOf(panel).toContain("item.count");
