@@ -1,53 +1,22 @@
 import { CircleAlert, FileText, Folder, ImageIcon, SquareTerminal, X } from "lucide-react";
-import { Popover } from "radix-ui";
 import { type ReactNode, useEffect, useState } from "react";
 import { spellOut } from "../../../common/text.ts";
 import type { Attachment, ImageAttachment, TextAttachment } from "../../../protocol/attachments.ts";
 import { useLatestReply } from "../../host/queries.ts";
 import { IconButton } from "../../kit/buttons.tsx";
-import { PopoverPanel } from "../../kit/popover.tsx";
+import { ChipFrame, type ChipFrameProps, type Controls } from "../chip-frame.tsx";
 import { countOf, maskNote } from "../tool-rows/tool-summary.ts";
 
 const ICONS = { file: FileText, folder: Folder, terminal: SquareTerminal };
 
-/** With `onRemove` a chip announces what will be sent; without, it shows what was. */
-interface Controls {
-  onRemove?(): void;
-  onOpen?(): void;
-}
-
-interface ChipProps extends Controls {
+interface ChipProps extends Omit<ChipFrameProps, "text" | "removeLabel"> {
   name: string;
-  icon: ReactNode;
   detail?: string;
-  /** After the heading of what a click shows. */
-  remark?: string;
-  children: ReactNode;
 }
 
-function Chip({ name, icon, detail, remark, onRemove, onOpen, children }: ChipProps): ReactNode {
-  const heading = onRemove ? "This goes with your message" : "This went with your message";
-  return (
-    <div className="chip">
-      <Popover.Root onOpenChange={(isOpen) => isOpen && onOpen?.()}>
-        <Popover.Trigger className="quiet-button">
-          {icon}
-          <span>{[spellOut(name), detail].filter(Boolean).join(" · ")}</span>
-        </Popover.Trigger>
-        <PopoverPanel
-          className="snapshot"
-          aria-label={heading}
-          side="top"
-          align={onRemove ? "start" : "end"}
-          sideOffset={6}
-        >
-          <h2>{[heading, remark].filter(Boolean).join(" · ")}</h2>
-          {children}
-        </PopoverPanel>
-      </Popover.Root>
-      {onRemove && <IconButton icon={X} label={`Remove ${name}`} onClick={onRemove} />}
-    </div>
-  );
+function Chip({ name, detail, ...frame }: ChipProps): ReactNode {
+  const text = [spellOut(name), detail].filter(Boolean).join(" · ");
+  return <ChipFrame {...frame} text={text} removeLabel={`Remove ${name}`} />;
 }
 
 /** An address for the image. Without `given` bytes, it is fetched from the store. */
