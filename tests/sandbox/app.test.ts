@@ -16,7 +16,7 @@ test("by default a command runs sandboxed with no card, and so does what the per
   await textOf(agentTab).toBe("Agent idle sandboxed");
   model.play(run("touch mine ~/theirs"), say("Over."));
   await ask("go");
-  await textOf(transcript).toMatch(/theirs.: Read-only file system 1 file, \+0 −0 Over\. /);
+  await textOf(transcript).toMatch(/theirs.: Read-only file system 1 file, \+0 −0 Over\.$/);
   await pane.click();
   await enter("clear; touch ~/typed");
   await expect.poll(screen).toMatch(/typed.: Read-only file system/);
@@ -124,7 +124,7 @@ test("nothing that the sandbox can read gives the person's powers over the host"
   const knock = `for path in token open; do node -e "fetch('${app.origin}/api/$path', { method: 'POST' }).then((r) => console.log('HTTP ' + r.status))"; done`;
   model.play(run(`${dump}; ${knock}`), say("Over."));
   await ask("go");
-  await textOf(transcript).toMatch(/HTTP 401 HTTP 401 .*Over\. /);
+  await textOf(transcript).toMatch(/HTTP 401 HTTP 401 .*Over\.$/);
   expect(home.read("api/dump")).toContain("PS1='$ '");
   expect(secrets.filter((secret) => home.read("api/dump").includes(secret))).toEqual([]);
 });

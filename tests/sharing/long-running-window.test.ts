@@ -138,7 +138,7 @@ test("each send to a command that the agent started in the person's tab has its 
     if (shown.startsWith("first")) expect(await screen()).toBe("$ cat > got");
     await button(answer).click();
   }
-  await textOf(transcript).toMatch(/exit 0.*Over\. /);
+  await textOf(transcript).toMatch(/exit 0.*Over\.$/);
   expect(home.read("api/got")).toBe("first\n");
 });
 
