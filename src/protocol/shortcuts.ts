@@ -10,6 +10,7 @@ export const DEFAULT_SHORTCUTS = {
   nextCommand: ["Mod+Down"],
   copyOutput: ["Mod+Shift+O"],
   sendSelection: ["Mod+Shift+L"],
+  askAgent: ["Mod+Shift+E"],
   selectAll: ["Mod+Shift+A"],
   clear: ["Mod+Shift+K"],
 };
@@ -28,6 +29,7 @@ export const SHORTCUT_LABELS: Record<ShortcutAction, string> = {
   nextCommand: "Next command",
   copyOutput: "Copy command output",
   sendSelection: "Send selection to chat",
+  askAgent: "Ask the agent about the failed command",
   selectAll: "Select all",
   clear: "Clear",
 };
