@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { MIN_DOCK_HEIGHT_PX } from "./limits.ts";
-import { DEFAULT_SHORTCUTS, normaliseChord, SHORTCUT_ACTIONS, type ShortcutAction } from "./shortcuts.ts";
+import { ACTIONS, normaliseChord, SHORTCUT_ACTIONS, type ShortcutAction } from "./shortcuts.ts";
 
 interface Field<T> {
   schema: z.ZodType<T>;
@@ -69,7 +69,7 @@ function shortcut(action: ShortcutAction): Field<string[]> {
     .transform((all) => [...new Set(all.map(normaliseChord))])
     .pipe(z.array(z.string()).min(required ? 1 : 0));
   const allowed = `${required ? "at least one shortcut" : "a list of shortcuts"} such as "Ctrl+Shift+J", with Ctrl, Alt, Cmd or an F key`;
-  return { schema, initial: DEFAULT_SHORTCUTS[action], allowed };
+  return { schema, initial: ACTIONS[action].keys, allowed };
 }
 
 const shortcuts = Object.fromEntries(

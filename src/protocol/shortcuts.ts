@@ -1,38 +1,43 @@
-/** Each action with its default keys. "Mod" is Cmd on macOS and Ctrl elsewhere. */
-export const DEFAULT_SHORTCUTS = {
-  toggle: ["Mod+J", "Ctrl+`"],
-  newTerminal: ["Ctrl+Shift+`"],
-  nextTab: ["Ctrl+PageDown", "Mod+Shift+]"],
-  previousTab: ["Ctrl+PageUp", "Mod+Shift+["],
-  focusTabs: ["Mod+Shift+\\"],
-  find: ["Mod+F", "Mod+Shift+F"],
-  previousCommand: ["Mod+Up"],
-  nextCommand: ["Mod+Down"],
-  copyOutput: ["Mod+Shift+O"],
-  sendSelection: ["Mod+Shift+L"],
-  askAgent: ["Mod+Shift+E"],
-  selectAll: ["Mod+Shift+A"],
-  clear: ["Mod+Shift+K"],
-};
+export interface Action {
+  /** Its name in the command palette and in Settings. */
+  label: string;
+  /** The defaults. "Mod" is Cmd on macOS and Ctrl elsewhere. */
+  keys: string[];
+  /**
+   * Where its keys work. With "window" that is everywhere too, but a terminal keeps each default key that a program
+   * can be sent. With "terminal" it is only there.
+   */
+  scope: "everywhere" | "window" | "terminal";
+  /** Holding the keys down does it again. */
+  repeats?: boolean;
+  /** A key that does the same in one place, and cannot be rebound. */
+  fixedKey?: string;
+  /** Other words that the palette finds it by. */
+  aliases?: string;
+}
 
-export type ShortcutAction = keyof typeof DEFAULT_SHORTCUTS;
-export const SHORTCUT_ACTIONS = Object.keys(DEFAULT_SHORTCUTS) as ShortcutAction[];
+const TERMINAL_ACTIONS = {
+  toggle: { label: "Toggle dock", keys: ["Mod+J", "Ctrl+`"], scope: "everywhere", aliases: "show hide terminal" },
+  newTerminal: { label: "New terminal", keys: ["Ctrl+Shift+`"], scope: "everywhere", aliases: "tab shell" },
+  nextTab: { label: "Next tab", keys: ["Ctrl+PageDown", "Mod+Shift+]"], scope: "everywhere", repeats: true },
+  previousTab: { label: "Previous tab", keys: ["Ctrl+PageUp", "Mod+Shift+["], scope: "everywhere", repeats: true },
+  focusTabs: { label: "Go to the tab strip", keys: ["Mod+Shift+\\"], scope: "everywhere" },
+  find: { label: "Find", keys: ["Mod+F", "Mod+Shift+F"], scope: "terminal", aliases: "search" },
+  previousCommand: { label: "Previous command", keys: ["Mod+Up"], scope: "terminal" },
+  nextCommand: { label: "Next command", keys: ["Mod+Down"], scope: "terminal" },
+  copyOutput: { label: "Copy command output", keys: ["Mod+Shift+O"], scope: "terminal" },
+  sendSelection: { label: "Send selection to chat", keys: ["Mod+Shift+L"], scope: "terminal" },
+  selectAll: { label: "Select all", keys: ["Mod+Shift+A"], scope: "terminal" },
+  clear: { label: "Clear", keys: ["Mod+Shift+K"], scope: "terminal" },
+} satisfies Record<string, Action>;
 
-export const SHORTCUT_LABELS: Record<ShortcutAction, string> = {
-  toggle: "Toggle dock",
-  newTerminal: "New terminal",
-  nextTab: "Next tab",
-  previousTab: "Previous tab",
-  focusTabs: "Go to the tab strip",
-  find: "Find",
-  previousCommand: "Previous command",
-  nextCommand: "Next command",
-  copyOutput: "Copy command output",
-  sendSelection: "Send selection to chat",
-  askAgent: "Ask the agent about the failed command",
-  selectAll: "Select all",
-  clear: "Clear",
-};
+const CHAT_ACTIONS = {} satisfies Record<string, Action>;
+
+export type ShortcutAction = keyof typeof TERMINAL_ACTIONS | keyof typeof CHAT_ACTIONS;
+
+/** All that the person can do by name. The palette, the shortcuts and their settings are made from it. */
+export const ACTIONS: Record<ShortcutAction, Action> = { ...TERMINAL_ACTIONS, ...CHAT_ACTIONS };
+export const SHORTCUT_ACTIONS = Object.keys(ACTIONS) as ShortcutAction[];
 
 const MODIFIERS = ["Mod", "Ctrl", "Cmd", "Alt", "Shift"];
 const SYNONYMS = new Map(Object.entries({ control: "ctrl", meta: "cmd", command: "cmd", option: "alt" }));

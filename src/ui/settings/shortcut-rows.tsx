@@ -1,12 +1,6 @@
 import { Plus, RotateCcw, X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
-import {
-  DEFAULT_SHORTCUTS,
-  normaliseChord,
-  SHORTCUT_ACTIONS,
-  SHORTCUT_LABELS,
-  type ShortcutAction,
-} from "../../protocol/shortcuts.ts";
+import { ACTIONS, normaliseChord, SHORTCUT_ACTIONS, type ShortcutAction } from "../../protocol/shortcuts.ts";
 import { actionFor, chordOf, chordsFor, localChord, objectionTo } from "../dock/shortcuts/chords.ts";
 import { costOf, faultOf, takenBy } from "../dock/shortcuts/conflicts.ts";
 import { call } from "../host/connection.ts";
@@ -15,7 +9,7 @@ import { useHost, useSetting } from "../store.ts";
 
 /** What a shortcut that the person has added takes away, or why it does nothing. */
 function remarksOn(action: ShortcutAction, chords: string[]): string[] {
-  const defaults = DEFAULT_SHORTCUTS[action].map(localChord);
+  const defaults = ACTIONS[action].keys.map(localChord);
   return chords.map(localChord).flatMap((chord) => {
     const fault = faultOf(action, chord);
     return (fault ? `${fault} It does nothing here.` : !defaults.includes(chord) && costOf(action, chord)) || [];
@@ -25,7 +19,7 @@ function remarksOn(action: ShortcutAction, chords: string[]): string[] {
 function ShortcutRow({ action }: { action: ShortcutAction }): ReactNode {
   const key = `terminal.shortcuts.${action}` as const;
   const chords = useSetting(key);
-  const label = SHORTCUT_LABELS[action];
+  const label = ACTIONS[action].label;
   const remarks = useHost(() => remarksOn(action, chords).join(" "));
   const [recording, setRecording] = useState(false);
   const [problem, setProblem] = useState<string>();
@@ -35,11 +29,11 @@ function ShortcutRow({ action }: { action: ShortcutAction }): ReactNode {
     setProblem(reply.ok ? undefined : reply.message);
   };
   const reset = (): void => {
-    for (const chord of DEFAULT_SHORTCUTS[action].map(localChord)) {
+    for (const chord of ACTIONS[action].keys.map(localChord)) {
       const taken = SHORTCUT_ACTIONS.find((other) => other !== action && chordsFor(other).includes(chord));
       if (taken) return setProblem(`${takenBy(taken, chord)} Remove it there first.`);
     }
-    void save(DEFAULT_SHORTCUTS[action]);
+    void save(ACTIONS[action].keys);
   };
   const record = (event: KeyboardEvent): void => {
     if (event.key === "Escape") setRecording(false);
@@ -68,9 +62,7 @@ function ShortcutRow({ action }: { action: ShortcutAction }): ReactNode {
         </span>
       ))}
       {recording && <output className="chord recording">Press the keys…</output>}
-      {chords.join() !== DEFAULT_SHORTCUTS[action].join() && (
-        <IconButton icon={RotateCcw} label="Reset" onClick={reset} />
-      )}
+      {chords.join() !== ACTIONS[action].keys.join() && <IconButton icon={RotateCcw} label="Reset" onClick={reset} />}
       <IconButton
         icon={Plus}
         label="Add shortcut"

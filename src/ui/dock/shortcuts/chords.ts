@@ -1,5 +1,5 @@
 import {
-  DEFAULT_SHORTCUTS,
+  ACTIONS,
   KEY_NAMES,
   normaliseChord,
   SHORTCUT_ACTIONS,
@@ -58,7 +58,7 @@ export function storedChordsFor(action: ShortcutAction): string[] {
 /** Those that work. The dock always has a toggle. */
 export function chordsFor(action: ShortcutAction): string[] {
   const chords = storedChordsFor(action).filter((chord) => !objectionTo(chord));
-  return chords.length === 0 && action === "toggle" ? DEFAULT_SHORTCUTS.toggle.map(localChord) : chords;
+  return chords.length === 0 && action === "toggle" ? ACTIONS.toggle.keys.map(localChord) : chords;
 }
 
 export function actionFor(event: KeyboardEvent): ShortcutAction | undefined {

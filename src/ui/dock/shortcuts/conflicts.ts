@@ -1,4 +1,4 @@
-import { SHORTCUT_ACTIONS, SHORTCUT_LABELS, type ShortcutAction } from "../../../protocol/shortcuts.ts";
+import { ACTIONS, SHORTCUT_ACTIONS, type ShortcutAction } from "../../../protocol/shortcuts.ts";
 import { chordsFor, objectionTo, storedChordsFor } from "./chords.ts";
 
 /** What a shell's line editor or a text field does with these. */
@@ -13,12 +13,10 @@ const USUAL_MEANINGS: Record<string, string> = {
   "Ctrl+W": "deletes a word",
   "Ctrl+[": "is Escape",
 };
-/** The rest work only in a terminal. */
-const EVERYWHERE: ShortcutAction[] = ["toggle", "newTerminal", "nextTab", "previousTab", "focusTabs"];
 const EDITING = /^(?:Ctrl|Cmd)\+(?:[AVXYZ]|Shift\+Z|Backspace|Delete|(?:Shift\+)?(?:Left|Right))$/;
 
 export function takenBy(action: ShortcutAction, chord: string): string {
-  return `${chord} is taken by “${SHORTCUT_LABELS[action]}”.`;
+  return `${chord} is taken by “${ACTIONS[action].label}”.`;
 }
 
 /** What the person gives up by a shortcut that is allowed. Few programs can be sent Cmd, or Ctrl with Shift. */
@@ -26,7 +24,7 @@ export function costOf(action: ShortcutAction, chord: string): string | undefine
   const use = USUAL_MEANINGS[chord] ? `, which ${USUAL_MEANINGS[chord]}` : "";
   const costs = [
     !/Cmd|Ctrl\+Shift\+.$/.test(chord) && `Programs in the terminal no longer get ${chord}${use}.`,
-    EVERYWHERE.includes(action) && EDITING.test(chord) && `${chord} no longer edits in the message box.`,
+    ACTIONS[action].scope !== "terminal" && EDITING.test(chord) && `${chord} no longer edits in the message box.`,
   ];
   return costs.filter(Boolean).join(" ") || undefined;
 }
@@ -41,7 +39,7 @@ export function shortcutProblems(): string[] {
   return SHORTCUT_ACTIONS.flatMap((action) =>
     storedChordsFor(action).flatMap((chord) => {
       const fault = faultOf(action, chord);
-      return fault ? `${fault} It is ignored as a shortcut for “${SHORTCUT_LABELS[action]}” in settings.json.` : [];
+      return fault ? `${fault} It is ignored as a shortcut for “${ACTIONS[action].label}” in settings.json.` : [];
     }),
   );
 }

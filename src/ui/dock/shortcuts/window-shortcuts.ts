@@ -1,27 +1,32 @@
-import type { ShortcutAction } from "../../../protocol/shortcuts.ts";
+import { ACTIONS } from "../../../protocol/shortcuts.ts";
+import { type Handlers, handlerOf, offerActions } from "../../actions/registry.ts";
 import { focusTabs, openTab, stepTab, toggleDock } from "../dock-actions.ts";
 import { actionFor } from "./chords.ts";
 
-/** These work wherever the keyboard is. The rest belong to the terminal that has it. */
-const WINDOW_ACTIONS: Partial<Record<ShortcutAction, () => unknown>> = {
-  toggle: toggleDock,
-  newTerminal: openTab,
-  nextTab: () => stepTab(1),
-  previousTab: () => stepTab(-1),
-  focusTabs,
-};
+function dockActions(): Handlers {
+  return {
+    toggle: toggleDock,
+    newTerminal: openTab,
+    nextTab: () => stepTab(1),
+    previousTab: () => stepTab(-1),
+    focusTabs,
+  };
+}
+
+function onKeyDown(event: KeyboardEvent): void {
+  const action = actionFor(event);
+  // The terminal that has the keyboard acts on its own.
+  const handler = action && ACTIONS[action].scope !== "terminal" && handlerOf(action);
+  if (!handler) return;
+  event.preventDefault();
+  // A dialog may be recording a new shortcut.
+  if (document.querySelector(".modal")) return;
+  event.stopPropagation();
+  if (!event.repeat || ACTIONS[action].repeats) handler();
+}
 
 export function listenForShortcuts(): void {
-  const onKeyDown = (event: KeyboardEvent): void => {
-    const name = actionFor(event);
-    const action = name && WINDOW_ACTIONS[name];
-    if (!action) return;
-    event.preventDefault();
-    // A dialog may be recording a new shortcut.
-    if (document.querySelector(".modal")) return;
-    event.stopPropagation();
-    if (!event.repeat || name === "nextTab" || name === "previousTab") action();
-  };
+  offerActions(dockActions);
   // In the capture phase, before a terminal can turn the key into input.
   window.addEventListener("keydown", onKeyDown, true);
 }
