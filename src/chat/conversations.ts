@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { Problem } from "../common/problem.ts";
-import type { Choice, Conversation, SearchHit, TranscriptChange } from "../protocol/conversations.ts";
+import type { Choice, Conversation, SearchHit, ToolItem, TranscriptChange } from "../protocol/conversations.ts";
 import type { ConversationStore } from "../store/conversation-store.ts";
 import { Transcript } from "./transcript.ts";
 
@@ -115,6 +115,12 @@ export class Conversations extends EventEmitter<ConversationEvents> {
     this.transcripts.set(id, transcript);
     this.releaseIdle();
     return transcript;
+  }
+
+  toolRow(id: string, itemId: string): ToolItem {
+    const row = this.transcript(id).items.findLast((item) => item.id === itemId);
+    if (row?.kind !== "tool") throw new Problem("That conversation has no such call.");
+    return row;
   }
 
   canLoad(id: string): boolean {

@@ -14,6 +14,7 @@ import type {
   Item,
   SearchHit,
   Snapshot,
+  ToolItem,
   TranscriptChange,
   UserItem,
   WatchInfo,
@@ -121,6 +122,8 @@ export const CALL_INPUTS = {
   setFolder: conversation.extend({ path }),
   listFolders: conversation.extend({ path }),
   watchTranscript: conversation,
+  /** A call's row with its output. */
+  readToolRow: conversation.extend({ itemId: id }),
   readDraft: conversation,
   saveDraft: conversation.extend({ text: z.string().max(MAX_MESSAGE_CHARS) }),
   sendMessage: conversation
@@ -185,6 +188,7 @@ interface CallOutputs extends ChangeOutputs {
   findFiles: (string | string[] | null)[];
   locateCommand: CommandLocation;
   createConversation: string;
+  readToolRow: ToolItem;
   readDraft: string;
   unqueueMessage: UserItem;
   listDraftImages: ImageAttachment[];

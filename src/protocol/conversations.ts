@@ -180,6 +180,8 @@ export interface ToolItem extends ModelPart {
   ruling?: RowRuling;
   /** Absent until the call has returned. */
   outcome?: ToolOutcome;
+  /** The row is without its large output: `outcome.text` and the result's `output` or `text` are empty. */
+  withheld?: { lines: number };
   durationMs?: number;
   changed?: ChangeSummary;
 }

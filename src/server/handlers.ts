@@ -78,6 +78,7 @@ export function createHandlers(
     setFolder: ({ conversationId, path }) => folderChanges.change(conversationId, resolve(conversationId, path)),
     listFolders: ({ conversationId, path }) => listFolders(resolve(conversationId, path)),
     watchTranscript: ({ conversationId }) => watchTranscript(conversationId),
+    readToolRow: ({ conversationId, itemId }) => conversations.toolRow(conversationId, itemId),
     readDraft: ({ conversationId }) => conversations.draft(conversationId),
     saveDraft: ({ conversationId, text }) => {
       conversations.saveDraft(conversationId, text);

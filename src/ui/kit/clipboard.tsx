@@ -16,10 +16,17 @@ export async function copyText(text: string): Promise<boolean> {
 
 const CONFIRM_MS = 1200;
 
-export function CopyButton({ label, text }: { label: string; text: () => string }): ReactNode {
+interface CopyProps {
+  label: string;
+  /** Undefined if there turns out to be nothing to copy. */
+  text(): string | Promise<string | undefined>;
+}
+
+export function CopyButton({ label, text }: CopyProps): ReactNode {
   const [copied, setCopied] = useState(false);
   const copy = async (): Promise<void> => {
-    if (!(await copyText(text()))) return;
+    const wanted = await text();
+    if (wanted === undefined || !(await copyText(wanted))) return;
     setCopied(true);
     setTimeout(() => setCopied(false), CONFIRM_MS);
   };
