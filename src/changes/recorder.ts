@@ -14,6 +14,11 @@ const MEASURED_SHARE = 1 / 16;
 /** Trimming goes this far below the cap, so that it is seldom needed. */
 const TRIMMED_SHARE = 3 / 4;
 
+/** Where there are no turns, the whole folder is looked at again this often, for the writes that no watch reports. */
+const WHOLE_LOOK_MS = 5 * 60 * 1000;
+/** Long enough for the window to draw its answer to a key, and about half the time until a quick typist's next. */
+const KEY_REST_MS = 60;
+
 /** A stretch of time in which changes are put down to a conversation. */
 export interface Span {
   conversationId: string;
@@ -57,7 +62,9 @@ export class Recorder {
   /** Oldest first. */
   readonly spans = new Set<Span>();
   /** When every folder was last looked at, on `performance.now()`'s clock. */
-  wholeLookAt = Number.NEGATIVE_INFINITY;
+  private wholeLookAt = Number.NEGATIVE_INFINITY;
+  /** Tasks that somebody waits for. */
+  private neededTasks = 0;
   private readonly queue = new Queues();
   private readonly findGit: RecorderOptions["findGit"];
   private pastLimits: PastLimits | undefined;
@@ -76,7 +83,21 @@ export class Recorder {
 
   /** Whatever takes a checkpoint or uses the store runs in here, one task at a time. */
   exclusively<T>(task: () => Promise<T>): Promise<T> {
-    return this.queue.add("", task);
+    this.neededTasks++;
+    this.scanner.restsUntil = 0;
+    return this.queue.add("", task).finally(() => this.neededTasks--);
+  }
+
+  /** Looks at the whole folder ahead of need, unless that was done lately. */
+  lookAhead(): Promise<void> {
+    return this.queue.add("", async () => {
+      if (performance.now() - this.wholeLookAt > WHOLE_LOOK_MS) await this.checkpoint(true);
+    });
+  }
+
+  /** While nobody waits for it, a look leaves the processor to the key that the person has just typed. */
+  giveWay(): void {
+    if (this.neededTasks === 0) this.scanner.restsUntil = performance.now() + KEY_REST_MS;
   }
 
   /** Hands what has changed to the open spans, apart from the paths in `own`. */

@@ -1,5 +1,6 @@
 import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { join, relative, sep } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { attempt, Problem } from "../common/problem.ts";
 import { entryAt, realPath } from "../sandbox/sandbox.ts";
 import { type Disk, Pace } from "./disk.ts";
@@ -78,6 +79,8 @@ export class Scanner {
   root: Node | undefined;
   /** Before compression. */
   bytesAdded = 0;
+  /** A look that is under way does no more until then, on `performance.now()`'s clock. */
+  restsUntil = 0;
   private readonly watch = new FolderWatch();
   private readonly hidden: Set<Key>;
   /** With the folders above them. */
@@ -144,6 +147,7 @@ export class Scanner {
   }
 
   private async rest({ pace }: Pass): Promise<void> {
+    while (this.restsUntil > performance.now()) await delay(this.restsUntil - performance.now());
     await pace.rest();
     if (this.isClosed) throw new Problem("Tandem is quitting");
   }

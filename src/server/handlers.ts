@@ -82,7 +82,7 @@ export function createHandlers(
     readDraft: ({ conversationId }) => conversations.draft(conversationId),
     saveDraft: ({ conversationId, text }) => {
       conversations.saveDraft(conversationId, text);
-      if (text && conversations.has(conversationId)) deps.changes.prepare(conversations.get(conversationId));
+      if (text && conversations.has(conversationId)) deps.changes.noteTyping(conversations.get(conversationId));
     },
     sendMessage: (message) => {
       const { conversationId, messageId, text, snapshotFingerprint } = message;

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { makeHome } from "../support/home.ts";
 import { pictureOf, recordProject } from "./project.ts";
 
@@ -266,4 +266,19 @@ test("storage grows with what changed, keeps to its cap, and goes with its conve
   expect(readdirSync(join(home.data, "checkpoints"))).toEqual([]);
   await agent("rm still");
   expect((await undoAll()).failures).toEqual({});
+});
+
+test("a look ahead of need rests while keys come, and hurries once a command waits for it", async () => {
+  const script = "mkdir many; cd many; seq 5000 | xargs touch";
+  const [typedIn, calm] = [start(script), start(script)];
+  const typing = setInterval(() => typedIn.recorder.giveWay(), 1);
+  onTestFinished(() => clearInterval(typing));
+  const look = typedIn.recorder.lookAhead();
+  await calm.recorder.lookAhead();
+  await calm.recorder.checkpoint(true);
+  expect(typedIn.recorder.scanner.root).toBeUndefined();
+
+  await typedIn.agent("rm many/7");
+  await look;
+  expect((await typedIn.undoAll()).effects).toEqual({ "many/7": "recreate" });
 });

@@ -11,9 +11,6 @@ import type { Conversation } from "../../protocol/conversations.ts";
 import type { Conversations } from "../conversations.ts";
 import { Recording, type RecordingDeps } from "./recording.ts";
 
-/** Where there are no turns, the whole folder is looked at again this often, for the writes that no watch reports. */
-const WHOLE_LOOK_MS = 5 * 60 * 1000;
-
 interface ChangesDeps {
   checkpoints: Checkpoints;
   conversations: Conversations;
@@ -33,16 +30,19 @@ export class Changes {
     deps.checkpoints.sweep((id) => deps.conversations.has(id));
   }
 
-  /** Takes the first checkpoint ahead of need, as while the person types. */
+  /** Takes the first checkpoint ahead of need. */
   prepare(conversation: Conversation): void {
-    const look = async (): Promise<void> => {
-      const recorder = await this.recorderOf(conversation);
-      await recorder?.exclusively(async () => {
-        if (performance.now() - recorder.wholeLookAt > WHOLE_LOOK_MS) await recorder.checkpoint(true);
-      });
-    };
     // The first command says what is wrong.
-    look().catch(causeOf);
+    this.recorderOf(conversation)
+      .then((recorder) => recorder?.lookAhead())
+      .catch(causeOf);
+  }
+
+  /** The person has changed their message. */
+  noteTyping(conversation: Conversation): void {
+    const { checkpoints, dock } = this.deps;
+    checkpoints.loaded(dock.shells.folderFor(conversation))?.giveWay();
+    this.prepare(conversation);
   }
 
   async beginTurn(
