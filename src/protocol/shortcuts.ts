@@ -27,6 +27,7 @@ const TERMINAL_ACTIONS = {
   nextCommand: { label: "Next command", keys: ["Mod+Down"], scope: "terminal" },
   copyOutput: { label: "Copy command output", keys: ["Mod+Shift+O"], scope: "terminal" },
   sendSelection: { label: "Send selection to chat", keys: ["Mod+Shift+L"], scope: "terminal" },
+  askAgent: { label: "Ask the agent about the failed command", keys: ["Mod+Shift+E"], scope: "terminal" },
   selectAll: { label: "Select all", keys: ["Mod+Shift+A"], scope: "terminal" },
   clear: { label: "Clear", keys: ["Mod+Shift+K"], scope: "terminal" },
 } satisfies Record<string, Action>;
