@@ -4,6 +4,7 @@ import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useStat
 import { IconButton } from "../../kit/buttons.tsx";
 import { actionFor, chordOf } from "../shortcuts/chords.ts";
 import { type FindCount, Finder, MAX_MATCHES } from "./finder.ts";
+import { compile, type FindOptions, type Pattern } from "./pattern.ts";
 
 const OPTIONS = [
   { name: "matchCase", icon: CaseSensitive, label: "Match case", keys: "Alt+C" },
@@ -11,20 +12,7 @@ const OPTIONS = [
   { name: "regex", icon: Regex, label: "Use regular expression", keys: "Alt+R" },
 ] as const;
 
-type Options = Partial<Record<(typeof OPTIONS)[number]["name"], boolean>>;
-
-/** Null for an expression that is not valid. */
-function compile(text: string, { matchCase, wholeWord, regex }: Options): RegExp | undefined | null {
-  if (!text) return undefined;
-  try {
-    const { source } = new RegExp(regex ? text : text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-    return new RegExp(wholeWord ? `(?<!\\w)(?:${source})(?!\\w)` : source, matchCase ? "g" : "gi");
-  } catch {
-    return null;
-  }
-}
-
-function describe(pattern: RegExp | undefined | null, { position, total, tooSlow }: FindCount): string {
+function describe(pattern: Pattern | undefined | null, { position, total, tooSlow }: FindCount): string {
   if (!pattern) return pattern === null ? "Invalid pattern" : "";
   if (tooSlow) return "Too slow";
   return total === 0 ? "No results" : `${position} of ${total}${total >= MAX_MATCHES ? "+" : ""}`;
@@ -41,7 +29,7 @@ export function FindBar({ terminal, request, onClose }: FindBarProps): ReactNode
   const input = useRef<HTMLInputElement>(null);
   const [finder, setFinder] = useState<Finder>();
   const [text, setText] = useState(request.text);
-  const [options, setOptions] = useState<Options>({});
+  const [options, setOptions] = useState<FindOptions>({});
   const [count, setCount] = useState<FindCount>({ position: 0, total: 0 });
   const pattern = useMemo(() => compile(text, options), [text, options]);
 
@@ -65,7 +53,7 @@ export function FindBar({ terminal, request, onClose }: FindBarProps): ReactNode
     if (match.right > left && match.top < bottom && match.bottom > top) bar.classList.toggle("low");
   }, [count, terminal]);
 
-  const toggle = (name: keyof Options): void => setOptions({ ...options, [name]: !options[name] });
+  const toggle = (name: keyof FindOptions): void => setOptions({ ...options, [name]: !options[name] });
   const onKeyDown = (event: KeyboardEvent): void => {
     const chord = chordOf(event.nativeEvent);
     const option = OPTIONS.find(({ keys }) => keys === chord);

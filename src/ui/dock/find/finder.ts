@@ -1,8 +1,9 @@
 import type { IBufferRange, IDisposable, Terminal } from "@xterm/xterm";
 import { cellSize, type Line, lineAt, rangeOf } from "../terminal/buffer-lines.ts";
+import type { Pattern } from "./pattern.ts";
 
 export interface MatchRequest {
-  pattern: RegExp;
+  pattern: Pattern;
   texts: string[];
   limit: number;
 }
@@ -67,7 +68,7 @@ export const MAX_MATCHES = 100_000;
 export class Finder {
   private readonly highlights = Object.assign(document.createElement("div"), { className: "find-highlights" });
   private readonly listeners: IDisposable[];
-  private pattern: RegExp | undefined;
+  private pattern: Pattern | undefined;
   private matches: Match[] = [];
   private index = -1;
   private tooSlow = false;
@@ -91,7 +92,7 @@ export class Finder {
   }
 
   /** Goes to the last match that is not below the view, since recent output matters most. */
-  search(pattern: RegExp | undefined): void {
+  search(pattern: Pattern | undefined): void {
     this.pattern = pattern;
     this.scan(() => {
       const bottom = this.terminal.buffer.active.viewportY + this.terminal.rows;
