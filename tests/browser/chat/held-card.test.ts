@@ -17,11 +17,18 @@ test.each([1200, 800])("at %i px, a half-typed line holds the card, whose button
   await ask("go");
   await button("Approve").hover();
   const before = await places();
+  const isBlue = () =>
+    button("Approve").evaluate((element) => {
+      const [red, , blue] = getComputedStyle(element).backgroundColor.match(/\d+/g).map(Number);
+      return blue - red > 50;
+    });
+  expect(await isBlue()).toBe(true);
 
   await pane.click();
   await page.keyboard.type("half");
   await textOf(card).toMatch(/not the sandbox\. A line is half typed in that tab\. Finish or clear it first\./);
   expect(await places()).toEqual(before);
+  expect(await isBlue()).toBe(false);
   expect(await seriousViolations(page)).toEqual([]);
   await button("Approve").click({ force: true });
   await button("Go there").click();
