@@ -3,6 +3,7 @@ import { type FileHandle, open, readdir, realpath, stat } from "node:fs/promises
 import { extname, isAbsolute, join, sep } from "node:path";
 import { messageOf, Problem } from "../common/problem.ts";
 import { decodeText, describeEncoding } from "../encodings/text-encoding.ts";
+import { megabytes, megabytesOver } from "../protocol/attachments.ts";
 import type { FileView, FolderContents } from "../protocol/files.ts";
 import { MAX_FILE_BYTES } from "../protocol/limits.ts";
 
@@ -27,10 +28,6 @@ function explain(error: unknown, path: string): string {
   return code === "EACCES" ? `You do not have permission to read ${path}.` : messageOf(error);
 }
 
-function megabytes(bytes: number): string {
-  return `${(bytes / 2 ** 20).toLocaleString("en", { maximumFractionDigits: 1 })} MB`;
-}
-
 async function viewOpened(file: FileHandle, path: string): Promise<FileView> {
   const stats = await file.stat();
   const unshown = (reason: string): FileView => ({ kind: "unshown", reason });
@@ -38,7 +35,9 @@ async function viewOpened(file: FileHandle, path: string): Promise<FileView> {
   const mediaType = IMAGE_TYPES[extname(path).toLowerCase()];
   const limit = mediaType ? MAX_IMAGE_BYTES : MAX_FILE_BYTES;
   if (stats.size > limit)
-    return unshown(`This file is too large to show: ${megabytes(stats.size)}, and the limit is ${megabytes(limit)}.`);
+    return unshown(
+      `This file is too large to show: ${megabytesOver(stats.size, limit)}, and the limit is ${megabytes(limit)}.`,
+    );
   const bytes = await file.readFile();
   if (mediaType) return { kind: "image", mediaType, base64: bytes.toString("base64") };
   const decoded = await decodeText(bytes);

@@ -62,3 +62,8 @@ export type MentionPreview = { attachment: Attachment; base64?: string } | { pro
 export function megabytes(bytes: number): string {
   return `${(bytes / 2 ** 20).toLocaleString("en", { maximumFractionDigits: 2 })} MB`;
 }
+
+/** For a size that stands beside the limit that it is over. Rounded, the two could read the same. */
+export function megabytesOver(bytes: number, limit: number): string {
+  return `${megabytes(bytes) === megabytes(limit) ? "just over " : ""}${megabytes(bytes)}`;
+}

@@ -1,7 +1,13 @@
 import { createHash } from "node:crypto";
 import { imageSize } from "image-size";
 import { attempt, Problem } from "../../common/problem.ts";
-import { MAX_IMAGE_BYTES, MAX_IMAGE_SIDE_PX, megabytes, type StoredImage } from "../../protocol/attachments.ts";
+import {
+  MAX_IMAGE_BYTES,
+  MAX_IMAGE_SIDE_PX,
+  megabytes,
+  megabytesOver,
+  type StoredImage,
+} from "../../protocol/attachments.ts";
 
 interface Format {
   mediaType: StoredImage["mediaType"];
@@ -40,7 +46,9 @@ export function inspectImage(bytes: Buffer, name: string): StoredImage {
   if (!format)
     throw new Problem(`${name} is not a PNG, JPEG, GIF or WebP image${bytes.length === 0 ? ": it is empty" : ""}.`);
   if (bytes.length > MAX_IMAGE_BYTES)
-    throw new Problem(`${name} is ${megabytes(bytes.length)}, and an image can be ${megabytes(MAX_IMAGE_BYTES)}.`);
+    throw new Problem(
+      `${name} is ${megabytesOver(bytes.length, MAX_IMAGE_BYTES)}, and an image can be ${megabytes(MAX_IMAGE_BYTES)}.`,
+    );
   const { width = 0, height = 0 } = attempt(() => imageSize(bytes)) ?? {};
   if (!width || !height || !format.isWhole(bytes)) throw new Problem(`${name} is a damaged or incomplete image.`);
   if (Math.max(width, height) > MAX_IMAGE_SIDE_PX)

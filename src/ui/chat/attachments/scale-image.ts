@@ -1,5 +1,5 @@
 import { Problem } from "../../../common/problem.ts";
-import { MAX_IMAGE_BYTES, MAX_IMAGE_SOURCE_BYTES, megabytes } from "../../../protocol/attachments.ts";
+import { MAX_IMAGE_BYTES, MAX_IMAGE_SOURCE_BYTES, megabytes, megabytesOver } from "../../../protocol/attachments.ts";
 
 /** Providers scale a larger one down themselves. */
 const LONG_SIDE_PX = 2000;
@@ -26,7 +26,7 @@ export async function scaleImage(file: File): Promise<Blob> {
   const { name, size, type } = file;
   if (size > MAX_IMAGE_SOURCE_BYTES)
     throw new Problem(
-      `${name} is ${megabytes(size)}, and the limit for an image is ${megabytes(MAX_IMAGE_SOURCE_BYTES)}.`,
+      `${name} is ${megabytesOver(size, MAX_IMAGE_SOURCE_BYTES)}, and the limit for an image is ${megabytes(MAX_IMAGE_SOURCE_BYTES)}.`,
     );
   const bitmap = await createImageBitmap(file).catch(() => {
     const advice = type.startsWith("image/") ? ", or it is damaged." : ". To attach a file of the project, type @.";

@@ -14,7 +14,7 @@ export function ContextMeter({ conversation: { id, turn } }: { conversation: Con
   );
   if (!context) return null;
   const { used, size, isEstimate } = context;
-  const percent = Math.min(100, Math.ceil((100 * used) / size));
+  const percent = Math.min(used < size ? 99 : 100, Math.ceil((100 * used) / size));
   const tokens = `${isEstimate ? "about " : ""}${used.toLocaleString("en")} of ${size.toLocaleString("en")} tokens`;
   return (
     <Tip text={`Context: ${tokens}`}>
