@@ -104,7 +104,7 @@ export class Dock extends EventEmitter<{ change: [terminalId?: string] }> {
   }
 
   private describe(terminal: Terminal): TerminalInfo {
-    const { activity } = terminal;
+    const { activity, occupant, isFullScreen } = terminal;
     const { waitingCommand, isAsking, readCount } = this.indicators.of(terminal);
     return {
       id: terminal.id,
@@ -115,7 +115,9 @@ export class Dock extends EventEmitter<{ change: [terminalId?: string] }> {
       activity:
         activity.kind === "running" ? { ...activity, command: cut(activity.command, STATUS_COMMAND_CHARS) } : activity,
       commandIds: terminal.runningIds,
-      occupied: terminal.occupant !== undefined,
+      occupied: occupant !== undefined,
+      occupant: occupant ?? null,
+      isFullScreen,
       hiddenInput: this.indicators.showsLock(terminal),
       mayMissHiddenInput: !terminal.isTransparent,
       isGateStuck: terminal.isGateStuck,

@@ -5,11 +5,39 @@ import { chooseFolder, folderName } from "./folders.ts";
 import type { CurrentSettings, Launcher } from "./launcher.ts";
 import { describeMissingShell, personShell } from "./shell-choice.ts";
 
-/** The person's leave for an agent to use one tab. */
+/** The person's leave for an agent to use one tab. It lasts through a change of level, and so do reads, waits and watches. */
 export interface Grant {
-  level: ShareLevel;
+  readonly level: ShareLevel;
   /** Aborts when this grant ends, which ends everything that was begun under it. */
-  revoked: AbortSignal;
+  readonly revoked: AbortSignal;
+  /** Aborts also when the level changes, and is then replaced: what waited to be typed stays refused. */
+  readonly typingRevoked: AbortSignal;
+}
+
+class Sharing implements Grant {
+  private readonly reading = new AbortController();
+  private typing = new AbortController();
+  readonly revoked = this.reading.signal;
+
+  constructor(public level: ShareLevel) {
+    setMaxListeners(0, this.revoked);
+  }
+
+  get typingRevoked(): AbortSignal {
+    return this.typing.signal;
+  }
+
+  changeTo(level: ShareLevel): void {
+    const earlier = this.typing;
+    this.level = level;
+    this.typing = new AbortController();
+    earlier.abort();
+  }
+
+  revoke(): void {
+    this.reading.abort();
+    this.typing.abort();
+  }
 }
 
 /** A shell that ends sooner than this, without a prompt, never started. */
@@ -23,7 +51,7 @@ export function labelOf(terminal: Terminal, program: Program = terminal.program)
 /** The person's own terminals: their layout, which is their order in the strip, and which of them an agent may use. */
 export class Tabs extends EventEmitter<{ change: [] }> {
   private readonly terminals: Terminal[] = [];
-  private readonly grants = new Map<string, Grant & { revoke(): void }>();
+  private readonly grants = new Map<string, Sharing>();
   private readonly problems = new WeakMap<Terminal, string>();
 
   constructor(
@@ -99,13 +127,11 @@ export class Tabs extends EventEmitter<{ change: [] }> {
   share(id: string, level: ShareLevel | "none"): void {
     const previous = this.grants.get(id);
     if (previous?.level === level) return;
-    this.grants.delete(id);
-    if (level !== "none" && this.find(id)) {
-      const controller = new AbortController();
-      setMaxListeners(0, controller.signal);
-      this.grants.set(id, { level, revoked: controller.signal, revoke: () => controller.abort() });
-    }
-    previous?.revoke();
+    if (level === "none") {
+      this.grants.delete(id);
+      previous?.revoke();
+    } else if (previous) previous.changeTo(level);
+    else if (this.find(id)) this.grants.set(id, new Sharing(level));
     this.emit("change");
   }
 

@@ -46,6 +46,9 @@ export interface TerminalInfo {
   commandIds: string[];
   /** Closing it would end a program. */
   occupied: boolean;
+  /** That program's name. */
+  occupant: string | null;
+  isFullScreen: boolean;
   hiddenInput: boolean;
   /** The system does not show when a program hides its input, so a password prompt can be missed. */
   mayMissHiddenInput: boolean;

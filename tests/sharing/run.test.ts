@@ -51,7 +51,16 @@ describe.each(SHELLS)("%s", (shell) => {
     type Race = (session: Session, tab: ReturnType<Session["personTab"]>, stop: AbortController) => unknown;
     const RACES: [string, Race, object][] = [
       ["the tab is unshared", ({ dock }, { id }) => dock.tabs.share(id, "none"), refused(/no longer shared/)],
-      ["the tab becomes read only", ({ dock }, { id }) => dock.tabs.share(id, "read"), refused(/no longer shared/)],
+      [
+        "the tab becomes read only",
+        ({ dock }, { id }) => dock.tabs.share(id, "read"),
+        refused(/changed that tab to "Read only"/),
+      ],
+      [
+        "the tab becomes read only, and goes back",
+        ({ dock }, { id }) => ["read", "read-run"].map((level) => dock.tabs.share(id, level as never)),
+        refused(/Nothing was typed/),
+      ],
       [
         "the tab is unshared and shared again",
         ({ dock }, { id }) => ["none", "read-run"].map((level) => dock.tabs.share(id, level as never)),
@@ -203,4 +212,15 @@ test.each(["unsharing", "Stop"])("%s ends the wait at once and leaves the person
   expect(await result).toMatchObject(way === "Stop" ? { status: "running", output: "42" } : refused(/had been typed/));
   tab.type("alive\r");
   await tab.sees(/\n42\nalive\nalive$/);
+});
+
+test("a wait goes on through changes of the level", async () => {
+  const { call, card, personTab, dock } = openDock("bash");
+  const tab = personTab("read-run");
+  const result = call("terminal_run", { terminal: tab.id, command: "echo $((6 * 7)); head -1", wait_seconds: 600 });
+  (await card()).answer(true);
+  await tab.sees(/^42$/m);
+  for (const level of ["read", "read-run", "read"] as const) dock.tabs.share(tab.id, level);
+  tab.type("end\r");
+  expect(await result).toMatchObject({ status: "finished", output: "42\nend\nend" });
 });

@@ -100,3 +100,27 @@ test("one card at a time, and ending the share takes it away", async () => {
   expect(await first).toMatchObject(refused(/no longer shared.*Nothing was typed/));
   expect([access.approvals.all, tab.terminal.activity.kind]).toEqual([[], "running"]);
 });
+
+test.each([
+  ["npm run dev", "npm run dev"],
+  ["PORT=1 npm run dev", "PORT=1 npm run dev"],
+  ["a-script-with-a-long-name", "a-script-with-a-long-name"],
+  ["cd . && npm run dev", "npm run dev, in: cd . && npm run dev"],
+])("the card for keys to `%s` names the program once", async (line, program) => {
+  const { personTab, call, card } = openDock("bash", {
+    files: {
+      "api/package.json": JSON.stringify({ scripts: { dev: "echo up; cat" } }),
+      ".npmrc": "update-notifier=false",
+    },
+    programs: { "a-script-with-a-long-name": "#!/bin/sh\necho up; read answer" },
+  });
+  const tab = personTab("read-run");
+  await tab.free();
+  tab.type(`${line}\r`);
+  await tab.sees(/\nup/);
+  const result = call("terminal_send", { terminal: tab.id, ...CANCEL });
+  const shown = await card();
+  shown.answer(false);
+  await result;
+  expect(shown.program).toBe(program);
+});

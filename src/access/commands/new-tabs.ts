@@ -95,7 +95,13 @@ export class NewTabs {
     const name = labelOf(terminal, terminal.discreetProgram);
     const lent: Lent = {
       command,
-      target: { terminal, id: terminal.id, name, grant: { level: "read", revoked: over.signal }, isLent: true },
+      target: {
+        terminal,
+        id: terminal.id,
+        name,
+        grant: { level: "read", revoked: over.signal, typingRevoked: over.signal },
+        isLent: true,
+      },
     };
     const { shellId } = terminal;
     // A result names the shell's folder, which inside ssh or a nested shell is not the agent's to know.

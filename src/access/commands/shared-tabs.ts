@@ -11,6 +11,8 @@ import { awaitClearLine, type Input, isCancel, sendStrokes, wouldJoinLine } from
 /** They pass keys on to whatever has another terminal, which may be a shell's prompt. */
 const RELAY = /^(?:tmux|screen|zellij|mosh|telnet)\b/;
 const PROGRAM_CHARS = 200;
+/** All that Linux keeps of a process's name. */
+const CUT_NAME_CHARS = 15;
 export const NOT_THE_SANDBOX = "Runs in your shell, not the sandbox.";
 
 /** Tabs with a command or a send between its request and its typing. */
@@ -58,9 +60,11 @@ async function oneAtATime(
   if (refusal) return refusal;
   if (pending.has(terminal)) return { kind: "already-pending" };
   pending.add(terminal);
+  const { typingRevoked } = grant;
   try {
     const outcome = await attempt();
-    return outcome instanceof Command || !grant.revoked.aborted ? outcome : { kind: "sharing-ended", typed: false };
+    if (outcome instanceof Command || !typingRevoked.aborted) return outcome;
+    return grant.revoked.aborted ? { kind: "sharing-ended", typed: false } : { kind: "lowered" };
   } finally {
     pending.delete(terminal);
     call.indicators.showWaiting(terminal, null);
@@ -69,7 +73,7 @@ async function oneAtATime(
 
 async function askAndStart(call: Call, tab: SharedTab, text: string): Promise<Command | Refusal> {
   const { terminal, grant } = tab;
-  const signal = AbortSignal.any([call.signal, grant.revoked]);
+  const signal = AbortSignal.any([call.signal, grant.typingRevoked]);
   const onWaiting = (): void => call.indicators.showWaiting(terminal, text);
   const obstacle = await terminal.awaitFreePrompt({ signal, onWaiting });
   if (obstacle) {
@@ -98,7 +102,7 @@ async function askAndStart(call: Call, tab: SharedTab, text: string): Promise<Co
 
 async function askAndSend(call: Call, tab: SharedTab, input: Input): Promise<Command | Refusal> {
   const { terminal, grant } = tab;
-  const signal = AbortSignal.any([call.signal, grant.revoked]);
+  const signal = AbortSignal.any([call.signal, grant.typingRevoked]);
   const obstacle =
     objectToReceiver(terminal) ?? (await awaitClearLine(terminal, input, signal)) ?? objectToReceiver(terminal);
   if (obstacle) return obstacle;
@@ -173,8 +177,15 @@ function describeProgram(terminal: Terminal): string {
   const program = terminal.program.name;
   const line = activity.kind === "running" ? activity.command : "";
   const shown = line.length > PROGRAM_CHARS ? `${cut(line, PROGRAM_CHARS)}…` : line;
-  const isPlain = line.split(" ")[0]?.endsWith(program) && !/[;&|]/.test(line);
-  return isPlain ? shown : line ? `${program}, in: ${shown}` : program;
+  return !line ? program : namesOnly(line, program) ? shown : `${program}, in: ${shown}`;
+}
+
+/** A process may give itself a title with its arguments, as npm does, and the system cuts a long name short. */
+function namesOnly(line: string, program: string): boolean {
+  const word = line.split(/\s+/).find((one) => one !== "" && !one.includes("="));
+  const file = word?.split(/[\\/]/).at(-1) ?? "";
+  const isSame = file === program.split(" ")[0] || (program.length >= CUT_NAME_CHARS && file.startsWith(program));
+  return isSame && !/[;&|\n]/.test(line);
 }
 
 function warningFor({ receiver, isTransparent }: Terminal, input: Input): string {

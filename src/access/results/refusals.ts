@@ -87,6 +87,7 @@ const WORDS = {
     'That tab is not shared with you. Ask for it with terminal_request: "Read only", or "Read + run" if you need to run a command there.',
   "read-only":
     'That tab is shared as "Read only". To run a command or send keys there, ask for "Read + run" with terminal_request.',
+  lowered: 'The person has changed that tab to "Read only". Nothing was typed. You can still read it.',
   "several-lines": "A command for the person's tab must be one line. Nothing was typed.",
   "already-pending":
     "That tab already has an agent's command pending or in progress. Nothing was typed. terminal_send can ask to stop a running one.",

@@ -1,21 +1,7 @@
-import type { Tabs } from "../../dock/tabs.ts";
 import type { Command } from "../../terminal/terminal.ts";
 import type { Call } from "../deps.ts";
 import type { Refusal } from "../results/refusals.ts";
 import type { Target } from "../targets.ts";
-
-/** For reading alone: a grant also ends when only its level changes, and this one lasts until the tab is unshared. */
-export function whileReadable(tabs: Tabs, target: Target): Target {
-  if (!("grant" in target) || target.isLent) return target;
-  const unshared = new AbortController();
-  const follow = (): void => {
-    const grant = tabs.grantFor(target.id);
-    if (grant) grant.revoked.addEventListener("abort", follow, { once: true });
-    else unshared.abort();
-  };
-  follow();
-  return { ...target, grant: { ...target.grant, revoked: unshared.signal } };
-}
 
 /** The command that a wait or a watch in this terminal is about. One of the person's is captured from then on. */
 export function chooseAwaited(call: Call, target: Target): Command | Refusal {
@@ -41,7 +27,6 @@ export function observe(call: Call, target: Target, command: Command): Command {
   if (command.isCaptured) return command;
   terminal.observeRunning();
   // Else a later sharing would give out what was printed meanwhile, even after the person had cleared it away.
-  const readable = whileReadable(call.tabs, target);
-  if ("grant" in readable) readable.grant.revoked.addEventListener("abort", () => terminal.stopObserving(command));
+  if ("grant" in target) target.grant.revoked.addEventListener("abort", () => terminal.stopObserving(command));
   return command;
 }

@@ -9,7 +9,6 @@ import { type AccessDeps, type Call, newMasker } from "../deps.ts";
 import type { Refusal } from "../results/refusals.ts";
 import { placeOf } from "../results/unattended.ts";
 import type { Target } from "../targets.ts";
-import { whileReadable } from "./awaited.ts";
 import { Lookout } from "./lookout.ts";
 
 const POLL_MS = 100;
@@ -64,25 +63,23 @@ export class Watches extends EventEmitter<WatchEvents> {
       this.add({ id: randomUUID(), conversationId, itemId: call.itemId, target, command, isAskedFor: false });
   }
 
-  addForEnd({ conversation, itemId }: Call, reached: Target, command: Command): Refusal | undefined {
+  addForEnd({ conversation, itemId }: Call, target: Target, command: Command): Refusal | undefined {
     const conversationId = conversation.id;
     const earlier = this.findForEnd(conversationId, command);
     if (earlier) this.remove(earlier);
     else if (this.isFull(conversationId)) return { kind: "too-many-watches" };
-    const target = whileReadable(this.deps.tabs, reached);
     this.deps.unattended.watch(conversationId, target, command);
     this.add({ id: randomUUID(), conversationId, itemId, target, command, isAskedFor: true });
     return undefined;
   }
 
-  addForPattern({ conversation, itemId }: Call, reached: Target, until: string): Refusal | undefined {
+  addForPattern({ conversation, itemId }: Call, target: Target, until: string): Refusal | undefined {
     const conversationId = conversation.id;
-    const { terminal } = reached;
+    const { terminal } = target;
     const isSame = (one: Watch): boolean => one.target.terminal === terminal && "until" in one && one.until === until;
     if (this.of(conversationId).some(isSame)) return undefined;
     if (this.isFull(conversationId)) return { kind: "too-many-watches" };
-    const lookout = new Lookout(terminal, until, this.unreadIn(reached, conversationId), () => newMasker(this.deps));
-    const target = whileReadable(this.deps.tabs, reached);
+    const lookout = new Lookout(terminal, until, this.unreadIn(target, conversationId), () => newMasker(this.deps));
     this.add({ id: randomUUID(), conversationId, itemId, target, until, lookout, isAskedFor: true });
     return undefined;
   }

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import type { CommandProgress } from "../../../protocol/results.ts";
-import type { CommandLocation } from "../../../protocol/terminals.ts";
+import { allTerminals, type CommandLocation } from "../../../protocol/terminals.ts";
 import { showTerminal } from "../../dock/dock-actions.ts";
 import { act } from "../../host/connection.ts";
 import { useHost, useTransient } from "../../store.ts";
@@ -25,6 +25,16 @@ export function useShowInTerminal(
 ): { show(): void; note: string | undefined; offersThisRun: boolean } {
   const [note, setNote] = useState<string>();
   const [offersThisRun, setOffersThisRun] = useState(false);
+  const [coveredIn, setCoveredIn] = useState<string>();
+  const isUncovered = useHost(
+    ({ app }) =>
+      coveredIn !== undefined &&
+      !(app && allTerminals(app.dock).some(({ id, isFullScreen }) => id === coveredIn && isFullScreen)),
+  );
+  if (isUncovered) {
+    setCoveredIn(undefined);
+    setNote(undefined);
+  }
   const show = async (): Promise<void> => {
     const run = own && !offersThisRun ? (latestRunOf(own) ?? own) : own;
     showTerminal(run?.terminalId ?? meantTerminalId);
@@ -35,6 +45,7 @@ export function useShowInTerminal(
     const isLaterRun = commandId !== own?.commandId;
     const { value } = reply;
     setOffersThisRun(isLaterRun && value === "found");
+    setCoveredIn(value === "covered" ? terminalId : undefined);
     if (value !== "found") return setNote(NOT_SHOWN[value]);
     useTransient.setState({ revealWanted: { terminalId, commandId } });
     setNote(isLaterRun ? "Showing the latest run of this command." : undefined);

@@ -30,6 +30,9 @@ const MISSES = new Map<unknown, ToolSummary["status"]>([
   ["many_matches", { text: "several matches", tone: "plain" }],
 ]);
 
+/** By tool. Its result says "refused" when the sharing ends during the wait, although its command had got under way. */
+const CUT_OFF: Record<string, string> = { terminal_run: "ran, sharing ended", terminal_send: "sent, sharing ended" };
+
 const ACCESS = { own: "the agent's own", none: "not shared", read: "Read only", "read-run": "Read + run" };
 
 export function countOf(count: number, noun: string): string {
@@ -159,9 +162,11 @@ export function summarise(item: ToolItem): ToolSummary {
   const { status = "ok" } = result;
   const ended = exitStatus("exit_code" in result ? result.exit_code : null);
   const miss = "reason" in result ? MISSES.get(result.reason) : undefined;
+  const cutOff: ToolSummary["status"] =
+    status === "refused" && item.progress ? { text: CUT_OFF[item.name] ?? "sharing ended", tone: "plain" } : undefined;
   return {
     ...heading(item),
-    status: miss ?? (status === "ok" || status === "finished" ? ended : STATUSES[status]),
+    status: miss ?? cutOff ?? (status === "ok" || status === "finished" ? ended : STATUSES[status]),
     output: status === "interrupted" ? tail : outputOf(result),
     message: whyNothingWasDone(result),
   };

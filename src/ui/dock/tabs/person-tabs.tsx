@@ -56,7 +56,28 @@ function InnerShell({ tab }: { tab: TabInfo }): ReactNode {
 
 const SHARING = { none: "not shared", read: "shared: Read only", "read-run": "shared: Read + run" };
 
-export type TabActions = Record<"toggleSharing" | "rename" | "close", (tab: TabInfo) => void>;
+const CHANGE_LABEL = "Change sharing";
+
+/** Like a tab's other buttons, it is for the pointer. */
+function LevelPill({ onPress }: { onPress(): void }): ReactNode {
+  return (
+    <Tip text={CHANGE_LABEL}>
+      {/* biome-ignore lint/a11y/useSemanticElements lint/a11y/useFocusableInteractive lint/a11y/useKeyWithClickEvents: see above */}
+      <span
+        role="button"
+        className="pill level-sign"
+        data-tone="agent"
+        aria-label={CHANGE_LABEL}
+        onClick={(event) => {
+          event.stopPropagation();
+          onPress();
+        }}
+      />
+    </Tip>
+  );
+}
+
+export type TabActions = Record<"toggleSharing" | "changeSharing" | "rename" | "close", (tab: TabInfo) => void>;
 
 interface PersonTabProps {
   tab: TabInfo;
@@ -66,6 +87,7 @@ interface PersonTabProps {
 
 const PersonTab = memo(function PersonTab({ tab, selected, actions }: PersonTabProps): ReactNode {
   const onToggleSharing = (): void => actions.toggleSharing(tab);
+  const onChangeSharing = (): void => actions.changeSharing(tab);
   const onRename = (): void => actions.rename(tab);
   const onClose = (): void => actions.close(tab);
   const { setNodeRef, listeners, transform, transition, isDragging } = useSortable({ id: tab.id });
@@ -77,6 +99,7 @@ const PersonTab = memo(function PersonTab({ tab, selected, actions }: PersonTabP
     [
       { label: "Rename", keys: "F2", run: onRename },
       { label: shareLabel, keys: "Alt+S", run: onToggleSharing },
+      ...(isShared ? [{ label: CHANGE_LABEL, keys: "Alt+Shift+S", run: onChangeSharing }] : []),
       ...(tab.innerShell === null ? [] : [{ label: INTEGRATE_LABEL, keys: "Alt+I", run: () => integrate(tab) }]),
     ],
     [{ label: "Close terminal", keys: "Delete", run: onClose }],
@@ -94,7 +117,7 @@ const PersonTab = memo(function PersonTab({ tab, selected, actions }: PersonTabP
         data-waiting={tab.waitingCommand !== null}
         data-dragging={isDragging}
         style={{ transform: CSS.Translate.toString(transform), transition }}
-        onDoubleClick={({ target }) => (target as Element).closest(".tab-button") || onRename()}
+        onDoubleClick={({ target }) => (target as Element).closest("[role=button]") || onRename()}
         onMiddleClick={onClose}
         {...listeners}
       >
@@ -107,7 +130,7 @@ const PersonTab = memo(function PersonTab({ tab, selected, actions }: PersonTabP
           {tab.hiddenInput && <HiddenInputLock />}
           {exited && <TabStatus status={exited} />}
           <WatchBell terminalId={tab.id} />
-          {tab.shared === "read-run" && <span className="pill run-sign" data-tone="agent" />}
+          {isShared && <LevelPill onPress={onChangeSharing} />}
           <TabButton
             className="share-button"
             icon={isShared ? Eye : EyeOff}

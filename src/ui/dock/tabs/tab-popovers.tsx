@@ -1,11 +1,13 @@
-import { Eye, Play } from "lucide-react";
+import { Check, Eye, Play } from "lucide-react";
 import { Popover } from "radix-ui";
 import { type FormEvent, type ReactNode, useId, useState } from "react";
 import { MAX_TAB_NAME_CHARS } from "../../../protocol/limits.ts";
-import type { ShareLevel, TabInfo } from "../../../protocol/terminals.ts";
+import { allTerminals, type ShareLevel, type TabInfo } from "../../../protocol/terminals.ts";
 import { act } from "../../host/connection.ts";
 import { Button } from "../../kit/buttons.tsx";
+import { Confirm } from "../../kit/modal.tsx";
 import { PopoverPanel } from "../../kit/popover.tsx";
+import { useApp } from "../../store.ts";
 
 interface TabPopoverProps {
   /** Null for the Agent tab. */
@@ -47,17 +49,23 @@ export function SharePopover({ tab, onClose }: SharePopoverProps): ReactNode {
   const terminalId = tab.id;
   const [remember, setRemember] = useState(false);
   const id = useId();
+  const title = tab.shared === "none" ? "Share this terminal with the agent" : "Change what the agent may do here";
   const share = (level: ShareLevel): void => {
     void act("shareTab", { terminalId, level });
     if (remember) void act("changeSetting", { key: "terminal.whenSharing", value: level });
     onClose();
   };
   return (
-    <TabPopover terminalId={terminalId} title="Share this terminal with the agent" className="share" onClose={onClose}>
+    <TabPopover terminalId={terminalId} title={title} className="share" onClose={onClose}>
       {CHOICES.map(({ level, icon: Icon, name, help }) => (
         <div key={level} className="share-choice">
-          <Icon />
-          <button type="button" aria-describedby={id + level} onClick={() => share(level)}>
+          {level === tab.shared ? <Check className="share-current" /> : <Icon />}
+          <button
+            type="button"
+            aria-current={level === tab.shared}
+            aria-describedby={id + level}
+            onClick={() => share(level)}
+          >
             {name}
           </button>
           <span className="hint" id={id + level}>
@@ -99,5 +107,31 @@ export function RenamePopover({ tab, onClose }: { tab: TabInfo; onClose(): void 
         </Button>
       </form>
     </TabPopover>
+  );
+}
+
+interface CloseQuestionProps {
+  terminalId: string;
+  /** What the host named when it left the tab open. */
+  program: string;
+  onAnswer(confirmed: boolean): void;
+}
+
+/** It follows the terminal while it is open: the program may end, or give way to another. */
+export function CloseQuestion({ terminalId, program, onAnswer }: CloseQuestionProps): ReactNode {
+  const occupant = useApp(({ dock }) => allTerminals(dock).find(({ id }) => id === terminalId)?.occupant ?? null);
+  // The state can be older than the host's answer, so only a change in it counts.
+  const [known, setKnown] = useState({ occupant, program, hasEnded: false });
+  if (occupant !== known.occupant) setKnown({ occupant, program: occupant ?? known.program, hasEnded: !occupant });
+  return (
+    <Confirm title="Close this terminal?" action="Close anyway" onAnswer={onAnswer}>
+      {known.hasEnded ? (
+        "Nothing is running in it any more."
+      ) : (
+        <>
+          <code>{known.program}</code> is still running in it, and will be ended.
+        </>
+      )}
+    </Confirm>
   );
 }

@@ -1,6 +1,5 @@
 import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useMemo, useRef, useState } from "react";
 import { act } from "../../host/connection.ts";
-import { Confirm } from "../../kit/modal.tsx";
 import { useSetting } from "../../store.ts";
 import { closeTab, showTerminal } from "../dock-actions.ts";
 import { type DockLayout, selectTab } from "../layout.ts";
@@ -8,7 +7,7 @@ import { holdKeys } from "../type-ahead.ts";
 import { AgentTab, BackgroundTab } from "./agent-tabs.tsx";
 import { integrate, PersonTabs, type TabActions } from "./person-tabs.tsx";
 import { ReachPopover } from "./reach-popover.tsx";
-import { RenamePopover, SharePopover } from "./tab-popovers.tsx";
+import { CloseQuestion, RenamePopover, SharePopover } from "./tab-popovers.tsx";
 
 /** Through changes of the strip's width and the tab's, and clear of the pinned Agent tab. Returns what ends that. */
 function keepInView(strip: HTMLElement, tab: HTMLElement): () => void {
@@ -60,6 +59,7 @@ export function TabStrip({ tabs, inView }: Pick<DockLayout, "tabs" | "inView">):
         if (level !== "ask") void act("shareTab", { terminalId, level });
         else setOffer(terminalId);
       },
+      changeSharing: ({ id }) => setOffer(id),
       rename: ({ id }) => setRenamedId(id),
       close: ({ id }) => close(id, false),
     }),
@@ -79,6 +79,7 @@ export function TabStrip({ tabs, inView }: Pick<DockLayout, "tabs" | "inView">):
     else if (event.key === "F2") setRenamedId(ownTab?.id);
     else if (event.key === "Enter" || event.key === " ") showTerminal(inView.id);
     else if (event.key === "Delete" && inView.id) void close(inView.id, false);
+    else if (event.code === "KeyS" && event.altKey && event.shiftKey && ownTab) actions.changeSharing(ownTab);
     else if (event.code === "KeyS" && event.altKey && ownTab) actions.toggleSharing(ownTab);
     else if (event.code === "KeyS" && event.altKey && inView.kind === "agent") setReachOf(agentShell?.conversationId);
     else if (event.code === "KeyI" && event.altKey && ownTab) integrate(ownTab);
@@ -124,13 +125,10 @@ export function TabStrip({ tabs, inView }: Pick<DockLayout, "tabs" | "inView">):
       )}
       {renamed && <RenamePopover tab={renamed} onClose={() => setRenamedId(undefined)} />}
       {question && (
-        <Confirm
-          title="Close this terminal?"
-          action="Close anyway"
+        <CloseQuestion
+          {...question}
           onAnswer={(yes) => (yes ? close(question.terminalId, true) : setQuestion(undefined))}
-        >
-          <code>{question.program}</code> is still running in it, and will be ended.
-        </Confirm>
+        />
       )}
     </>
   );
