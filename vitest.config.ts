@@ -26,7 +26,7 @@ const LONG = [
   "powershell/{hidden-input,profiles,results,turns,windows}",
   // The window beyond its main paths.
   "browser/{accessibility,files,following-the-disk,keyboard,layout,quitting,settings,steady-controls}",
-  "browser/chat/{agents,attachments,conversations,provider-notices,steering}",
+  "browser/chat/{agents,attachments,conversations,paging,provider-notices,steering}",
   "browser/dock/{clipboard,drawing,file-choice,find-and-links,full-screen,tabs}",
   "sharing/{inner-shells-window,long-running-window,rows}",
   "waking/window",

@@ -1,8 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { Problem } from "../common/problem.ts";
-import type { Choice, Conversation, SearchHit, ToolItem, TranscriptChange } from "../protocol/conversations.ts";
+import type {
+  Choice,
+  Conversation,
+  Item,
+  SearchHit,
+  ToolItem,
+  TranscriptChange,
+  TranscriptPage,
+} from "../protocol/conversations.ts";
 import type { ConversationStore } from "../store/conversation-store.ts";
+import { backwardsFrom, type PageRequest, takePage } from "./pages.ts";
 import { Transcript } from "./transcript.ts";
 
 export const UNTITLED = "New conversation";
@@ -117,8 +126,23 @@ export class Conversations extends EventEmitter<ConversationEvents> {
     return transcript;
   }
 
+  /** Loads no transcript. One that is in memory has rows that are not stored yet, so the page comes from there. */
+  page(id: string, request: PageRequest): TranscriptPage {
+    const { before } = request;
+    if (before !== undefined && !this.row(id, before)) throw new Problem("That conversation has no such row.");
+    const loaded = this.transcripts.get(this.get(id).id)?.items;
+    const rows = loaded ? backwardsFrom(loaded, before) : this.store.backwardsFrom(id, before);
+    const { items, hasMore } = takePage(rows, request);
+    return { items, before, earlier: hasMore && items[0] ? this.store.landmarks.before(id, items[0].id) : undefined };
+  }
+
+  /** Of the last snapshot of this terminal that the conversation's agent has. */
+  lastFingerprint(id: string, terminalId: string): string | undefined {
+    return this.store.landmarks.lastFingerprint(id, terminalId);
+  }
+
   toolRow(id: string, itemId: string): ToolItem {
-    const row = this.transcript(id).items.findLast((item) => item.id === itemId);
+    const row = this.row(id, itemId);
     if (row?.kind !== "tool") throw new Problem("That conversation has no such call.");
     return row;
   }
@@ -130,6 +154,11 @@ export class Conversations extends EventEmitter<ConversationEvents> {
       if (error instanceof Problem) return false;
       throw error;
     }
+  }
+
+  private row(id: string, itemId: string): Item | undefined {
+    const loaded = this.transcripts.get(this.get(id).id)?.items;
+    return loaded ? loaded.findLast((item) => item.id === itemId) : this.store.item(id, itemId);
   }
 
   private releaseIdle(): void {

@@ -10,6 +10,7 @@ import {
 } from "../protocol/conversations.ts";
 import type { ToolOutcome } from "../protocol/results.ts";
 import type { ConversationStore } from "../store/conversation-store.ts";
+import { withOutputOnce } from "../store/rows/outputs.ts";
 
 /** A crash may lose at most a second of a streaming reply, or of a command's output. */
 const SAVE_DELAY_MS = 750;
@@ -41,8 +42,9 @@ export class Transcript {
 
   /** On a full disk the item waits in memory until there is room. */
   put(item: Item): void {
-    this.save(item);
-    this.show(item);
+    const kept = withOutputOnce(item);
+    this.save(kept);
+    this.show(kept);
   }
 
   /** For a stored item that changes many times a second. */
@@ -72,7 +74,7 @@ export class Transcript {
       if (index < 0) return;
       this.items.splice(index, 1);
       // A window draws no item that is without text.
-      this.announce({ type: "put", item: { ...notice, text: "" } });
+      this.announce({ type: "put", item: { ...notice, text: "" }, isUpdate: true });
     };
   }
 
@@ -88,7 +90,7 @@ export class Transcript {
   private show(item: Item): void {
     const index = this.items.findLastIndex(({ id }) => id === item.id);
     this.items[index < 0 ? this.items.length : index] = item;
-    this.announce({ type: "put", item });
+    this.announce(index < 0 ? { type: "put", item } : { type: "put", item, isUpdate: true });
   }
 
   private save(item: Item): void {

@@ -16,6 +16,7 @@ import type {
   Snapshot,
   ToolItem,
   TranscriptChange,
+  TranscriptPage,
   UserItem,
   WatchInfo,
 } from "./conversations.ts";
@@ -25,6 +26,7 @@ import {
   MAX_DENIAL_CHARS,
   MAX_LINKS_PER_LINE,
   MAX_MESSAGE_CHARS,
+  MAX_PAGE_ROWS,
   MAX_ROWS,
   MAX_TAB_NAME_CHARS,
   MAX_WATCHED_PATHS,
@@ -121,7 +123,16 @@ export const CALL_INPUTS = {
   searchConversations: z.object({ query: z.string().max(200) }),
   setFolder: conversation.extend({ path }),
   listFolders: conversation.extend({ path }),
+  /** Has the whole transcript sent, with every output, and then its changes. */
   watchTranscript: conversation,
+  /** Has the newest page sent, or all back to the row `from`, and then the changes. Large outputs are left out. */
+  watchPages: conversation.extend({ from: id.optional() }),
+  /** The page ends before the row `before`, and goes back no further than `from`. */
+  sendEarlierPage: conversation.extend({
+    before: id,
+    from: id.optional(),
+    rows: z.int().min(1).max(MAX_PAGE_ROWS).optional(),
+  }),
   /** A call's row with its output. */
   readToolRow: conversation.extend({ itemId: id }),
   readDraft: conversation,
@@ -225,6 +236,7 @@ export interface WindowEvents {
   /** The whole state on connecting, then the parts that changed. */
   state(update: StateUpdate): void;
   transcript(conversationId: string, items: Item[]): void;
+  transcriptPage(conversationId: string, page: TranscriptPage): void;
   transcriptChanges(conversationId: string, changes: TranscriptChange[]): void;
   /** What would go with the next message. */
   snapshot(snapshot: Snapshot | null): void;

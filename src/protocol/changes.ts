@@ -12,6 +12,10 @@ export interface ChangeSummary {
   notes?: string[];
 }
 
+export function hasFiles(changed: ChangeSummary | undefined): changed is ChangeSummary {
+  return Boolean(changed?.files || changed?.doubtful);
+}
+
 /** The sum at the end of a turn. Its id is the turn's. */
 export interface TurnChangesItem {
   kind: "changes";

@@ -182,6 +182,7 @@ export interface ToolItem extends ModelPart {
   outcome?: ToolOutcome;
   /** The row is without its large output: `outcome.text` and the result's `output` or `text` are empty. */
   withheld?: { lines: number };
+  colours?: number[];
   durationMs?: number;
   changed?: ChangeSummary;
 }
@@ -271,12 +272,14 @@ export type Item =
   | UndoItem
   | NoticeItem;
 
-/** The rows that no edit has replaced. */
-export function currentRows(items: readonly Item[]): Item[] {
+/** The rows that no edit has replaced. With `hasEarlier`, an edit may be of a message before the first of `items`. */
+export function currentRows(items: readonly Item[], hasEarlier = false): Item[] {
   const rows: Item[] = [];
   for (const item of items) {
-    const from = item.kind === "user" && item.replaces ? rows.findIndex(({ id }) => id === item.replaces) : -1;
-    if (from >= 0) rows.length = from;
+    if (item.kind === "user" && item.replaces) {
+      const from = rows.findIndex(({ id }) => id === item.replaces);
+      if (from >= 0 || hasEarlier) rows.length = Math.max(0, from);
+    }
     rows.push(item);
   }
   return rows;
@@ -287,7 +290,30 @@ export function lastContext(rows: readonly Item[]): Usage["context"] {
   return rows.map((row) => ("usage" in row ? row.usage?.context : undefined)).findLast(Boolean);
 }
 
-export type TranscriptChange = { type: "put"; item: Item } | { type: "append"; itemId: string; text: string };
+export type TranscriptChange =
+  /** With `isUpdate` the row is not new, so a window that lacks it has not yet loaded its page. */
+  { type: "put"; item: Item; isUpdate?: true } | { type: "append"; itemId: string; text: string };
+
+/** What a window needs to know of the rows that it has not loaded. */
+export interface EarlierRows {
+  /** The row that follows them. */
+  before: string;
+  /** The conversation's folder at their end. */
+  folder?: string;
+  /** How full the context was when one of them last said so, apart from those that an edit has replaced. */
+  context?: Usage["context"];
+  /** One of them has changed files. */
+  hasChanges: boolean;
+}
+
+/** A run of a transcript's rows, without their large outputs. */
+export interface TranscriptPage {
+  items: Item[];
+  /** The row that follows them. Absent on the newest page. */
+  before?: string;
+  /** Absent on the oldest page. */
+  earlier?: EarlierRows;
+}
 
 /** The id of the choice that also adds rules. */
 export const ALWAYS_ALLOW = "always-allow";

@@ -22,3 +22,6 @@ export const MAX_DENIAL_CHARS = 2000;
 export const MAX_WATCHES = 16;
 /** The longest command that an agent may run, in UTF-8 bytes. */
 export const MAX_COMMAND_BYTES = 100_000;
+/** How many rows of a transcript a window gets at a time, and the most that it may ask for. */
+export const PAGE_ROWS = 100;
+export const MAX_PAGE_ROWS = 5000;

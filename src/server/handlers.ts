@@ -7,6 +7,7 @@ import type { Deps } from "./deps.ts";
 import type { PathWatch } from "./path-watch.ts";
 import type { SnapshotOffer } from "./snapshot-offer.ts";
 import type { Views } from "./terminal-stream.ts";
+import type { TranscriptStream } from "./transcript-stream.ts";
 
 /** What each of a window's calls does. These are the person's powers: no agent reaches them. */
 export function createHandlers(
@@ -14,7 +15,7 @@ export function createHandlers(
   views: Views,
   offer: SnapshotOffer,
   pathWatch: PathWatch,
-  watchTranscript: (conversationId: string) => void,
+  transcripts: TranscriptStream,
 ): CallHandlers {
   const { settings, dock, access, conversations, models, agents, choices, turns, files, folderChanges } = deps;
   const { attachments } = deps;
@@ -77,7 +78,7 @@ export function createHandlers(
     searchConversations: ({ query }) => conversations.search(query),
     setFolder: ({ conversationId, path }) => folderChanges.change(conversationId, resolve(conversationId, path)),
     listFolders: ({ conversationId, path }) => listFolders(resolve(conversationId, path)),
-    watchTranscript: ({ conversationId }) => watchTranscript(conversationId),
+    ...transcripts.handlers,
     readToolRow: ({ conversationId, itemId }) => conversations.toolRow(conversationId, itemId),
     readDraft: ({ conversationId }) => conversations.draft(conversationId),
     saveDraft: ({ conversationId, text }) => {

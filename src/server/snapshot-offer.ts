@@ -1,3 +1,4 @@
+import { attempt } from "../common/problem.ts";
 import type { Snapshot } from "../protocol/conversations.ts";
 import type { Deps } from "./deps.ts";
 
@@ -42,12 +43,10 @@ export class SnapshotOffer {
     const { conversations, access } = this.deps;
     if (!conversations.has(conversationId)) return undefined;
     const snapshot = access.snapshot(conversationId, terminalId);
-    // This runs on a timer, and the transcript of a damaged database cannot be loaded.
-    if (!snapshot || !conversations.canLoad(conversationId)) return undefined;
-    const lastSent = conversations
-      .transcript(conversationId)
-      .current.findLast((item) => item.kind === "user" && item.snapshot?.terminalId === terminalId);
-    return lastSent?.kind === "user" && lastSent.snapshot?.fingerprint === snapshot?.fingerprint ? undefined : snapshot;
+    if (!snapshot) return undefined;
+    // This runs on a timer, and a damaged database cannot be read.
+    const isNew = attempt(() => conversations.lastFingerprint(conversationId, terminalId) !== snapshot.fingerprint);
+    return isNew ? snapshot : undefined;
   }
 
   private refresh(): void {

@@ -10,7 +10,6 @@ import {
   type StateUpdate,
   type WindowEvents,
 } from "../protocol/calls.ts";
-import type { TranscriptChange } from "../protocol/conversations.ts";
 import { POLICY_VIOLATION } from "../protocol/frames.ts";
 import type { Deps } from "./deps.ts";
 import { createHandlers } from "./handlers.ts";
@@ -19,38 +18,7 @@ import { PathWatch } from "./path-watch.ts";
 import { SnapshotOffer } from "./snapshot-offer.ts";
 import type { StateFeed } from "./state-feed.ts";
 import { Views } from "./terminal-stream.ts";
-
-/** Joins the changes to the transcript in view into one message. The browser pays for each message, however small. */
-class TranscriptStream {
-  private watched: string | undefined;
-  private readonly gathered: TranscriptChange[] = [];
-
-  constructor(
-    private readonly outbox: Outbox,
-    private readonly send: (conversationId: string, changes: TranscriptChange[]) => void,
-  ) {}
-
-  watch(conversationId: string): void {
-    this.flush();
-    this.watched = conversationId;
-  }
-
-  readonly add = (conversationId: string, change: TranscriptChange): void => {
-    if (conversationId !== this.watched) return;
-    if (change.type === "put") {
-      const last = this.gathered.at(-1);
-      if (last?.type === "put" && last.item.id === change.item.id) this.gathered.pop();
-      // A copy, since a streaming reply's text grows in place.
-      this.gathered.push({ type: "put", item: { ...change.item } });
-    } else this.gathered.push(change);
-    this.outbox.collect(this.flush);
-  };
-
-  /** Call before any other event or reply, so that none overtakes a change. */
-  readonly flush = (): void => {
-    if (this.watched && this.gathered.length > 0) this.send(this.watched, this.gathered.splice(0));
-  };
-}
+import { TranscriptStream } from "./transcript-stream.ts";
 
 const REQUEST = z.object({
   t: z.literal("q"),
@@ -74,18 +42,22 @@ export class WindowConnection {
     const views = new Views(this.outbox, (terminal) => deps.dock.launcher.giveWayTo(terminal));
     const offer = new SnapshotOffer(deps, (snapshot) => void this.window.snapshot(snapshot));
     const pathWatch = new PathWatch((paths) => void this.window.pathsChanged(paths));
-    const changes = new TranscriptStream(this.outbox, (id, list) => void this.window.transcriptChanges(id, list));
-    const handlers = createHandlers(deps, views, offer, pathWatch, (conversationId) => {
-      const { items } = deps.conversations.transcript(conversationId);
-      changes.watch(conversationId);
-      void this.window.transcript(conversationId, items);
-    });
+    const changes = new TranscriptStream(deps.conversations, this.outbox, () => this.window);
+    const handlers = createHandlers(deps, views, offer, pathWatch, changes);
     const names = Object.keys(CALL_INPUTS) as CallName[];
     const calls = Object.fromEntries(
       names.map((name) => [name, (input: unknown) => this.dispatch(handlers, name, input)]),
     );
     this.window = createBirpc<WindowEvents, object>(calls, {
-      eventNames: ["state", "transcript", "transcriptChanges", "snapshot", "showConversation", "pathsChanged"],
+      eventNames: [
+        "state",
+        "transcript",
+        "transcriptPage",
+        "transcriptChanges",
+        "snapshot",
+        "showConversation",
+        "pathsChanged",
+      ],
       post: (message) => {
         changes.flush();
         this.outbox.send(JSON.stringify(message));

@@ -2,14 +2,22 @@ import { attempt } from "../common/problem.ts";
 import type { Choice, Conversation, Item, SearchHit } from "../protocol/conversations.ts";
 import type { Statements } from "./database.ts";
 import { ImageStore } from "./image-store.ts";
+import { Landmarks, POSITION_OF_ID } from "./rows/landmarks.ts";
+import { joinOutput, type Output, splitOutput, withOutputOnce } from "./rows/outputs.ts";
 
 // Only while the conversation exists: an outside agent's call may end after its conversation was deleted.
-const SAVE_ITEM = `INSERT INTO items (id, conversation_id, body) SELECT ?, id, ? FROM conversations WHERE id = ?
-  ON CONFLICT (id) DO UPDATE SET body = excluded.body`;
+const SAVE_ITEM = `INSERT INTO items (id, conversation_id, body, output) SELECT ?, id, ?, ? FROM conversations WHERE id = ?
+  ON CONFLICT (id) DO UPDATE SET body = excluded.body, output = excluded.output`;
+const BATCH_ROWS = 20;
 /** The index holds runs of three characters. */
 const MIN_INDEXED_CHARS = 3;
 const EXCERPT_LEAD_CHARS = 12;
 const EXCERPT_CHARS = 80;
+
+function valuesOf(conversationId: string, item: Item): (string | null)[] {
+  const { row, output } = splitOutput(item);
+  return [item.id, JSON.stringify(row), output ? JSON.stringify(output()) : null, conversationId];
+}
 
 function excerptOf(text: string, word: string): string {
   const start = Math.max(0, text.toLowerCase().indexOf(word.toLowerCase()) - EXCERPT_LEAD_CHARS);
@@ -38,9 +46,11 @@ function spellingsOf(word: string): string[] {
 
 export class ConversationStore {
   readonly images: ImageStore;
+  readonly landmarks: Landmarks;
 
   constructor(readonly statements: Statements) {
     this.images = new ImageStore(statements);
+    this.landmarks = new Landmarks(statements);
   }
 
   list(): Conversation[] {
@@ -71,26 +81,34 @@ export class ConversationStore {
     this.statements.write("DELETE FROM conversations WHERE id = ?", [id]);
   }
 
+  /** A large output is read only when something looks at it. */
   items(conversationId: string): Item[] {
-    const query = "SELECT body FROM items WHERE conversation_id = ? ORDER BY position";
-    const rows = this.statements.read<{ body: string }>(query, [conversationId]);
-    try {
-      return rows.map(({ body }) => JSON.parse(body));
-    } catch {
-      throw this.statements.reportDamage("a message in it cannot be read");
+    return this.readItems("ORDER BY position", [conversationId]);
+  }
+
+  item(conversationId: string, itemId: string): Item | undefined {
+    return this.readItems("AND id = ?", [conversationId, itemId])[0];
+  }
+
+  /** The rows before one, or all, from the last backwards. They are read as they are asked for. */
+  *backwardsFrom(conversationId: string, before = ""): Generator<Item> {
+    const clauses = `AND position < ${POSITION_OF_ID} ORDER BY position DESC LIMIT ${BATCH_ROWS}`;
+    for (let next: string | undefined = before; next !== undefined; ) {
+      const batch = this.readItems(clauses, [conversationId, next]);
+      yield* batch;
+      next = batch[BATCH_ROWS - 1]?.id;
     }
   }
 
   /** Throws a `Problem` if the item is not stored. */
   saveItem(conversationId: string, item: Item): void {
-    this.statements.write(SAVE_ITEM, [item.id, JSON.stringify(item), conversationId]);
+    this.statements.write(SAVE_ITEM, valuesOf(conversationId, item));
   }
 
   saveItemWhenPossible(conversationId: string, item: Item): void {
     const { id } = item;
-    const valuesOf = (body: Item): string[] => [id, JSON.stringify(body), conversationId];
-    this.statements.writeWhenPossible(`item ${id}`, SAVE_ITEM, valuesOf(item), (reason) =>
-      valuesOf({
+    this.statements.writeWhenPossible(`item ${id}`, SAVE_ITEM, valuesOf(conversationId, item), (reason) =>
+      valuesOf(conversationId, {
         kind: "notice",
         id,
         cause: "interrupted",
@@ -145,5 +163,31 @@ export class ConversationStore {
       ...where,
       excerpt: excerptOf(Buffer.from(bytes).toString(), words[0] ?? ""),
     }));
+  }
+
+  private readItems(clauses: string, values: string[]): Item[] {
+    const rows = this.statements.read<{ body: string }>(
+      `SELECT body FROM items WHERE conversation_id = ? ${clauses}`,
+      values,
+    );
+    return rows.map(({ body }) => {
+      const row = this.parse<Item>(body);
+      // Before outputs had a column of their own, a row held its output twice.
+      return "withheld" in row ? joinOutput(row, () => this.readOutput(row.id)) : withOutputOnce(row);
+    });
+  }
+
+  private readOutput(itemId: string): Output {
+    const [row] = this.statements.read<{ output: string }>("SELECT output FROM items WHERE id = ?", [itemId]);
+    // Its conversation may have been deleted since the row was read.
+    return row ? this.parse(row.output) : { text: "", drawn: "" };
+  }
+
+  private parse<Value>(json: string): Value {
+    try {
+      return JSON.parse(json);
+    } catch {
+      throw this.statements.reportDamage("a message in it cannot be read");
+    }
   }
 }

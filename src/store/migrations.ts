@@ -75,4 +75,36 @@ export const MIGRATIONS: readonly string[] = [
    CREATE TRIGGER draft_image_deleted AFTER DELETE ON draft_images BEGIN
      DELETE FROM images WHERE digest = old.digest AND NOT EXISTS (SELECT 1 FROM wanted_images WHERE digest = old.digest);
    END`,
+  // A page of a transcript is read without large outputs, and without the rows before it. Older rows stay as they are.
+  `ALTER TABLE items ADD COLUMN output TEXT;
+   CREATE VIEW landmarks_in_items AS SELECT * FROM (
+     SELECT position, conversation_id,
+       (SELECT position FROM items AS replaced WHERE replaced.id = items.body ->> 'replaces') AS replaces,
+       body -> 'folder' AS folder,
+       body -> '$.usage.context' AS context,
+       CASE WHEN body ->> '$.changed.files' OR body ->> '$.changed.doubtful' THEN 'true' END AS changed,
+       body ->> '$.snapshot.terminalId' AS terminal_id,
+       body -> '$.snapshot.fingerprint' AS fingerprint
+     FROM items WHERE json_valid(body)
+   ) WHERE coalesce(replaces, folder, context, changed, terminal_id) IS NOT NULL;
+   CREATE TABLE landmarks (
+     position INTEGER PRIMARY KEY REFERENCES items (position) ON DELETE CASCADE,
+     conversation_id TEXT NOT NULL,
+     replaces INTEGER,
+     folder TEXT,
+     context TEXT,
+     changed TEXT,
+     terminal_id TEXT,
+     fingerprint TEXT
+   ) STRICT;
+   CREATE INDEX landmarks_by_conversation ON landmarks (conversation_id, position);
+   CREATE INDEX edits_by_conversation ON landmarks (conversation_id, replaces) WHERE replaces IS NOT NULL;
+   INSERT INTO landmarks SELECT * FROM landmarks_in_items;
+   CREATE TRIGGER landmark_added AFTER INSERT ON items BEGIN
+     INSERT INTO landmarks SELECT * FROM landmarks_in_items WHERE position = new.position;
+   END;
+   CREATE TRIGGER landmark_changed AFTER UPDATE ON items BEGIN
+     DELETE FROM landmarks WHERE position = old.position;
+     INSERT INTO landmarks SELECT * FROM landmarks_in_items WHERE position = new.position;
+   END`,
 ];

@@ -1,19 +1,31 @@
 import { create } from "zustand";
 import { createJSONStorage, persist } from "zustand/middleware";
 import type { AppState } from "../protocol/calls.ts";
-import type { ConversationInfo, Item, Snapshot } from "../protocol/conversations.ts";
+import type { ConversationInfo, EarlierRows, Item, Snapshot } from "../protocol/conversations.ts";
 import type { SettingKey, Settings } from "../protocol/settings.ts";
 
 type Link = "connecting" | "connected" | "reconnecting" | "refused";
 export type FocusTarget = "terminal" | "message";
 export type SettingsPage = "Terminal" | "Code Execution" | "Models" | "Appearance";
 
+/** The newest rows of the transcript in view, and as many before them as have been wanted. */
+export interface LoadedTranscript {
+  conversationId: string;
+  items: Item[];
+  /** Absent once the first row is loaded. */
+  earlier?: EarlierRows;
+  /** The last message that has come since it was opened. */
+  sentId?: string;
+  /** How often a row that is not loaded has since reported changes to files. */
+  earlierChanges?: number;
+}
+
 /** What the host has said. */
 interface HostMirror {
   link: Link;
   app: AppState | undefined;
   snapshot?: Snapshot | null;
-  transcript: { conversationId: string; items: Item[] } | undefined;
+  transcript: LoadedTranscript | undefined;
   /** Goes up each time that a watched file or folder changes. */
   pathRevisions: Record<string, number>;
 }

@@ -186,7 +186,8 @@ test.each([
   const home = makeHome();
   const padding = Array(200).fill("a message ".repeat(20));
   const path = storeConversations(home, [
-    { title: "Hit", items: [...padding, "marker", ...padding] },
+    // On the newest page, which is all that opening reads.
+    { title: "Hit", items: [...padding, "marker", ...padding.slice(0, 80)] },
     { title: "Long", items: Array(longMessages).fill("x".repeat(180_000)) },
     { title: "Sound", items: ["fine"] },
   ]);

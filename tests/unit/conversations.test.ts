@@ -85,9 +85,9 @@ test("search follows a streamed reply, and forgets a deleted conversation", () =
 
 test("messages from before there was a search are found", () => {
   const path = join(makeHome().path, "tandem.db");
-  const { store, database } = openStore(path, MIGRATIONS.slice(0, 1));
+  const { database } = openStore(path, MIGRATIONS.slice(0, 1));
   database.exec("INSERT INTO conversations VALUES ('c', 'Old', NULL, 1)");
-  store.saveItem("c", { kind: "user", id: "m", text: "an old question" });
+  database.exec(`INSERT INTO items VALUES (1, 'm', 'c', '{"kind":"user","id":"m","text":"an old question"}')`);
   database.close();
   expect(new Conversations(openStore(path).store).search("question")).toMatchObject([{ itemId: "m" }]);
 });

@@ -1,6 +1,12 @@
 import { GitCompareArrows, LoaderCircle, TriangleAlert, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
-import type { ChangeScope, ChangeSummary, TurnChangesItem, UndoItem } from "../../protocol/changes.ts";
+import {
+  type ChangeScope,
+  type ChangeSummary,
+  hasFiles,
+  type TurnChangesItem,
+  type UndoItem,
+} from "../../protocol/changes.ts";
 import type { ActionItem, ToolItem } from "../../protocol/conversations.ts";
 import { DiffCount } from "../artifacts/diff-count.tsx";
 import { openReview } from "../artifacts/open-artifact.ts";
@@ -8,10 +14,6 @@ import { countOf } from "../chat/tool-rows/tool-summary.ts";
 import { Button, IconButton } from "../kit/buttons.tsx";
 import { useHost } from "../store.ts";
 import { offerUndo } from "./undo-offer.ts";
-
-export function hasFiles(changed: ChangeSummary | undefined): changed is ChangeSummary {
-  return Boolean(changed?.files || changed?.doubtful);
-}
 
 export function ChangeNotes({ notes = [] }: { notes: string[] | undefined }): ReactNode {
   return notes.map((note) => (
@@ -120,7 +122,7 @@ export function ReviewButton({ conversationId }: { conversationId: string }): Re
   const hasChanges = useHost(
     ({ transcript }) =>
       transcript?.conversationId === conversationId &&
-      transcript.items.some((item) => "changed" in item && hasFiles(item.changed)),
+      (transcript.earlier?.hasChanges || transcript.items.some((item) => "changed" in item && hasFiles(item.changed))),
   );
   if (!hasChanges) return null;
   return (

@@ -22,7 +22,7 @@ function useRevision(): number {
     (transcript?.items ?? []).reduce((sum, item) => {
       const changed = "changed" in item ? item.changed : undefined;
       return changed ? sum + 1 + changed.files + (changed.doubtful ?? 0) : sum;
-    }, 0),
+    }, transcript?.earlierChanges ?? 0),
   );
 }
 

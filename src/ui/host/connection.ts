@@ -12,7 +12,7 @@ import {
 } from "../../protocol/frames.ts";
 import { applyStateUpdate } from "../../protocol/state-update.ts";
 import { type SettingsPage, showConversation, tell, useHost } from "../store.ts";
-import { receiveTranscript, receiveTranscriptChange } from "./transcript-feed.ts";
+import { receiveTranscriptChange, receiveTranscriptPage } from "./transcript-feed.ts";
 
 const TOKEN_STORAGE_KEY = "token";
 
@@ -48,14 +48,17 @@ const FIRST_RETRY_MS = 100;
 const SLOWEST_RETRY_MS = 2000;
 const OFFLINE = { ok: false, message: "The window has lost its connection to Tandem." } as const;
 
-let current: { socket: WebSocket; host: BirpcReturn<HostCalls, WindowEvents, false> } | undefined;
+/** The page never asks for a whole transcript. */
+type PageEvents = Omit<WindowEvents, "transcript">;
+
+let current: { socket: WebSocket; host: BirpcReturn<HostCalls, PageEvents, false> } | undefined;
 
 /** By view id. Terminal bytes go straight to their view, never through React. */
 export const frameListeners = new Map<number, (frame: Frame) => void>();
 
-const events: WindowEvents = {
+const events: PageEvents = {
   state: (update) => useHost.setState(({ app }) => ({ link: "connected", app: applyStateUpdate(app, update) })),
-  transcript: receiveTranscript,
+  transcriptPage: receiveTranscriptPage,
   transcriptChanges: (conversationId, changes) => {
     for (const change of changes) receiveTranscriptChange(conversationId, change);
   },
@@ -77,7 +80,7 @@ function socketQuery(): string {
 function open(token: string, retryMs: number): void {
   const socket = new WebSocket(`ws://${location.host}/${socketQuery()}`, [SOCKET_PROTOCOL, token]);
   socket.binaryType = "arraybuffer";
-  const host = createBirpc<HostCalls, WindowEvents, false>(events, {
+  const host = createBirpc<HostCalls, PageEvents, false>(events, {
     proxify: false,
     post: (message) => socket.send(JSON.stringify(message)),
     on: (receive) => {

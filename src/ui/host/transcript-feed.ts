@@ -1,20 +1,29 @@
-import type { Item, TranscriptChange } from "../../protocol/conversations.ts";
+import { hasFiles } from "../../protocol/changes.ts";
+import type { Item, TranscriptChange, TranscriptPage } from "../../protocol/conversations.ts";
 import type { FileChange } from "../../protocol/files.ts";
 import { offerDiff } from "../artifacts/open-artifact.ts";
-import { conversationInView, useHost } from "../store.ts";
+import { conversationInView, type LoadedTranscript, useHost } from "../store.ts";
 
 /** A fast model sends many pieces in a frame, and a quick command changes its row three times. Each would lay it out again. */
 const GATHER_MS = 30;
 
-let gathered: TranscriptChange[] = [];
+const gathered: TranscriptChange[] = [];
 let timer: number | undefined;
 
-function applyChange(items: Item[], change: TranscriptChange): Item[] {
+function applyChange(transcript: LoadedTranscript, change: TranscriptChange): LoadedTranscript {
+  const { items, earlier, sentId, earlierChanges = 0 } = transcript;
   const id = change.type === "put" ? change.item.id : change.itemId;
   const index = items.findLastIndex((item) => item.id === id);
   const old = items[index];
-  if (change.type === "put") return old ? items.with(index, change.item) : [...items, change.item];
-  return old && "text" in old ? items.with(index, { ...old, text: old.text + change.text }) : items;
+  if (change.type === "append") {
+    if (!old || !("text" in old)) return transcript;
+    return { ...transcript, items: items.with(index, { ...old, text: old.text + change.text }) };
+  }
+  const { item, isUpdate } = change;
+  if (old) return { ...transcript, items: items.with(index, item) };
+  if (!isUpdate) return { ...transcript, items: [...items, item], sentId: item.kind === "user" ? id : sentId };
+  if (!earlier || !("changed" in item) || !hasFiles(item.changed)) return transcript;
+  return { ...transcript, earlier: { ...earlier, hasChanges: true }, earlierChanges: earlierChanges + 1 };
 }
 
 /** The first edit that this row has made. */
@@ -25,15 +34,19 @@ function editIn(item: Item): FileChange | undefined {
 }
 
 function flush(): void {
-  const { transcript } = useHost.getState();
-  if (transcript) receiveTranscript(transcript.conversationId, gathered.reduce(applyChange, transcript.items));
-}
-
-export function receiveTranscript(conversationId: string, items: Item[]): void {
   clearTimeout(timer);
   timer = undefined;
-  gathered = [];
-  useHost.setState({ transcript: { conversationId, items } });
+  const changes = gathered.splice(0);
+  const { transcript } = useHost.getState();
+  if (transcript) useHost.setState({ transcript: changes.reduce(applyChange, transcript) });
+}
+
+export function receiveTranscriptPage(conversationId: string, { items, before, earlier }: TranscriptPage): void {
+  flush();
+  const { transcript } = useHost.getState();
+  if (before === undefined) useHost.setState({ transcript: { conversationId, items, earlier } });
+  else if (transcript?.earlier?.before === before)
+    useHost.setState({ transcript: { ...transcript, items: [...items, ...transcript.items], earlier } });
 }
 
 export function receiveTranscriptChange(conversationId: string, change: TranscriptChange): void {

@@ -7,11 +7,11 @@ const NEARLY_FULL_PERCENT = 70;
 
 /** How full the model's context is, once a turn has said. */
 export function ContextMeter({ conversation: { id, turn } }: { conversation: ConversationInfo }): ReactNode {
-  const context = useHost(
-    ({ transcript }) =>
-      turn?.usage?.context ??
-      (transcript?.conversationId === id ? lastContext(currentRows(transcript.items)) : undefined),
-  );
+  const context = useHost(({ transcript }) => {
+    if (turn?.usage?.context || transcript?.conversationId !== id) return turn?.usage?.context;
+    const { items, earlier } = transcript;
+    return lastContext(currentRows(items, Boolean(earlier))) ?? earlier?.context;
+  });
   if (!context) return null;
   const { used, size, isEstimate } = context;
   const percent = Math.min(used < size ? 99 : 100, Math.ceil((100 * used) / size));

@@ -7,6 +7,7 @@ import { DiffCount } from "../../artifacts/diff-count.tsx";
 import { openDiff, openFile } from "../../artifacts/open-artifact.ts";
 import { ChangeNotes, RowChanges, UndoStepButton } from "../../changes/change-rows.tsx";
 import { act } from "../../host/connection.ts";
+import { useWholeRow, wholeRow } from "../../host/whole-row.ts";
 import { IconButton } from "../../kit/buttons.tsx";
 import { CopyButton } from "../../kit/clipboard.tsx";
 import { pathWithin } from "../../paths.ts";
@@ -40,13 +41,14 @@ function Pills({ masked, status }: { masked: number | undefined } & Pick<ToolSum
 }
 
 /** The end of a tool row's head: what was masked, how the call ended, and the text that the agent got. */
-function ToolResult({ outcome, status }: Pick<ToolItem, "outcome"> & Pick<ToolSummary, "status">): ReactNode {
+function ToolResult({ item, status }: { item: ToolItem } & Pick<ToolSummary, "status">): ReactNode {
+  const { outcome } = item;
   if (!outcome) return null;
   const masked = "masked" in outcome.result ? outcome.result.masked : undefined;
   return (
     <>
       <Pills masked={masked} status={status} />
-      <CopyButton label="Copy what the agent got" text={() => outcome.text} />
+      <CopyButton label="Copy what the agent got" text={async () => (await wholeRow(item))?.outcome?.text} />
     </>
   );
 }
@@ -87,7 +89,7 @@ function FileRow({ item, folder }: { item: ToolItem; folder: string }): ReactNod
         {result?.change && <DiffCount change={result.change} />}
         <RulingMark ruling={item.ruling} />
         <UndoStepButton item={item} />
-        <ToolResult outcome={outcome} status={status} />
+        <ToolResult item={item} status={status} />
       </div>
       <RulingNote ruling={item.ruling} />
       {result?.image && <ReadImage attachment={{ type: "image", name: result.path, image: result.image }} />}
@@ -127,9 +129,11 @@ function useHasEndedSince({ outcome, progress }: ToolItem): boolean {
 }
 
 export function ToolRow({ item, folder }: { item: ToolItem; folder: string }): ReactNode {
-  const { title, code, status: statusThen, output, message, isShellRow } = summarise(item);
+  const { title, code, status: statusThen, message, isShellRow } = summarise(item);
   const status = useHasEndedSince(item) ? ENDED_SINCE : statusThen;
   const [open, setOpen] = useFold(item.id, isShellRow);
+  const { row, problem } = useWholeRow(item, open);
+  const output = problem ?? summarise(row).output;
   const approval = useApp((app) => app.approvals.find(({ itemId }) => itemId === item.id));
   const { outcome, durationMs } = item;
   const meantTerminalId = outcome && "terminal" in outcome.result ? outcome.result.terminal : undefined;
@@ -160,7 +164,7 @@ export function ToolRow({ item, folder }: { item: ToolItem; folder: string }): R
         {durationMs !== undefined && <span className="tool-duration">{formatDuration(durationMs)}</span>}
         {wasEdited(item) && <span className="pill">edited by you</span>}
         <RulingMark ruling={item.ruling} />
-        <ToolResult outcome={outcome} status={status} />
+        <ToolResult item={item} status={status} />
         {isShellRow && <IconButton icon={SquareTerminal} label="Show in terminal" onClick={show} />}
       </div>
       {open && (code.includes("\n") || isClipped) && <pre className="tool-command">{code}</pre>}

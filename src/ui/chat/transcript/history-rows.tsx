@@ -12,7 +12,8 @@ export function replacersOf(items: readonly Item[]): Map<string, string> {
   const replacers = new Map<string, string>();
   const current: string[] = [];
   for (const item of items) {
-    const from = item.kind === "user" && item.replaces ? current.indexOf(item.replaces) : -1;
+    // A message that is not among them is on an earlier page, so its edit has replaced all so far.
+    const from = item.kind === "user" && item.replaces ? Math.max(0, current.indexOf(item.replaces)) : -1;
     if (from >= 0) for (const id of current.splice(from)) replacers.set(id, item.id);
     current.push(item.id);
   }

@@ -2,10 +2,10 @@ import { elementScroll, useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown, LoaderCircle } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import type { ConversationInfo, Item } from "../../../protocol/conversations.ts";
-import { useLatestReply } from "../../host/queries.ts";
+import { loadEarlier, useWatchedTranscript } from "../../host/transcript-pages.ts";
 import { IconButton } from "../../kit/buttons.tsx";
 import { useRichText } from "../../rich-text/lazy.tsx";
-import { useFolderInView, useHost, useTransient } from "../../store.ts";
+import { useFolderInView, useHost, useIsConnected, useTransient } from "../../store.ts";
 import { useFollowEnd } from "./follow-end.ts";
 import { editsOver, replacersOf, TurnUsage, useShownEdits } from "./history-rows.tsx";
 import { TranscriptRow } from "./transcript-row.tsx";
@@ -14,6 +14,8 @@ import { Welcome } from "./welcome.tsx";
 const USUAL_ROW_PX = 80;
 /** A transcript of up to this many rows is drawn whole, so that selecting and the browser's own find reach all of it. */
 const DRAWN_WHOLE_ROWS = 60;
+/** The page before is fetched once the view is this near to the first row, so that it is there in time. */
+const LOAD_AHEAD_ROWS = 20;
 const THINKING = "thinking";
 
 /** Whether this last row already says what the turn is doing. */
@@ -21,6 +23,15 @@ function showsProgress(last: Item | undefined): boolean {
   if (last?.kind === "notice") return last.cause === "retrying";
   if (last?.kind === "action") return last.status === "running";
   return last?.kind === "assistant" || (last?.kind === "tool" && !last.outcome);
+}
+
+/** Loads page after page for as long as more `isWanted`. With `from`, they go back no further than that row. */
+function useEarlierRows(isWanted: boolean, from?: string): void {
+  const before = useHost(({ transcript }) => transcript?.earlier?.before);
+  const connected = useIsConnected();
+  useEffect(() => {
+    if (isWanted && before && connected) void loadEarlier(from);
+  }, [isWanted, from, before, connected]);
 }
 
 interface ListProps {
@@ -47,11 +58,13 @@ function TranscriptList({ conversation, rows, folders, replacers }: ListProps): 
     getItemKey: useCallback((index: number) => rows[index]?.id ?? THINKING, [rows]),
     estimateSize: () => USUAL_ROW_PX,
     initialOffset: () => rows.length * USUAL_ROW_PX,
+    // Keeps the row in view where it is when a page is put before it.
+    anchorTo: "end",
     // Its corrections for measured rows start from an old position, and would pull the view away from the end.
     scrollToFn: (...scroll) => void (isFollowing.current || elementScroll(...scroll)),
     overscan: rows.length <= DRAWN_WHOLE_ROWS ? DRAWN_WHOLE_ROWS : 6,
   });
-  const lastSentId = rows.findLast((item) => item.kind === "user")?.id;
+  const lastSentId = useHost(({ transcript }) => transcript?.sentId);
   useLayoutEffect(() => {
     if (lastSentId) follow(true);
   }, [lastSentId, follow]);
@@ -71,6 +84,7 @@ function TranscriptList({ conversation, rows, folders, replacers }: ListProps): 
   }, [wantedId, rows, replacers, list, follow]);
 
   const drawn = list.getVirtualItems();
+  useEarlierRows((list.range?.startIndex ?? rows.length) < LOAD_AHEAD_ROWS);
   // Rows lie in the normal flow, so one that grows moves the rest at once, before it has been measured.
   const space = { paddingTop: drawn[0]?.start, paddingBottom: list.getTotalSize() - (drawn.at(-1)?.end ?? 0) };
   return (
@@ -122,8 +136,8 @@ function isDrawn(item: Item): boolean {
 }
 
 /** By item: the conversation's folder at the time, where its links start. */
-function foldersOf(items: Item[]): Map<string, string | undefined> {
-  let folder: string | undefined;
+function foldersOf(items: Item[], folderBefore: string | undefined): Map<string, string | undefined> {
+  let folder = folderBefore;
   return new Map(
     items.map((item) => {
       if ("folder" in item) folder = item.folder ?? folder;
@@ -134,21 +148,25 @@ function foldersOf(items: Item[]): Map<string, string | undefined> {
 
 export function Transcript({ conversation }: { conversation: ConversationInfo }): ReactNode {
   const { id } = conversation;
-  const reply = useLatestReply("watchTranscript", { conversationId: id })?.reply;
-  const items = useHost(({ transcript }) => (transcript?.conversationId === id ? transcript.items : undefined));
+  const problem = useWatchedTranscript(id);
+  const { items, earlier } =
+    useHost(({ transcript }) => (transcript?.conversationId === id ? transcript : undefined)) ?? {};
   const replacers = useMemo(() => replacersOf(items ?? []), [items]);
   const shownEdits = useShownEdits();
   const rows = useMemo(
     () => items?.filter((item) => isDrawn(item) && editsOver(item.id, replacers).every((edit) => shownEdits[edit])),
     [items, replacers, shownEdits],
   );
-  const folders = useMemo(() => foldersOf(items ?? []), [items]);
+  const folders = useMemo(() => foldersOf(items ?? [], earlier?.folder), [items, earlier]);
+  const wantedId = useTransient((state) => state.itemWanted);
+  useEarlierRows(Boolean(wantedId && items?.every((item) => item.id !== wantedId)), wantedId);
+  useEarlierRows(rows?.length === 0);
   // Rows drawn without it would have the wrong heights.
   const canDraw = useRichText(Boolean(rows?.length));
   return (
     <div className="transcript">
-      {!rows && reply?.ok === false && <p className="welcome problem">{reply.message}</p>}
-      {rows?.length === 0 && <Welcome conversation={conversation} />}
+      {!rows && problem && <p className="welcome problem">{problem}</p>}
+      {rows?.length === 0 && !earlier && <Welcome conversation={conversation} />}
       {canDraw && rows?.[0] && (
         <TranscriptList conversation={conversation} rows={rows} folders={folders} replacers={replacers} />
       )}
