@@ -40,6 +40,7 @@ export class AgentRows {
     this.endWait();
     switch (event.type) {
       case "text":
+        return transcript.put({ ...event.item, at: Date.now() });
       case "plan":
         return transcript.put(event.item);
       case "summary":

@@ -100,6 +100,7 @@ export class Turns extends EventEmitter<{ change: [conversationId: string]; usag
     });
     this.showNews(conversation);
     const message: UserItem = { kind: "user", id: messageId, text, snapshot, folder: this.folderOf(conversation) };
+    message.at = Date.now();
     if (attachments.length > 0) message.attachments = attachments;
     // Last, because a send that is reported as failed must not have left the message behind.
     if (this.isWorking(conversationId) || this.inbox.messages(conversationId).length > 0)
@@ -126,7 +127,7 @@ export class Turns extends EventEmitter<{ change: [conversationId: string]; usag
       .some(({ kind }) => kind === "tool" || kind === "action");
     conversations.update(conversationId, { updatedAt: Date.now() });
     const folder = this.folderOf(conversations.get(conversationId));
-    transcript.addMessage({ ...earlier, id: messageId, text, replaces, folder, briefing: undefined });
+    transcript.addMessage({ ...earlier, id: messageId, text, at: Date.now(), replaces, folder, briefing: undefined });
     this.deps.access.watches.keepOnly(conversationId, transcript.current);
     if (hadActed) transcript.put({ kind: "note", id: randomUUID(), text: EDITED });
     beforeTurn();

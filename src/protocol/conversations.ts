@@ -1,3 +1,4 @@
+import type { Colours } from "../common/colours.ts";
 import type { Attachment } from "./attachments.ts";
 import type { ChangeSummary, TurnChangesItem, UndoItem } from "./changes.ts";
 import type { FileChange } from "./files.ts";
@@ -99,6 +100,8 @@ export interface UserItem {
   kind: "user";
   id: string;
   text: string;
+  /** When it was sent. Earlier versions stored no time. */
+  at?: number;
   snapshot?: Snapshot;
   attachments?: Attachment[];
   /** The earlier message of which it is an edit. That one and all up to this one stay stored, and no agent gets them. */
@@ -142,6 +145,8 @@ export interface NoteItem {
 export interface TextItem extends ModelPart {
   kind: "assistant" | "reasoning";
   text: string;
+  /** When it was written. Earlier versions stored no time. */
+  at?: number;
   /** A note for the person that Claude wrote as a thinking block, and takes back only as one. */
   isUpdate?: true;
   /** Of the turn that it ends. */
@@ -182,7 +187,8 @@ export interface ToolItem extends ModelPart {
   outcome?: ToolOutcome;
   /** The row is without its large output: `outcome.text` and the result's `output` or `text` are empty. */
   withheld?: { lines: number };
-  colours?: number[];
+  /** Of the output that the row draws: the tail of `progress`, and then the result's. No agent gets them. */
+  colours?: Colours;
   durationMs?: number;
   changed?: ChangeSummary;
 }
@@ -210,6 +216,8 @@ export interface ActionItem extends Omit<ActionReport, "edits" | "status"> {
   changes: FileChange[];
   /** What the checkpoints saw of it, where `changes` is what the agent reported. */
   changed?: ChangeSummary;
+  /** Of `output`. */
+  colours?: Colours;
   /** Why Tandem refused it. */
   refusal?: string;
   ruling?: RowRuling;
@@ -393,6 +401,7 @@ export interface CommandNews {
   wakes?: true;
   /** The last of the output that the agent has not had, or the lines around a match. */
   tail: string;
+  colours?: Colours;
   masked?: number;
 }
 

@@ -77,6 +77,8 @@ export interface CommandProgress {
   command: string;
   /** The label of the person's tab, if it runs in one. */
   tabName?: string;
+  /** It runs outside the sandbox. */
+  isUnsandboxed?: true;
   /** The last of its output. */
   tail: string;
 }

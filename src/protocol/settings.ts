@@ -82,6 +82,7 @@ const address = (): Field<string> => text("a server's address");
 export const SETTING_FIELDS = {
   "appearance.theme": choice(["system", "light", "dark"]),
   "appearance.notifications": flag(true),
+  "appearance.unfoldSteps": flag(false),
   "terminal.fontFamily": text("a font's name"),
   "terminal.fontSize": number(13, 6, 72),
   "terminal.shell": text("a program's name or path"),

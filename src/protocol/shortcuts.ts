@@ -32,7 +32,9 @@ const TERMINAL_ACTIONS = {
   clear: { label: "Clear", keys: ["Mod+Shift+K"], scope: "terminal" },
 } satisfies Record<string, Action>;
 
-const CHAT_ACTIONS = {} satisfies Record<string, Action>;
+const CHAT_ACTIONS = {
+  unfoldSteps: { label: "Unfold or fold all steps", keys: [], scope: "window", aliases: "expand collapse output" },
+} satisfies Record<string, Action>;
 
 export type ShortcutAction = keyof typeof TERMINAL_ACTIONS | keyof typeof CHAT_ACTIONS;
 

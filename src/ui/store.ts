@@ -132,11 +132,3 @@ export function chooseFolder(): void {
 export function tell(text: string, opensSettings?: SettingsPage): void {
   useTransient.setState({ toast: { text, opensSettings } });
 }
-
-const useFolds = create<Record<string, boolean>>(() => ({}));
-
-/** Whether a row is unfolded. It is kept outside the row, which is discarded when it scrolls out of view. */
-export function useFold(itemId: string, initiallyOpen: boolean): [boolean, (open: boolean) => void] {
-  const open = useFolds((folds) => folds[itemId] ?? initiallyOpen);
-  return [open, (wanted) => useFolds.setState({ [itemId]: wanted })];
-}

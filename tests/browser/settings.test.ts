@@ -6,7 +6,11 @@ const FILE = "app/settings.json";
 
 test("the pages edit the file and keep the rest; the font and the height apply at once", async () => {
   const text = '\ufeff{\r\n  // mine\r\n  "other": 1,\r\n  "terminal": { "fontSize": "14", },\r\n}';
-  const { page, dock, pane, button, home, newTab } = await openTandem({ settings: undefined, files: { [FILE]: text } });
+  const { page, dock, pane, button, home, newTab } = await openTandem({
+    settings: undefined,
+    folds: true,
+    files: { [FILE]: text },
+  });
   const font = () =>
     pane
       .locator(".xterm-rows")

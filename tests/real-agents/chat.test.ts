@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { AGENTS, type AgentName, homeWithAgent, patch, TITLES } from "../support/agents/real.ts";
 import { startApp } from "../support/app.ts";
-import { drive, openPage, textOf, textWithSumsOf } from "../support/browser.ts";
+import { drive, openPage, textOf, textWithSumsOf, unfolded } from "../support/browser.ts";
 import { say, use } from "../support/models/server.ts";
 
 const run = (command: string) => use("tandem:shell_execute", { command });
@@ -17,7 +17,7 @@ async function openWindow(home) {
 }
 
 async function openWith(name: AgentName, options = {}) {
-  const { home, model } = await homeWithAgent(name, options);
+  const { home, model } = await homeWithAgent(name, unfolded(options));
   const window = await openWindow(home);
   await window.ask(`/cd ${home.project}`);
   await window.button("Working folder: ~/api").waitFor();

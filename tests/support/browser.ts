@@ -114,10 +114,23 @@ export function drive(page: Page) {
 
 export const AUTO_APPROVE = { codeExecution: { approvalMode: "auto-all" } };
 
-/** The built product in a browser, with a scripted model and a conversation in the project folder. */
-export async function openTandem(options: HomeOptions = {}, wire: "openai" | "anthropic" = "openai") {
+/** The same home with every step unfolded, so that the transcript's text has each command's output. */
+export const unfolded = (options: HomeOptions = {}): HomeOptions => ({
+  ...options,
+  settings: { ...options.settings, appearance: { unfoldSteps: true, ...options.settings?.appearance } },
+});
+
+/**
+ * The built product in a browser, with a scripted model and a conversation in the project folder.
+ * Its steps are unfolded, unless it `folds` them as it does for a new user.
+ */
+export async function openTandem(
+  { folds = false, ...options }: HomeOptions & { folds?: boolean } = {},
+  wire: "openai" | "anthropic" = "openai",
+) {
   const model = await startModelServer();
-  const home = makeHome({ settings: AUTO_APPROVE, ...options, env: { ...model.env[wire], ...options.env } });
+  const wanted = { settings: AUTO_APPROVE, ...options, env: { ...model.env[wire], ...options.env } };
+  const home = makeHome(folds ? wanted : unfolded(wanted));
   const app = await startApp(home);
   const window = drive(await openPage(app.link));
   await window.message.waitFor();

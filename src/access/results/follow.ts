@@ -104,6 +104,8 @@ function makeCheck(
   });
 
   const tabName = target.id === AGENT_TERMINAL ? undefined : target.name;
+  const isSandboxed = "shell" in target && target.shell.confinement.sandboxed;
+  const where = { terminalId: terminal.id, tabName, ...(!isSandboxed && ({ isUnsandboxed: true } as const)) };
   let shownTail: string | undefined;
   const showProgress = (): void => {
     const { output, id, text, hasStarted } = command;
@@ -113,7 +115,7 @@ function makeCheck(
     shownTail = tail;
     // Masked like a result, since it is stored too.
     const masked = newMasker(call).slice(output, output.length - tail.length, output.length);
-    call.onProgress?.({ terminalId: terminal.id, commandId: id, command: text, tabName, tail: masked });
+    call.onProgress?.({ ...where, commandId: id, command: text, tail: masked });
   };
   showProgress();
   const steerableAt = performance.now() + STEERED_GRACE_MS;

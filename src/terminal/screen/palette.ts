@@ -1,4 +1,5 @@
 import type { Terminal as Emulator } from "@xterm/headless";
+import { standardColour } from "../../common/colours.ts";
 import type { TerminalColours } from "../../protocol/terminals.ts";
 
 const INDEXED = 4;
@@ -11,13 +12,6 @@ const COLOUR = /^(?:#([\da-f]{2})([\da-f]{2})([\da-f]{2})|rgb:([\da-f]{1,4})\/([
 function spell(colour: string): string | undefined {
   const channels = COLOUR.exec(colour)?.slice(1).filter(Boolean);
   return channels && `rgb:${channels.map((channel) => channel.repeat(4).slice(0, 4)).join("/")}`;
-}
-
-/** Beyond the theme's sixteen: a cube of six levels, then greys. */
-function standardColour(index: number): string {
-  const cube = [36, 6, 1].map((step) => Math.floor((index - 16) / step) % 6).map((level) => level && 55 + 40 * level);
-  const channels = index < 232 ? cube : Array<number>(3).fill(8 + 10 * (index - 232));
-  return `#${channels.map((channel) => channel.toString(16).padStart(2, "0")).join("")}`;
 }
 
 /** The colours that programs have set. A headless emulator keeps none and answers no query about them. */

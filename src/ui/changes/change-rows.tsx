@@ -52,12 +52,17 @@ export function UndoStepButton({ item: { id, changed } }: { item: ToolItem | Act
   return <IconButton icon={Undo2} label="Undo this step" onClick={onClick} />;
 }
 
+/** In the head of a folded row, which has no foot. */
+export function FoldedChanges({ item: { id, changed } }: { item: ToolItem | ActionItem }): ReactNode {
+  return hasFiles(changed) && <Sum changed={changed} scope={{ kind: "row", id }} />;
+}
+
 /** The foot of a command's or an action's row. */
-export function RowChanges({ item }: { item: ToolItem | ActionItem }): ReactNode {
+export function RowChanges({ item, isFolded }: { item: ToolItem | ActionItem; isFolded: boolean }): ReactNode {
   const { id, changed } = item;
   return (
     <>
-      {hasFiles(changed) && (
+      {hasFiles(changed) && !isFolded && (
         <div className="tool-head row-changes">
           <Sum changed={changed} scope={{ kind: "row", id }} />
           <UndoStepButton item={item} />

@@ -130,6 +130,11 @@ export const PAGES: Record<SettingsPage, SettingEntry[]> = {
       choices: { system: "Follow the system", light: "Light", dark: "Dark" },
     },
     {
+      key: "appearance.unfoldSteps",
+      label: "Unfold All Steps",
+      help: "Keeps each step of the agent's on a row of its own, and each command's output open.",
+    },
+    {
       key: "appearance.notifications",
       label: "Notifications",
       help: "When the agent needs you or has finished, and the window is not in front.",

@@ -2,10 +2,10 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { heardBy, homeWithPlainAgent, plainAgent } from "../../support/agents/plain.ts";
 import { startApp } from "../../support/app.ts";
-import { drive, openPage, textOf } from "../../support/browser.ts";
+import { drive, openPage, textOf, unfolded } from "../../support/browser.ts";
 
 async function openWith(flags: string[] = [], options = {}) {
-  const home = homeWithPlainAgent(flags, options);
+  const home = homeWithPlainAgent(flags, unfolded(options));
   const window = drive(await openPage((await startApp(home)).link));
   return { ...window, home, play: (...steps: object[]) => window.ask(JSON.stringify(steps)) };
 }

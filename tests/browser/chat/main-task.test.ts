@@ -28,6 +28,7 @@ test("the agent mends a failing test in a real repository, while a second conver
   const { page, model, home, button, transcript, screen, pane, agentTab, ask, startShell } = await openTandem({
     files: FILES,
     settings: {},
+    folds: true,
   });
   const git = (script: string) =>
     execFileSync("sh", ["-c", script], { cwd: home.project, env: home.env, encoding: "utf8" });
@@ -74,8 +75,11 @@ test("the agent mends a failing test in a real repository, while a second conver
   reading.open();
 
   await textWithSumsOf(transcript).toMatch(
-    /Read src\/total\.js 8 lines Edit src\/total\.js \+1 −1 .*exit 0 1 passed Fixed: 1 passed\. This turn changed 1 file, \+1 −1 Undo turn$/,
+    /count\. Ran 1 command, read 1 file, edited 1 node test\/total\.js \+1 −1 Fixed: 1 passed\. This turn changed 1 file, \+1 −1 Undo turn$/,
   );
+  await button(/^Ran 1 command/).click();
+  await button("node test/total.js").last().click();
+  await textOf(transcript).toMatch(/Read src\/total\.js 8 lines Edit src\/total\.js \+1 −1 .*exit 0 1 passed Fixed/);
   await textOf(panel).toContain("5 − sum += item.price; 5 + sum += item.price * item.count;");
   await expect.poll(screen).toMatch(/\$ node test\/total\.js\n1 passed\n\$$/);
   expect(git("git status --short")).toBe(" M src/total.js\n");

@@ -17,7 +17,7 @@ export function RulingMark({ ruling }: { ruling: RowRuling | undefined }): React
   const text = `${words} ${ruling.why}`.trim();
   return (
     <Tip text={text}>
-      <span className="ruling" role="img" aria-label={text}>
+      <span className="ruling" data-by={ruling.by} role="img" aria-label={text}>
         <Icon />
       </span>
     </Tip>

@@ -4,20 +4,21 @@ import { spellOut } from "../../../common/text.ts";
 import type { ActionItem, PlanItem } from "../../../protocol/conversations.ts";
 import { DiffCount } from "../../artifacts/diff-count.tsx";
 import { openDiff } from "../../artifacts/open-artifact.ts";
-import { RowChanges } from "../../changes/change-rows.tsx";
+import { FoldedChanges, RowChanges } from "../../changes/change-rows.tsx";
 import { Tip } from "../../kit/tip.tsx";
 import { pathWithin } from "../../paths.ts";
-import { useApp, useFold } from "../../store.ts";
+import { useApp } from "../../store.ts";
 import { ApprovalCard } from "../approvals/approval-card.tsx";
 import { RulingMark, RulingNote } from "../approvals/ruling.tsx";
-import { Output } from "./tool-rows.tsx";
+import { useStepFold } from "./folds.ts";
+import { Output } from "./output.tsx";
+import { isOutward, stateOf } from "./steps.ts";
 
 const TONES = { failed: "bad", refused: "bad", denied: "plain", interrupted: "plain" };
-/** An agent's thinking and its change of mode touch nothing. */
-const INWARD = ["think", "switch_mode"];
 
 /** Whose doing it is, and how it ended. */
-function Marks({ item: { agent, category, status, ruling } }: { item: ActionItem }): ReactNode {
+function Marks({ item }: { item: ActionItem }): ReactNode {
+  const { agent, status, ruling } = item;
   const didNotHappen = status === "refused" || status === "denied";
   return (
     <>
@@ -28,7 +29,7 @@ function Marks({ item: { agent, category, status, ruling } }: { item: ActionItem
           {status}
         </span>
       )}
-      {!INWARD.includes(category) && !didNotHappen && (
+      {isOutward(item) && !didNotHappen && (
         <Tip text={`${agent} does this by itself. It is not in the shared shell, and not in Tandem's sandbox.`}>
           <span className="pill" data-tone="waiting">
             outside Tandem
@@ -43,12 +44,13 @@ function Marks({ item: { agent, category, status, ruling } }: { item: ActionItem
 export function ActionRow({ item, folder }: { item: ActionItem; folder: string }): ReactNode {
   const { id, agent, category, title, input, output, changes, refusal } = item;
   const isCommand = category === "execute";
-  const [open, setOpen] = useFold(id, isCommand);
+  const hasFailed = item.status === "failed";
+  const [open, setOpen] = useStepFold(id, { isCommand: isCommand || hasFailed, needsEyes: stateOf(item) !== "done" });
   const approval = useApp((app) => app.approvals.find(({ itemId }) => itemId === id));
   if (approval) return <ApprovalCard approval={approval} />;
   const heading = isCommand ? input || title : title;
   return (
-    <div className="tool own-action">
+    <div className="tool step own-action">
       {changes.map((change, index) => (
         <div key={change.path} className="tool-head">
           <button type="button" className="tool-toggle" onClick={() => openDiff(`${id} ${index}`, change)}>
@@ -67,16 +69,17 @@ export function ActionRow({ item, folder }: { item: ActionItem; folder: string }
             <span className="tool-title">{agent}</span>
             <code>{spellOut(heading)}</code>
           </button>
+          {!open && <FoldedChanges item={item} />}
           <Marks item={item} />
         </div>
       )}
-      {open && input && (input !== heading || input.length > 60 || input.includes("\n")) && (
+      {open && changes.length === 0 && input && (input !== heading || input.length > 60 || input.includes("\n")) && (
         <pre className="tool-command">{spellOut(input)}</pre>
       )}
-      {(open || (changes.length > 0 && item.status === "failed")) && output && <Output text={output} />}
+      {open && output && <Output text={output} colours={item.colours} hasFailed={hasFailed} />}
       <RulingNote ruling={item.ruling} />
       {refusal && <p className="tool-note hint">Tandem refused this: {refusal}</p>}
-      <RowChanges item={item} />
+      <RowChanges item={item} isFolded={!open && changes.length === 0} />
     </div>
   );
 }

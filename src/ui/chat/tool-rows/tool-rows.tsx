@@ -1,21 +1,25 @@
-import { Bell, ChevronRight, FilePen, FileText, LoaderCircle, SquareTerminal } from "lucide-react";
+import { Bell, ChevronRight, FilePen, FileText, LoaderCircle, ShieldOff, SquareTerminal } from "lucide-react";
 import { type ReactNode, type RefObject, useLayoutEffect, useRef, useState } from "react";
 import { spellOut } from "../../../common/text.ts";
 import type { Item, NewsItem, ToolItem } from "../../../protocol/conversations.ts";
 import { allTerminals } from "../../../protocol/terminals.ts";
 import { DiffCount } from "../../artifacts/diff-count.tsx";
 import { openDiff, openFile } from "../../artifacts/open-artifact.ts";
-import { ChangeNotes, RowChanges, UndoStepButton } from "../../changes/change-rows.tsx";
+import { ChangeNotes, FoldedChanges, RowChanges, UndoStepButton } from "../../changes/change-rows.tsx";
 import { act } from "../../host/connection.ts";
 import { useWholeRow, wholeRow } from "../../host/whole-row.ts";
 import { IconButton } from "../../kit/buttons.tsx";
 import { CopyButton } from "../../kit/clipboard.tsx";
+import { Tip } from "../../kit/tip.tsx";
 import { pathWithin } from "../../paths.ts";
-import { useApp, useFold, useHost } from "../../store.ts";
+import { useApp, useHost } from "../../store.ts";
 import { ApprovalCard } from "../approvals/approval-card.tsx";
 import { RulingMark, RulingNote } from "../approvals/ruling.tsx";
 import { ReadImage } from "../attachments/chips.tsx";
+import { useStepFold } from "./folds.ts";
+import { ComingOutput, Output } from "./output.tsx";
 import { useShowInTerminal } from "./show-in-terminal.ts";
+import { stateOf } from "./steps.ts";
 import {
   argument,
   countOf,
@@ -53,14 +57,6 @@ function ToolResult({ item, status }: { item: ToolItem } & Pick<ToolSummary, "st
   );
 }
 
-export function Output({ text }: { text: string }): ReactNode {
-  return (
-    <div className="tool-output">
-      <pre>{text}</pre>
-    </div>
-  );
-}
-
 const FILE_VERBS = new Map([
   ["file_read", "Read"],
   ["file_write", "Write"],
@@ -77,7 +73,7 @@ function FileRow({ item, folder }: { item: ToolItem; folder: string }): ReactNod
     else if (result) openFile(result.path, result.first_line === 1 ? undefined : result.first_line);
   };
   return (
-    <div className="tool">
+    <div className="tool step">
       <div className="tool-head">
         <button type="button" className="tool-toggle" disabled={!result} onClick={show}>
           {name === "file_read" ? <FileText /> : <FilePen />}
@@ -128,12 +124,27 @@ function useHasEndedSince({ outcome, progress }: ToolItem): boolean {
   );
 }
 
+const UNSANDBOXED = "Not sandboxed";
+
+function UnsandboxedMark(): ReactNode {
+  return (
+    <Tip text={UNSANDBOXED}>
+      <span className="ruling unsandboxed" role="img" aria-label={UNSANDBOXED}>
+        <ShieldOff />
+      </span>
+    </Tip>
+  );
+}
+
 export function ToolRow({ item, folder }: { item: ToolItem; folder: string }): ReactNode {
   const { title, code, status: statusThen, message, isShellRow } = summarise(item);
   const status = useHasEndedSince(item) ? ENDED_SINCE : statusThen;
-  const [open, setOpen] = useFold(item.id, isShellRow);
+  const state = stateOf(item);
+  // A command that has not ended may be asking something, and nothing else says how far an interrupted one got.
+  const needsEyes = state !== "done" && status !== ENDED_SINCE;
+  const [open, setOpen] = useStepFold(item.id, { isCommand: isShellRow, needsEyes });
   const { row, problem } = useWholeRow(item, open);
-  const output = problem ?? summarise(row).output;
+  const { output } = summarise(row);
   const approval = useApp((app) => app.approvals.find(({ itemId }) => itemId === item.id));
   const { outcome, durationMs } = item;
   const meantTerminalId = outcome && "terminal" in outcome.result ? outcome.result.terminal : undefined;
@@ -144,13 +155,14 @@ export function ToolRow({ item, folder }: { item: ToolItem; folder: string }): R
   if (FILE_VERBS.has(item.name)) return <FileRow item={item} folder={folder} />;
 
   return (
-    <div className="tool" data-shell={isShellRow}>
+    <div className="tool step" data-shell={isShellRow}>
       <div className="tool-head">
         <button type="button" className="tool-toggle" aria-expanded={open} onClick={() => setOpen(!open)}>
           <ChevronRight />
           {title && <span className="tool-title">{title}</span>}
           {code && <code ref={inHead}>{code}</code>}
         </button>
+        {!open && <FoldedChanges item={item} />}
         {!outcome && item.progress && (
           <button
             type="button"
@@ -163,15 +175,18 @@ export function ToolRow({ item, folder }: { item: ToolItem; folder: string }): R
         {!outcome && <LoaderCircle className="spinner" aria-label="In progress" />}
         {durationMs !== undefined && <span className="tool-duration">{formatDuration(durationMs)}</span>}
         {wasEdited(item) && <span className="pill">edited by you</span>}
+        {item.progress?.isUnsandboxed && <UnsandboxedMark />}
         <RulingMark ruling={item.ruling} />
         <ToolResult item={item} status={status} />
         {isShellRow && <IconButton icon={SquareTerminal} label="Show in terminal" onClick={show} />}
       </div>
       {open && (code.includes("\n") || isClipped) && <pre className="tool-command">{code}</pre>}
-      {open && output && <Output text={output} />}
+      {open && output && <Output text={output} colours={row.colours} hasFailed={state === "failed"} />}
+      {open && row.withheld && !problem && <ComingOutput lines={row.withheld.lines} />}
+      {open && problem && <p className="tool-note problem">{problem}</p>}
       {message && <p className="tool-note hint">{message}</p>}
       <RulingNote ruling={item.ruling} isOpen={open} />
-      <RowChanges item={item} />
+      <RowChanges item={item} isFolded={!open} />
       {note && (
         <p className="tool-note hint" role="status">
           {note}
@@ -219,14 +234,23 @@ export function NewsRow({ item }: { item: NewsItem }): ReactNode {
   const { title, code } = headingOf(item, isOpen);
   const status = isOpen ? ({ text: "needs an answer", tone: "waiting" } as const) : exitStatus(item.exitCode);
   const { show, note } = useShowInTerminal({ ...item, tabName: item.place === "own" ? undefined : item.terminal });
+  const hasFailed = stateOf(item) === "failed";
+  const needsEyes = isOpen || hasFailed || item.event === "matched";
+  const [isUnfolded, setUnfolded] = useStepFold(item.id, { isCommand: true, needsEyes });
   return (
-    <div className="tool news" role="status">
+    <div className="tool step news" role="status">
       <div className="tool-head">
-        <span className="news-title">
+        <button
+          type="button"
+          className="tool-toggle"
+          aria-expanded={isUnfolded}
+          onClick={() => setUnfolded(!isUnfolded)}
+        >
+          <ChevronRight />
           <Bell />
           <span className="tool-title">{title}</span>
           <code>{code}</code>
-        </span>
+        </button>
         {item.woke && (
           <span className="pill" data-tone="agent">
             woke the agent
@@ -236,7 +260,7 @@ export function NewsRow({ item }: { item: NewsItem }): ReactNode {
         <CopyButton label="Copy what the agent gets" text={() => item.text} />
         <IconButton icon={SquareTerminal} label="Show in terminal" onClick={show} />
       </div>
-      {item.tail && <Output text={item.tail} />}
+      {isUnfolded && item.tail && <Output text={item.tail} colours={item.colours} hasFailed={hasFailed} />}
       {note && <p className="tool-note hint">{note}</p>}
     </div>
   );

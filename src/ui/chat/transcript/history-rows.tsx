@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { create } from "zustand";
 import type { Item, SummaryItem, Usage } from "../../../protocol/conversations.ts";
 import { Markdown } from "../../rich-text/lazy.tsx";
-import { useFold } from "../../store.ts";
+import { useFold } from "../tool-rows/folds.ts";
 
 /** By edited message: whether the rows that it replaced are shown above it. */
 export const useShownEdits = create<Record<string, boolean>>(() => ({}));

@@ -1,17 +1,21 @@
-import { CircleAlert, CircleStop, Hourglass, TriangleAlert } from "lucide-react";
+import { ChevronRight, CircleAlert, CircleStop, Hourglass, TriangleAlert } from "lucide-react";
 import { memo, type ReactNode } from "react";
-import { type Item, isAside, type NoticeItem } from "../../../protocol/conversations.ts";
+import { type Item, isAside, type NoticeItem, type TextItem } from "../../../protocol/conversations.ts";
 import { TurnChangesRow, UndoRow } from "../../changes/change-rows.tsx";
 import { applyRemedy } from "../../dock/dock-actions.ts";
 import { act } from "../../host/connection.ts";
 import { Button } from "../../kit/buttons.tsx";
+import { CopyButton } from "../../kit/clipboard.tsx";
 import { Markdown } from "../../rich-text/lazy.tsx";
-import { openSettings, useFold } from "../../store.ts";
+import { openSettings } from "../../store.ts";
 import { SentAttachments } from "../attachments/chips.tsx";
 import { SnapshotChip } from "../snapshot-chip.tsx";
 import { ActionRow, PlanRow } from "../tool-rows/agent-rows.tsx";
+import { InGroup, type StepGroup, useFold } from "../tool-rows/folds.ts";
+import { GroupHead } from "../tool-rows/group-head.tsx";
 import { NewsRow, ToolRow } from "../tool-rows/tool-rows.tsx";
-import { EditMark, SummaryRow } from "./history-rows.tsx";
+import { EditMark, SummaryRow, TurnUsage } from "./history-rows.tsx";
+import { MessageTime } from "./message-time.tsx";
 import { UserMessage } from "./user-message.tsx";
 
 const PAUSES = new Set<NoticeItem["cause"]>([
@@ -70,25 +74,39 @@ interface RowProps {
   /** The last item of a conversation that is not working. */
   canResume: boolean;
   isReplaced: boolean;
+  /** No step follows it in its turn, which is over. */
+  isClosing: boolean;
 }
 
 function Reasoning({ id, text }: { id: string; text: string }): ReactNode {
   const [open, setOpen] = useFold(id, false);
   return (
     <details className="reasoning" open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
-      <summary>Reasoning</summary>
-      {text}
+      <summary>
+        <ChevronRight />
+        Reasoning
+      </summary>
+      <p>{text}</p>
     </details>
   );
 }
 
-export const TranscriptRow = memo(function TranscriptRow({
-  item,
-  conversationId,
-  folder,
-  canResume,
-  isReplaced,
-}: RowProps): ReactNode {
+/** The reply that closes a turn has a foot. For the words between steps, that shows only under the pointer or the keyboard. */
+function Reply({ item, folder, isClosing }: { item: TextItem } & Pick<RowProps, "folder" | "isClosing">): ReactNode {
+  const { text, at, usage } = item;
+  return (
+    <div className="reply">
+      <Markdown text={text} folder={folder} />
+      <div className="reply-foot" data-floats={!isClosing && !usage}>
+        <CopyButton label="Copy reply" text={() => text} />
+        <MessageTime at={at} />
+        {usage && <TurnUsage usage={usage} />}
+      </div>
+    </div>
+  );
+}
+
+const Row = memo(function Row({ item, conversationId, folder, canResume, isReplaced, isClosing }: RowProps): ReactNode {
   switch (item.kind) {
     case "user":
       return (
@@ -100,7 +118,7 @@ export const TranscriptRow = memo(function TranscriptRow({
         </div>
       );
     case "assistant":
-      return <Markdown text={item.text} folder={folder} />;
+      return <Reply item={item} folder={folder} isClosing={isClosing} />;
     case "reasoning":
       return <Reasoning id={item.id} text={item.text} />;
     case "tool":
@@ -123,3 +141,19 @@ export const TranscriptRow = memo(function TranscriptRow({
       return null;
   }
 });
+
+/** The first row of a group also draws the group's head. */
+export function TranscriptRow({ group, ...row }: RowProps & { group: StepGroup | undefined }): ReactNode {
+  const { item } = row;
+  return (
+    <InGroup value={group !== undefined}>
+      {group?.members[0] === item && <GroupHead group={group} />}
+      {group?.isOpen !== false && (
+        <div className={group && "group-member"}>
+          <Row {...row} />
+        </div>
+      )}
+      {item.kind !== "assistant" && "usage" in item && item.usage && <TurnUsage usage={item.usage} />}
+    </InGroup>
+  );
+}

@@ -6,8 +6,9 @@ import { loadEarlier, useWatchedTranscript } from "../../host/transcript-pages.t
 import { IconButton } from "../../kit/buttons.tsx";
 import { useRichText } from "../../rich-text/lazy.tsx";
 import { useFolderInView, useHost, useIsConnected, useTransient } from "../../store.ts";
+import { useFoldedRows, useSteadyRows, useUnfoldAction } from "../tool-rows/folds.ts";
 import { useFollowEnd } from "./follow-end.ts";
-import { editsOver, replacersOf, TurnUsage, useShownEdits } from "./history-rows.tsx";
+import { editsOver, replacersOf, useShownEdits } from "./history-rows.tsx";
 import { TranscriptRow } from "./transcript-row.tsx";
 import { Welcome } from "./welcome.tsx";
 
@@ -45,13 +46,17 @@ interface ListProps {
 }
 
 /** The rows near the view. */
-function TranscriptList({ conversation, rows, folders, replacers }: ListProps): ReactNode {
+function TranscriptList({ conversation, rows: allRows, folders, replacers }: ListProps): ReactNode {
   const { id, working } = conversation;
   const folder = useFolderInView();
-  const last = rows.findLast(({ kind }) => kind !== "news" && kind !== "changes" && kind !== "undo");
+  const folded = useFoldedRows(allRows);
+  const { rows } = folded;
+  const last = allRows.findLast(({ kind }) => kind !== "news" && kind !== "changes" && kind !== "undo");
   const awaitsModel = working && !showsProgress(last);
   const scroller = useRef<HTMLDivElement>(null);
   const { following, isFollowing, follow } = useFollowEnd(scroller);
+  useSteadyRows(scroller, folded, following);
+  useUnfoldAction();
   const list = useVirtualizer({
     count: rows.length + Number(awaitsModel),
     getScrollElement: () => scroller.current,
@@ -110,6 +115,12 @@ function TranscriptList({ conversation, rows, folders, replacers }: ListProps): 
                       folder={folders.get(item.id) ?? folder}
                       canResume={item === last && !working}
                       isReplaced={replacers.has(item.id)}
+                      isClosing={
+                        item === last
+                          ? !working
+                          : rows[index + 1]?.kind === "user" || rows[index + 1]?.kind === "changes"
+                      }
+                      group={folded.groups.get(item.id)}
                     />
                   ) : (
                     <div className="thinking row">
@@ -117,7 +128,6 @@ function TranscriptList({ conversation, rows, folders, replacers }: ListProps): 
                       Thinking…
                     </div>
                   )}
-                  {item && "usage" in item && item.usage && <TurnUsage usage={item.usage} />}
                 </div>
               );
             })}

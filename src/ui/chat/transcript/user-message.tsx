@@ -8,7 +8,9 @@ import { offerUndo } from "../../changes/undo-offer.ts";
 import { act } from "../../host/connection.ts";
 import { requestFocus } from "../../keyboard.ts";
 import { Button, IconButton } from "../../kit/buttons.tsx";
+import { CopyButton } from "../../kit/clipboard.tsx";
 import { useApp } from "../../store.ts";
+import { MessageTime } from "./message-time.tsx";
 
 /** By message, the text of an edit that is not sent yet. It is kept outside the row, which goes when it scrolls away. */
 const useEdits = create<Record<string, string | undefined>>(() => ({}));
@@ -74,9 +76,11 @@ export function UserMessage({ item, conversationId, isReplaced }: MessageProps &
   if (text !== undefined && !isReplaced) return <Editor item={item} conversationId={conversationId} text={text} />;
   return (
     <div className="user-line">
+      {item.text && <CopyButton label="Copy message" text={() => item.text} />}
       {!isReplaced && (
         <IconButton icon={Pencil} label="Edit and resend" onClick={() => useEdits.setState({ [item.id]: item.text })} />
       )}
+      <MessageTime at={item.at} />
       {item.text && <div className="user-message">{item.text}</div>}
     </div>
   );

@@ -1,0 +1,30 @@
+import { ChevronRight } from "lucide-react";
+import type { ReactNode } from "react";
+import { cut, spellOut } from "../../../common/text.ts";
+import { DiffCount } from "../../artifacts/diff-count.tsx";
+import { type StepGroup, setGroupOpen } from "./folds.ts";
+import { describeGroup } from "./steps.ts";
+
+/** More than the widest line has room for. */
+const PREVIEW_CHARS = 150;
+
+/** One line for a run of finished steps: what was done, the commands as far as there is room, and every sign. */
+export function GroupHead({ group: { members, isOpen } }: { group: StepGroup }): ReactNode {
+  const { words, commands, signs, lines } = describeGroup(members);
+  const preview = cut(commands.map((command) => command.slice(0, PREVIEW_CHARS)).join(" · "), PREVIEW_CHARS);
+  return (
+    <button type="button" className="group-head" aria-expanded={isOpen} onClick={() => setGroupOpen(members, !isOpen)}>
+      <ChevronRight />
+      <span className="group-line">
+        <span>{words}</span>
+        <code aria-hidden>{spellOut(preview)}</code>
+        {signs.map(({ text, tone }) => (
+          <span key={text} className="pill" data-tone={tone}>
+            {text}
+          </span>
+        ))}
+        {lines && <DiffCount change={lines} />}
+      </span>
+    </button>
+  );
+}
