@@ -30,7 +30,7 @@ const LONG = [
   "browser/dock/{clipboard,drawing,file-choice,find-and-links,full-screen,tabs}",
   "sharing/{inner-shells-window,long-running-window,rows}",
   "waking/window",
-  "browser/dock/true-words",
+  "browser/dock/{ask-the-agent,true-words}",
   // Other platforms' ways with the window and with processes.
   "lifetimes/macos-processes",
   "window/{desktops,other-launchers}",

@@ -17,6 +17,7 @@ import type { Listener } from "./server/listener.ts";
 import { type AppServer, startServer } from "./server/server.ts";
 import { ConversationStore } from "./store/conversation-store.ts";
 import { openDatabase, Statements } from "./store/database.ts";
+import { DraftCommands } from "./store/draft-commands.ts";
 import { Keys } from "./store/keys.ts";
 import type { Paths } from "./store/paths.ts";
 import { SettingsFile } from "./store/settings-file.ts";
@@ -93,7 +94,12 @@ export async function startHost({ paths, listener, runFolder, folder, openWindow
       dock,
       access,
       conversations,
-      attachments: new Attachments({ conversations, images: store.images, access }),
+      attachments: new Attachments({
+        conversations,
+        images: store.images,
+        commands: new DraftCommands(store.statements),
+        access,
+      }),
       models,
       agents,
       choices,

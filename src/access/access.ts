@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import type { Dock } from "../dock/dock.ts";
 import { TMUX_PREFIX } from "../dock/tmux.ts";
+import type { CommandAttachment } from "../protocol/attachments.ts";
 import type { Snapshot } from "../protocol/conversations.ts";
 import type { PathResult } from "../protocol/reach.ts";
 import type { CommandResult, ListResult, ReadResult, ShareResult } from "../protocol/results.ts";
-import { Command } from "../terminal/terminal.ts";
+import { Command, type Terminal } from "../terminal/terminal.ts";
 import { Approvals } from "./approvals.ts";
 import { AGENT_TERMINAL, type Caller } from "./caller.ts";
 import { tellOfEdit } from "./commands/cards.ts";
@@ -24,6 +25,7 @@ import { OwnActions } from "./own-actions.ts";
 import { type PathRequest, requestPath } from "./path-requests.ts";
 import { fitExcerpt, pageOfLines, pageOfOutput } from "./results/excerpts.ts";
 import { type Following, followCommand } from "./results/follow.ts";
+import { quoteCommand } from "./results/quoted-command.ts";
 import { HIDDEN_INPUT, type Refusal, refuseCommand, refuseRead } from "./results/refusals.ts";
 import { takeSnapshot } from "./results/snapshot.ts";
 import { Told } from "./results/told.ts";
@@ -148,6 +150,11 @@ export class Access {
     const target = reach(deps, conversationId, isOwn ? AGENT_TERMINAL : terminalId);
     if ("kind" in target || target.terminal.lookForHiddenInput()) return undefined;
     return takeSnapshot(target, newMasker(deps), deps.told, conversationId);
+  }
+
+  /** Only the person's own gesture may lead here: it needs no sharing, and grants none. */
+  quoteCommand(terminal: Terminal | undefined, commandId: string): CommandAttachment {
+    return quoteCommand(terminal, commandId, newMasker(this.deps));
   }
 
   async run(

@@ -7,7 +7,7 @@ const MAX_REQUEST_IMAGES = 20;
 
 /** An image's `text` is its caption. */
 export type MessagePart =
-  | { type: "snapshot" | "file" | "folder" | "terminal" | "text"; text: string }
+  | { type: "snapshot" | "file" | "folder" | "terminal" | "command" | "text"; text: string }
   | { type: "image"; text: string; image: StoredImage };
 
 /** A text, or an image with its bytes. */

@@ -30,7 +30,23 @@ export interface TextAttachment {
   masked?: number;
 }
 
-export type Attachment = ImageAttachment | TextAttachment;
+/** One finished command that the person has handed over, with its result and nothing else of its terminal. */
+export interface CommandAttachment {
+  type: "command";
+  commandId: string;
+  /** The command's start. */
+  name: string;
+  exitCode: number | null;
+  /** Exactly what the model gets. */
+  text: string;
+  /** Of its output, as far as that is in the text. */
+  lines: number;
+  /** Some of the output is left out. */
+  isPart?: true;
+  masked?: number;
+}
+
+export type Attachment = ImageAttachment | TextAttachment | CommandAttachment;
 
 /** Of an image as a model gets it. As base64 it fits in a socket message, and every provider takes it. */
 export const MAX_IMAGE_BYTES = 2.9 * 1024 * 1024;
@@ -40,6 +56,7 @@ export const MAX_IMAGES_PER_MESSAGE = 10;
 /** Of all images in one request. Google takes 20 MB of base64 and text together. */
 export const MAX_REQUEST_IMAGE_BYTES = 12 * 1024 * 1024;
 export const MAX_MENTIONS = 20;
+export const MAX_COMMANDS_PER_MESSAGE = 10;
 /** Anthropic's limit, the lowest. */
 export const MAX_IMAGE_SIDE_PX = 8000;
 

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import type { AgentControls, AgentOffer, FoundAgent } from "./agents.ts";
 import {
+  type CommandAttachment,
   type ImageAttachment,
+  MAX_COMMANDS_PER_MESSAGE,
   MAX_IMAGES_PER_MESSAGE,
   MAX_MENTIONS,
   type Mentionables,
@@ -72,6 +74,16 @@ const id = z.string().max(100);
 const path = z.string().max(4096);
 const image = z.object({ name: path, digest: id });
 const mention = path.min(1).regex(/^[^\0]*$/);
+const attachedCommand = z.object({
+  type: z.literal("command"),
+  commandId: id,
+  name: path,
+  exitCode: z.int().nullable(),
+  text: z.string().max(MAX_MESSAGE_CHARS),
+  lines: z.int().min(0),
+  isPart: z.literal(true).optional(),
+  masked: z.int().min(0).optional(),
+});
 const size = z.object({ cols: z.int().min(2).max(MAX_COLUMNS), rows: z.int().min(1).max(MAX_ROWS) });
 const conversation = z.object({ conversationId: id });
 const terminal = z.object({ terminalId: id });
@@ -143,17 +155,28 @@ export const CALL_INPUTS = {
       text: z.string().max(MAX_MESSAGE_CHARS),
       snapshotFingerprint: id.optional(),
       images: z.array(image).max(MAX_IMAGES_PER_MESSAGE).optional(),
+      /** Of the draft's commands. */
+      commandIds: z.array(id).max(MAX_COMMANDS_PER_MESSAGE).optional(),
       /** What follows each `@` that is to be attached. */
       mentions: z
         .array(mention)
         .max(MAX_MENTIONS, `A message can name at most ${MAX_MENTIONS} things with @.`)
         .optional(),
     })
-    .refine(({ text, images }) => text !== "" || images?.length, "A message needs a text or an image."),
+    .refine(
+      ({ text, images, commandIds }) => text !== "" || images?.length || commandIds?.length,
+      "A message needs a text or an image.",
+    ),
   listDraftImages: conversation,
   attachImage: conversation.extend({ name: path, base64: z.string() }),
   detachImage: conversation.extend({ digest: id }),
   readImage: z.object({ digest: id }),
+  listDraftCommands: conversation,
+  /** Puts one finished command of any terminal, shared or not, in the draft. */
+  attachCommand: conversation.extend({ terminalId: id, commandId: id }),
+  /** For a message that returns to the box, when its terminal may be gone. */
+  putCommandBack: conversation.extend({ attachment: attachedCommand }),
+  detachCommand: conversation.extend({ commandId: id }),
   listMentionables: conversation.extend({ knownVersion: id.optional() }),
   previewMention: conversation.extend({ mention }),
   /** Takes a queued message out, and gives it back. */
@@ -205,6 +228,10 @@ interface CallOutputs extends ChangeOutputs {
   listDraftImages: ImageAttachment[];
   attachImage: ImageAttachment[];
   detachImage: ImageAttachment[];
+  listDraftCommands: CommandAttachment[];
+  attachCommand: CommandAttachment[];
+  putCommandBack: CommandAttachment[];
+  detachCommand: CommandAttachment[];
   /** As base64. */
   readImage: string;
   listMentionables: Mentionables;

@@ -95,6 +95,11 @@ export function createHandlers(
     attachImage: (input) => attachments.addImage(input),
     detachImage: ({ conversationId, digest }) => attachments.removeImage(conversationId, digest),
     readImage: ({ digest }) => attachments.readImage(digest).toString("base64"),
+    listDraftCommands: ({ conversationId }) => attachments.draftCommands(conversationId),
+    attachCommand: ({ conversationId, terminalId, commandId }) =>
+      attachments.addCommand(conversationId, access.quoteCommand(dock.launcher.find(terminalId), commandId)),
+    putCommandBack: ({ conversationId, attachment }) => attachments.addCommand(conversationId, attachment),
+    detachCommand: ({ conversationId, commandId }) => attachments.removeCommand(conversationId, commandId),
     listMentionables: ({ conversationId, knownVersion }) =>
       attachments.mentions.list(conversations.get(conversationId), knownVersion),
     previewMention: ({ conversationId, mention }) =>

@@ -107,4 +107,10 @@ export const MIGRATIONS: readonly string[] = [
      DELETE FROM landmarks WHERE position = old.position;
      INSERT INTO landmarks SELECT * FROM landmarks_in_items WHERE position = new.position;
    END`,
+  `CREATE TABLE draft_commands (
+     conversation_id TEXT NOT NULL REFERENCES conversations (id) ON DELETE CASCADE,
+     command_id TEXT NOT NULL,
+     body TEXT NOT NULL,
+     PRIMARY KEY (conversation_id, command_id)
+   ) STRICT`,
 ];

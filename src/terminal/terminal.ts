@@ -435,6 +435,11 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
     return this.ranges.outputOf(commandId);
   }
 
+  /** The same for an agent: null where it could hold another command's lines. */
+  ownOutput(commandId: string): CommandOutput | null {
+    return this.ranges.outputOf(commandId, true);
+  }
+
   /** `text` brings a fresh emulator to this screen's state, but for an escape sequence whose end has yet to come. */
   takePicture(withScrollback: boolean): { text: string; openSequence: string } {
     return { text: this.screen.takePicture(withScrollback), openSequence: this.screen.openSequence };

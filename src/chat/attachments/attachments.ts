@@ -3,15 +3,25 @@ import { inspectImage } from "../../access/files/image-file.ts";
 import { Problem } from "../../common/problem.ts";
 import {
   type Attachment,
+  type CommandAttachment,
   type ImageAttachment,
+  MAX_COMMANDS_PER_MESSAGE,
   MAX_IMAGES_PER_MESSAGE,
   MAX_REQUEST_IMAGE_BYTES,
   megabytes,
 } from "../../protocol/attachments.ts";
 import type { CallInput } from "../../protocol/calls.ts";
+import type { DraftCommands } from "../../store/draft-commands.ts";
 import type { ImageStore } from "../../store/image-store.ts";
 import type { Conversations } from "../conversations.ts";
 import { Mentions } from "./mentions.ts";
+
+interface AttachmentDeps {
+  conversations: Conversations;
+  images: ImageStore;
+  commands: DraftCommands;
+  access: Access;
+}
 
 /** An attachment on its way into a message, with its bytes if it is an image. */
 interface Gathered {
@@ -29,11 +39,11 @@ function requireRoomFor(attachments: Attachment[]): void {
     );
 }
 
-/** What goes with the person's message apart from the snapshot: the draft's images, and what each `@` names. */
+/** What goes with the person's message apart from the snapshot: the draft's images and commands, and what each `@` names. */
 export class Attachments {
   readonly mentions: Mentions;
 
-  constructor(private readonly deps: { conversations: Conversations; images: ImageStore; access: Access }) {
+  constructor(private readonly deps: AttachmentDeps) {
     this.mentions = new Mentions(deps.access);
   }
 
@@ -61,15 +71,37 @@ export class Attachments {
     return bytes;
   }
 
+  draftCommands(conversationId: string): CommandAttachment[] {
+    return this.deps.commands.of(conversationId);
+  }
+
+  addCommand(conversationId: string, attachment: CommandAttachment): CommandAttachment[] {
+    const others = this.draftCommands(conversationId).filter(({ commandId }) => commandId !== attachment.commandId);
+    if (others.length >= MAX_COMMANDS_PER_MESSAGE)
+      throw new Problem(`A message can have at most ${MAX_COMMANDS_PER_MESSAGE} commands. Remove one first.`);
+    this.deps.commands.add(this.deps.conversations.get(conversationId).id, attachment);
+    return this.draftCommands(conversationId);
+  }
+
+  removeCommand(conversationId: string, commandId: string): CommandAttachment[] {
+    this.deps.commands.remove(conversationId, commandId);
+    return this.draftCommands(conversationId);
+  }
+
   /** Gives `send` the message's attachments. If one of them cannot be had, nothing is sent and the draft stays. */
   async send(
-    { conversationId, images = [], mentions = [] }: CallInput<"sendMessage">,
+    { conversationId, images = [], commandIds = [], mentions = [] }: CallInput<"sendMessage">,
     send: (attachments: Attachment[]) => void,
   ): Promise<void> {
     const gathered = images.map(({ name, digest }): Gathered => {
       const bytes = this.readImage(digest, name);
       return { attachment: { type: "image", name, image: inspectImage(bytes, name) }, bytes };
     });
+    for (const id of new Set(commandIds)) {
+      const attachment = this.draftCommands(conversationId).find(({ commandId }) => commandId === id);
+      if (!attachment) throw new Problem("A command of this message was sent or removed in another window.");
+      gathered.push({ attachment });
+    }
     for (const mention of new Set(mentions)) {
       const read = await this.mentions.read(this.deps.conversations.get(conversationId), mention, false);
       if ("problem" in read) throw new Problem(read.problem);
@@ -84,5 +116,6 @@ export class Attachments {
       if (attachment.type === "image" && bytes) this.deps.images.keep(conversationId, attachment.image.digest, bytes);
     send(attachments);
     for (const { digest } of images) this.deps.images.removeFromDraft(conversationId, digest);
+    for (const id of commandIds) this.deps.commands.remove(conversationId, id);
   }
 }

@@ -120,13 +120,16 @@ export class CommandRanges extends EventEmitter<{ change: [] }> {
     return this.rangeOf(commandId)?.span.first !== undefined;
   }
 
-  /** As the program printed it, or else what is left of it on the screen and in the scrollback. */
-  outputOf(commandId: string): CommandOutput | null {
+  /** As the program printed it, or else what is left of it on the screen and in the scrollback. With `onlyOwn`, a guess at its edges will not do. */
+  outputOf(commandId: string, onlyOwn = false): CommandOutput | null {
     const { span, typedLines, recording } = this.rangeOf(commandId) ?? {};
     const last = span?.isOpen ? this.screen.cursorLine : span?.last;
     if (!span || last === undefined || this.screen.isAlternate) return null;
     const printed = recording && this.tape.read(recording);
     if (printed !== undefined) return { text: printed.replace(/(?<!\n)\n+$/, ""), isWhole: true };
+    // Its first line may have been erased below older ones, and one that led to a nested shell has no last.
+    const isOldest = this.commands[0]?.id === commandId;
+    if (onlyOwn && (span.isOpen || (span.first === undefined && !isOldest))) return null;
     const lines = this.screen.lines(span.first, this.screen.lineEnd(last));
     if (span.lastLineChars !== undefined) lines.push(lines.pop()?.slice(0, span.lastLineChars) ?? "");
     const isWhole = span.first !== undefined;

@@ -1,7 +1,7 @@
-import { CircleAlert, FileText, Folder, ImageIcon, SquareTerminal, X } from "lucide-react";
+import { ChevronRight, CircleAlert, FileText, Folder, ImageIcon, SquareTerminal, X } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { spellOut } from "../../../common/text.ts";
-import type { Attachment, ImageAttachment, TextAttachment } from "../../../protocol/attachments.ts";
+import type { Attachment, CommandAttachment, ImageAttachment, TextAttachment } from "../../../protocol/attachments.ts";
 import { useLatestReply } from "../../host/queries.ts";
 import { IconButton } from "../../kit/buttons.tsx";
 import { ChipFrame, type ChipFrameProps, type Controls } from "../chip-frame.tsx";
@@ -66,11 +66,28 @@ function TextChip({ attachment, ...controls }: { attachment: TextAttachment } & 
   );
 }
 
+function CommandChip({ attachment, ...controls }: { attachment: CommandAttachment } & Controls): ReactNode {
+  const { name, exitCode, text, lines, isPart, masked } = attachment;
+  const output = lines === 0 ? "no output" : `${isPart ? "cut to " : ""}${countOf(lines, "line")}`;
+  return (
+    <Chip
+      {...controls}
+      name={name}
+      icon={exitCode ? <CircleAlert className="failed-command" /> : <ChevronRight />}
+      detail={exitCode === null ? output : `exit ${exitCode} · ${output}`}
+      remark={masked ? maskNote(masked) : undefined}
+    >
+      <pre>{text}</pre>
+    </Chip>
+  );
+}
+
 export function AttachmentChip({
   attachment,
   base64,
   ...controls
 }: { attachment: Attachment; base64?: string } & Controls): ReactNode {
+  if (attachment.type === "command") return <CommandChip {...controls} attachment={attachment} />;
   return attachment.type === "image" ? (
     <ImageChip {...controls} attachment={attachment} base64={base64} />
   ) : (
@@ -89,12 +106,16 @@ export function FaultChip({ name, problem, onRemove }: { name: string; problem: 
   );
 }
 
+function keyOf(one: Attachment): string {
+  return one.type === "image" ? one.name + one.image.digest : one.type === "command" ? one.commandId : one.text;
+}
+
 export function SentAttachments({ attachments }: { attachments: Attachment[] | undefined }): ReactNode {
   if (!attachments) return null;
   return (
     <div className="chips">
       {attachments.map((one) => (
-        <AttachmentChip key={one.type === "image" ? one.name + one.image.digest : one.text} attachment={one} />
+        <AttachmentChip key={keyOf(one)} attachment={one} />
       ))}
     </div>
   );

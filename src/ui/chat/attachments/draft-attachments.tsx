@@ -1,15 +1,18 @@
 import { ImagePlus } from "lucide-react";
 import { type ClipboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import type { CallInput, Reply } from "../../../protocol/calls.ts";
+import type { UserItem } from "../../../protocol/conversations.ts";
 import { requestFocus } from "../../keyboard.ts";
 import { IconButton } from "../../kit/buttons.tsx";
 import { useHost } from "../../store.ts";
 import { editDraft } from "../composer/drafts.ts";
 import { AttachmentChip, FaultChip } from "./chips.tsx";
-import { attachImages, detachImage, putImagesBack, sendWithImages, useDraftImages } from "./draft-images.ts";
+import { detachCommand, draftCommands, putCommandBack } from "./draft-commands.ts";
+import { attachImages, detachImage, draftImages, putImageBack } from "./draft-images.ts";
 import { forgetMentions, lookUpMention, mentionsToSend, noteMention, useDraftMentions } from "./draft-mentions.ts";
+import { mentionsIn } from "./mention-syntax.ts";
 
-type Attached = Pick<CallInput<"sendMessage">, "images" | "mentions">;
+type Attached = Pick<CallInput<"sendMessage">, "images" | "commandIds" | "mentions">;
 
 /** By conversation, the message that this window sent last. */
 const lastSent = new Map<string, string>();
@@ -20,11 +23,28 @@ export function sendWithAttachments(
   send: (attached: Attached) => Promise<Reply<void>>,
 ): Promise<Reply<void>> {
   lastSent.set(conversationId, messageId);
-  return sendWithImages(conversationId, async (images) => {
-    const reply = await send({ images, mentions: await mentionsToSend(conversationId, text) });
-    if (reply.ok) forgetMentions(conversationId, text);
-    return reply;
-  });
+  return draftImages.sendWith(conversationId, (images) =>
+    draftCommands.sendWith(conversationId, async (commands) => {
+      const reply = await send({
+        images: images.map(({ name, image }) => ({ name, digest: image.digest })),
+        commandIds: commands.map(({ commandId }) => commandId),
+        mentions: await mentionsToSend(conversationId, text),
+      });
+      if (reply.ok) forgetMentions(conversationId, text);
+      return reply;
+    }),
+  );
+}
+
+/** For a message that returns to the box. What its text names with `@` comes back with the text. */
+export function putAttachmentsBack(
+  conversationId: string,
+  { text, attachments = [] }: Pick<UserItem, "text" | "attachments">,
+): void {
+  for (const one of attachments) {
+    if (one.type === "command") putCommandBack(conversationId, one);
+    else if (one.type === "image" && !mentionsIn(text).includes(one.name)) putImageBack(conversationId, one);
+  }
 }
 
 /** Only its answer tells that a model takes no images. The message then returns to the box, as after any refusal. */
@@ -40,7 +60,7 @@ function useReturnOfRefused(conversationId: string): void {
     if (!refused || lastSent.get(conversationId) !== refused.id) return;
     lastSent.delete(conversationId);
     editDraft(conversationId, (typedSince) => refused.text + typedSince);
-    putImagesBack(conversationId, refused);
+    putAttachmentsBack(conversationId, refused);
   }, [conversationId, refused]);
 }
 
@@ -96,7 +116,8 @@ export function AttachButton({ conversationId }: { conversationId: string }): Re
 
 interface DraftAttachments {
   chips: ReactNode;
-  hasImages: boolean;
+  /** They make a message even with no text. */
+  standAlone: boolean;
   /** A file is being dragged over the window. */
   isDropping: boolean;
 }
@@ -107,20 +128,28 @@ export function useDraftAttachments(
   draft: string,
   typedAt: number | undefined,
 ): DraftAttachments {
-  const images = useDraftImages(conversationId);
+  const images = draftImages.useEntries(conversationId);
+  const commands = draftCommands.useEntries(conversationId);
   const mentions = useDraftMentions(conversationId, draft, typedAt);
   useReturnOfRefused(conversationId);
   const removing = (remove: () => void) => (): void => {
     remove();
     requestFocus("message");
   };
-  const chips = images.length + mentions.length > 0 && (
+  const chips = images.length + commands.length + mentions.length > 0 && (
     <div className="chips">
       {images.map((one) => (
         <AttachmentChip
           key={one.image.digest}
           attachment={one}
           onRemove={removing(() => detachImage(conversationId, one.image.digest))}
+        />
+      ))}
+      {commands.map((one) => (
+        <AttachmentChip
+          key={one.commandId}
+          attachment={one}
+          onRemove={removing(() => detachCommand(conversationId, one.commandId))}
         />
       ))}
       {mentions.map(({ mention, preview }) => {
@@ -138,5 +167,5 @@ export function useDraftAttachments(
       })}
     </div>
   );
-  return { chips, hasImages: images.length > 0, isDropping: useDrop(conversationId) };
+  return { chips, standAlone: images.length + commands.length > 0, isDropping: useDrop(conversationId) };
 }

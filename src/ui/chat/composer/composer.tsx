@@ -136,7 +136,7 @@ export function Composer({ conversation }: { conversation: ConversationInfo }): 
   // A key in the terminal brings the chip, which would push a card's buttons, or a maximised dock's, out of place.
   const hasCard = useApp((app) => app.approvals.length > 0);
   const keepsRoom = usePersisted((state) => state.dockOpen && (hasCard || state.dockMaximised));
-  const isEmpty = draft.trim() === "" && !attached.hasImages;
+  const isEmpty = draft.trim() === "" && !attached.standAlone;
   const askingId = useApp((app) => askingForPassword(app)[0]);
   const warns = useMayHoldPassword(id) || askingId !== undefined;
   const [heldBack, setHeldBack] = useState<string>();

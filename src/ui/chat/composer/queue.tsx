@@ -5,7 +5,7 @@ import { act, call } from "../../host/connection.ts";
 import { requestFocus } from "../../keyboard.ts";
 import { Button, IconButton } from "../../kit/buttons.tsx";
 import { useApp, useHost } from "../../store.ts";
-import { putImagesBack } from "../attachments/draft-images.ts";
+import { putAttachmentsBack } from "../attachments/draft-attachments.tsx";
 import { editDraft } from "./drafts.ts";
 
 /** More than a row can show. */
@@ -13,7 +13,7 @@ const SHOWN_CHARS = 500;
 
 function putBack(conversationId: string, messages: UserItem[]): void {
   if (messages.length === 0) return;
-  for (const message of messages) putImagesBack(conversationId, message);
+  for (const message of messages) putAttachmentsBack(conversationId, message);
   editDraft(conversationId, (draft) => [...messages.map(({ text }) => text), draft].filter(Boolean).join("\n\n"));
 }
 

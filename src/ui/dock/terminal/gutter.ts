@@ -2,6 +2,8 @@ import type { IMarker, Terminal } from "@xterm/xterm";
 import type { Bar } from "../../../protocol/terminals.ts";
 import { cellSize } from "./buffer-lines.ts";
 
+export const ASK_LABEL = "Ask the agent";
+
 interface CommandRows extends Omit<Bar, "first" | "last"> {
   /** Undefined once that row has left the scrollback. */
   first: number | undefined;
@@ -59,7 +61,10 @@ export class Gutter {
   private drawn = new Map<string, HTMLElement>();
   private revealWanted: string | undefined;
 
-  constructor(private readonly terminal: Terminal) {
+  constructor(
+    private readonly terminal: Terminal,
+    private readonly askAbout: (commandId: string) => void,
+  ) {
     this.commands = new CommandLines(terminal);
     terminal.onRender(() => this.draw());
     terminal.onScroll(() => requestAnimationFrame(() => this.draw()));
@@ -119,19 +124,24 @@ export class Gutter {
       element.classList.toggle("current", isCurrent);
       element.style.cssText = `top:${top * rowHeight}px;height:${(bottom - top) * rowHeight}px;--row:${rowHeight}px`;
       if (!showsFailure) element.replaceChildren();
-      else if (!element.firstChild) element.append(failureSign(exitCode));
+      else if (!element.firstChild) element.append(failureSign(exitCode, () => this.askAbout(commandId)));
       this.drawn.set(commandId, element);
     }
     for (const [commandId, element] of previous) if (!this.drawn.has(commandId)) element.remove();
   }
 }
 
-function failureSign(exitCode: number | null): HTMLElement {
-  const title = `Failed with exit code ${exitCode}`;
-  return Object.assign(document.createElement("span"), {
-    className: "failed-sign",
-    role: "img",
-    title,
-    ariaLabel: title,
-  });
+/** Tab belongs to the program, so the keyboard has a shortcut and the menu instead. */
+function failureSign(exitCode: number | null, ask: () => void): HTMLElement {
+  const make = (tag: string, properties: object): HTMLElement => Object.assign(document.createElement(tag), properties);
+  const button = make("button", { type: "button", className: "failed-sign", tabIndex: -1, ariaLabel: ASK_LABEL });
+  const offer = make("span", { className: "failed-offer", textContent: ASK_LABEL });
+  // Drawn only: the dot's name says it in full.
+  offer.dataset.status = `exit ${exitCode}`;
+  const dot = make("span", { className: "failed-dot", role: "img", ariaLabel: `Failed with exit code ${exitCode}` });
+  button.append(dot, offer);
+  // The keyboard stays in the terminal until the chip is there.
+  button.onmousedown = (event) => event.preventDefault();
+  button.onclick = ask;
+  return button;
 }

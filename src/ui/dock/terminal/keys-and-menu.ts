@@ -1,10 +1,12 @@
 import type { ShortcutAction } from "../../../protocol/shortcuts.ts";
+import { askAgentAbout } from "../../chat/attachments/draft-commands.ts";
 import { appendToDraft } from "../../chat/composer/drafts.ts";
 import { act } from "../../host/connection.ts";
 import { copyText } from "../../kit/clipboard.tsx";
 import type { MenuEntry } from "../../kit/context-menu.tsx";
 import { tell } from "../../store.ts";
 import { actionFor, chordOf, FIXED_KEYS, IS_MAC, keysFor } from "../shortcuts/chords.ts";
+import { ASK_LABEL } from "./gutter.ts";
 import type { TerminalView } from "./terminal-view.ts";
 
 function copySelection({ terminal }: TerminalView): void {
@@ -20,6 +22,18 @@ async function copyOutput({ terminalId, gutter }: TerminalView, wantedId?: strin
   if (!reply.value?.text) return tell("That command has no output to copy.");
   const copied = await copyText(reply.value.text);
   if (copied && !reply.value.isWhole) tell("Copied, but the start of the output had left the scrollback.");
+}
+
+/** This command, else the one stepped to, else the latest that failed. */
+function commandToAskAbout({ gutter }: TerminalView, wantedId?: string): string | undefined {
+  return wantedId ?? gutter.currentId ?? gutter.commands.all.findLast(({ exitCode }) => exitCode)?.commandId;
+}
+
+function askAgent(view: TerminalView, wantedId?: string): void {
+  const commandId = commandToAskAbout(view, wantedId);
+  if (commandId) void askAgentAbout(view.terminalId, commandId);
+  else if (view.terminal.buffer.active.type === "alternate") tell("Quit the full-screen program first.");
+  else tell("There is no failed command on this terminal's screen or in its scrollback.");
 }
 
 /** As a code block in the message box, where the person sees it before it goes. */
@@ -69,6 +83,7 @@ function findAction(
     nextCommand: () => gutter.step(1),
     copyOutput: () => copyOutput(view),
     sendSelection: () => sendSelectionToChat(view),
+    askAgent: () => askAgent(view),
     selectAll: () => terminal.selectAll(),
     clear: () => clearTerminal(view),
   };
@@ -119,6 +134,12 @@ export function terminalMenu(view: TerminalView, { commandId, paste, openFind }:
         keys: keysFor("sendSelection"),
         disabled,
         run: () => sendSelectionToChat(view),
+      },
+      {
+        label: ASK_LABEL,
+        keys: keysFor("askAgent"),
+        disabled: !commandToAskAbout(view, commandId),
+        run: () => askAgent(view, commandId),
       },
     ],
     [

@@ -6,6 +6,7 @@ import { MAX_COLUMNS, MAX_ROWS } from "../../../protocol/limits.ts";
 import type { TerminalColours, TerminalSize } from "../../../protocol/terminals.ts";
 import { CharacterWidths } from "../../../terminal/screen/shared/character-widths.ts";
 import { ignoreHugeCounts, resizeEmulator } from "../../../terminal/screen/shared/emulator-fixes.ts";
+import { askAgentAbout } from "../../chat/attachments/draft-commands.ts";
 import { call, frameListeners, sendFrame } from "../../host/connection.ts";
 import { cellSize } from "./buffer-lines.ts";
 import { Gutter } from "./gutter.ts";
@@ -68,7 +69,7 @@ export class TerminalView {
     this.terminal.loadAddon(this.fitter);
     WIDTHS.applyTo(this.terminal);
     this.terminal.open(pane);
-    this.gutter = new Gutter(this.terminal);
+    this.gutter = new Gutter(this.terminal, (commandId) => askAgentAbout(terminalId, commandId));
     this.anchor = new ScrollAnchor(this.terminal);
     this.releaseIme = anchorImeLazily(this.terminal);
     silenceQueries(this.terminal);
