@@ -83,6 +83,13 @@ export class Shell {
     }
   }
 
+  /** ConPTY, which is not transparent, draws the whole screen again by itself. */
+  get redrawsOnResize(): boolean {
+    const { screen, isTransparent } = this.deps;
+    const isEditing = ["prompt", "continuing"].includes(this.prompt.state.phase) && !screen.isAlternate;
+    return isEditing && isTransparent && this.dialect?.redrawsPrompt === true;
+  }
+
   /** Hidden input that the terminal's mode does not give away: PowerShell's own, and all where there is no mode to see. */
   get showsPasswordPrompt(): boolean {
     if (this.isBetweenHiddenMarks) return true;

@@ -19,6 +19,7 @@ import { type Program, Programs, type Receiver } from "./process/programs.ts";
 import { InputWaits } from "./prompt/input-waits.ts";
 import { keyBytes } from "./prompt/keys.ts";
 import type { Redefined } from "./prompt/prompt.ts";
+import { Resizing } from "./prompt/resizing.ts";
 import type { PersonsLine } from "./prompt/typing.ts";
 import type { Pty } from "./pty/pty.ts";
 import { Screen, type ScreenOptions, type Tail } from "./screen/screen.ts";
@@ -114,6 +115,7 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
   private readonly foreground: Foreground;
   private readonly waits: InputWaits;
   private readonly programs: Programs;
+  private readonly resizing: Resizing;
   /** Set once the mailbox can no longer be trusted to hold them. */
   private finalExports: string | undefined;
   private closing: Promise<void> | undefined;
@@ -139,6 +141,16 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
     this.waits = new InputWaits(this.pty, this.screen, this.foreground, () => this.shell);
     this.shells = new ShellStack(deps, own, this.foreground, this.waits).on("change", () => this.emit("change"));
     this.programs = new Programs(this.shells, this.foreground, this.waits, spec.program);
+    this.resizing = new Resizing({
+      screen,
+      resizePty: (size) => pty.resize(size),
+      resizeScreen: (size) => {
+        screen.resize(size);
+        this.running?.output.resize(size.cols);
+      },
+      print: (text) => this.onText(text),
+      willRedraw: () => this.shell.redrawsOnResize,
+    });
     this.screen.on("reply", this.onReply).on("replaced", this.onReplaced);
   }
 
@@ -463,10 +475,7 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
   }
 
   resize(size: TerminalSize): void {
-    if (this.closing || (this.size.cols === size.cols && this.size.rows === size.rows)) return;
-    this.screen.resize(size);
-    this.running?.output.resize(size.cols);
-    this.pty.resize(size);
+    if (!this.closing) this.resizing.request(size);
   }
 
   /** If it is flooding, lets another terminal's echo go first. */
@@ -479,6 +488,7 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
     // Now, because a hang-up can end the shell halfway through writing them again.
     this.finalExports ??= this.mailbox.readExports();
     if (this.running) this.running.wasEndedByPerson = true;
+    this.resizing.stop();
     this.closing ??= endSession(this.pty, this, this.spec.role);
     return this.closing;
   }
@@ -558,21 +568,24 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
   }
 
   private onOutput(bytes: Buffer): void {
-    const { own } = this.shells;
-    for (const piece of own.scanner.scan(bytes)) {
-      if (typeof piece !== "string") this.onOwnMark(piece);
-      else if (this.shell !== own) this.shells.passInwards(piece);
-      else {
-        this.screen.write(piece);
-        own.current?.write(piece);
-        if (own.dialect?.hasOwnConsole || !this.isTransparent) own.prompt.noteLateOutput();
-      }
+    for (const piece of this.shells.own.scanner.scan(bytes)) {
+      if (typeof piece === "string") this.resizing.write(piece);
+      else this.onOwnMark(piece);
     }
     this.emit("change");
   }
 
+  private onText(text: string): void {
+    const { own } = this.shells;
+    if (this.shell !== own) return this.shells.passInwards(text);
+    this.screen.write(text);
+    own.current?.write(text);
+    if (own.dialect?.hasOwnConsole || !this.isTransparent) own.prompt.noteLateOutput();
+  }
+
   private onOwnMark(mark: Mark): void {
     const { own } = this.shells;
+    this.resizing.catchUp();
     this.shells.noteSpeaker(mark);
     if (mark.kind === "start") this.waits.noteCommandStart();
     if (mark.kind === "prompt" && this.spec.role === "agent") this.foreground.noteBaseline();
@@ -587,6 +600,7 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
   }
 
   private onExit(code: number): void {
+    this.resizing.catchUp();
     this.finalExports ??= this.mailbox.readExports();
     this.mailbox.dispose();
     this.screen.off("reply", this.onReply).off("replaced", this.onReplaced);

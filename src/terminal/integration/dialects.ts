@@ -9,6 +9,8 @@ export interface ShellDialect {
   name: "bash" | "zsh" | "fish" | "powershell";
   /** Its runtime keeps the terminal raw, echoes keys by itself, and reads ahead into a buffer of its own. */
   hasOwnConsole?: boolean;
+  /** At a new width it draws its whole prompt and line again, from where it had left their top. */
+  redrawsPrompt?: boolean;
   /**
    * What has it read the person's files and then its script. `login` is the flag for a login shell, if it is to be one.
    * `script` gives a script's path as the shell spells it.
@@ -60,6 +62,7 @@ const BASH: ShellDialect = {
 
 const ZSH: ShellDialect = {
   name: "zsh",
+  redrawsPrompt: true,
   killByProgram: KILL_BY_PROGRAM,
   launch: (login, script, { ZDOTDIR }) => ({
     args: [...login, "-i"],
@@ -72,6 +75,7 @@ const ZSH: ShellDialect = {
 
 const FISH: ShellDialect = {
   name: "fish",
+  redrawsPrompt: true,
   launch: (login, script) => ({
     args: [...login, "-i", "-C", `source ${quoted(script("integration.fish"))}`],
   }),
