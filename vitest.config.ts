@@ -30,6 +30,7 @@ const LONG = [
   "browser/dock/{clipboard,drawing,file-choice,find-and-links,full-screen,tabs}",
   "sharing/{inner-shells-window,long-running-window,rows}",
   "waking/window",
+  "browser/chat/open-search",
   "browser/dock/{ask-the-agent,true-words}",
   // Other platforms' ways with the window and with processes.
   "lifetimes/macos-processes",

@@ -3,13 +3,13 @@ import { DropdownMenu } from "radix-ui";
 import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import type { ConversationInfo, SearchHit } from "../../protocol/conversations.ts";
 import { act, call } from "../host/connection.ts";
-import { useLatestReply } from "../host/queries.ts";
 import { Button } from "../kit/buttons.tsx";
 import { ContextMenu } from "../kit/context-menu.tsx";
 import { Confirm, Modal } from "../kit/modal.tsx";
 import { useVirtualRows } from "../kit/virtual-rows.ts";
 import { lastSegment, tildePath } from "../paths.ts";
 import { showConversation, useApp } from "../store.ts";
+import { useSearch } from "./search.ts";
 
 function RenameDialog({ conversation, onClose }: { conversation: ConversationInfo; onClose(): void }): ReactNode {
   const rename = (form: FormData): void => {
@@ -132,15 +132,16 @@ interface ListProps {
 /** All the conversations, or those that match the search. */
 export function ConversationList({ currentId, query, onSearch }: ListProps): ReactNode {
   const conversations = useApp((app) => app.conversations);
-  const search = useLatestReply("searchConversations", query.trim() ? { query } : undefined);
+  const search = useSearch(query);
   const found = search?.reply;
   const rows = useMemo(() => rowsFor(conversations, found && (found.ok ? found.value : [])), [conversations, found]);
   const { scroller, list, drawn, space } = useVirtualRows(rows.length, ROW_HEIGHT_PX);
   const currentIndex = rows.findIndex(({ conversation }) => conversation.id === currentId);
-  // A conversation that is new, or has just been used, goes to the top.
+  const searched = search?.input.query;
+  // A conversation that is new, or has just been used, goes to the top. Results that are only refreshed stay in place.
   useEffect(() => {
-    if (found || currentIndex === 0) list.scrollToOffset(0);
-  }, [found, currentIndex === 0, list]);
+    if (searched || currentIndex === 0) list.scrollToOffset(0);
+  }, [searched, currentIndex === 0, list]);
 
   const onKeyDown = async (event: KeyboardEvent): Promise<void> => {
     if (event.key !== "Enter" || event.nativeEvent.isComposing || !query.trim()) return;
