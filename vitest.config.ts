@@ -32,6 +32,8 @@ const LONG = [
   "waking/window",
   "browser/chat/open-search",
   "browser/dock/{ask-the-agent,true-words}",
+  "browser/keys/{cards,editor,palette,small-window}",
+  "host/editor",
   // Other platforms' ways with the window and with processes.
   "lifetimes/macos-processes",
   "window/{desktops,other-launchers}",

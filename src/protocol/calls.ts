@@ -192,6 +192,7 @@ export const CALL_INPUTS = {
 
   listEntries: z.object({ path }),
   viewFile: z.object({ path }),
+  openInEditor: conversation.extend({ path, line: z.int().min(1).optional(), size: size.optional() }),
   watchPaths: z.object({ folders: paths, files: paths }),
 
   ...CHANGE_INPUTS,
@@ -240,6 +241,8 @@ interface CallOutputs extends ChangeOutputs {
   searchConversations: SearchHit[];
   listEntries: FolderContents;
   viewFile: FileView;
+  /** The editor's tab, if it runs in a terminal. */
+  openInEditor: { terminalId: string } | null;
   listModels: string[];
   offerModels: ModelOffer[];
   findAgents: FoundAgent[];

@@ -83,6 +83,7 @@ export const SETTING_FIELDS = {
   "appearance.theme": choice(["system", "light", "dark"]),
   "appearance.notifications": flag(true),
   "appearance.unfoldSteps": flag(false),
+  "editor.command": text("a program's name or path, with any options"),
   "terminal.fontFamily": text("a font's name"),
   "terminal.fontSize": number(13, 6, 72),
   "terminal.shell": text("a program's name or path"),

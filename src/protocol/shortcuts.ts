@@ -30,17 +30,81 @@ const TERMINAL_ACTIONS = {
   askAgent: { label: "Ask the agent about the failed command", keys: ["Mod+Shift+E"], scope: "terminal" },
   selectAll: { label: "Select all", keys: ["Mod+Shift+A"], scope: "terminal" },
   clear: { label: "Clear", keys: ["Mod+Shift+K"], scope: "terminal" },
+  focusTerminal: { label: "Go to the terminal", keys: [], scope: "window", aliases: "focus" },
+  agentTab: { label: "Go to the Agent tab", keys: [], scope: "window", aliases: "focus shell" },
+  maximiseDock: { label: "Maximise or restore dock", keys: [], scope: "window", aliases: "maximize" },
+  toggleSharing: { label: "Share or unshare the tab", keys: ["Mod+Shift+S"], scope: "window", aliases: "stop sharing" },
+  renameTab: { label: "Rename the tab", keys: [], scope: "window" },
+  closeTab: { label: "Close the tab", keys: [], scope: "window", aliases: "kill" },
+  integrateTab: { label: "Turn on integration", keys: [], scope: "window", aliases: "ssh" },
+  showReach: { label: "Show what the agent can reach", keys: [], scope: "window", aliases: "sandbox" },
 } satisfies Record<string, Action>;
 
 const CHAT_ACTIONS = {
+  stopTurn: {
+    label: "Stop the turn",
+    keys: ["Mod+."],
+    scope: "window",
+    fixedKey: "Escape",
+    aliases: "cancel interrupt",
+  },
+  goToCard: { label: "Go to the card", keys: ["Mod+Shift+Y"], scope: "window", aliases: "approval answer next" },
+  approveCard: { label: "Approve the card", keys: ["Mod+Shift+Enter"], scope: "window", aliases: "allow answer" },
+  denyCard: { label: "Deny the card", keys: ["Mod+Shift+X"], scope: "window", aliases: "reject answer" },
+  recallMessage: { label: "Recall the last message", keys: [], scope: "window", fixedKey: "Up", aliases: "history" },
+  newConversation: { label: "New conversation", keys: ["Mod+N", "Mod+Alt+N"], scope: "window" },
+  goToConversation: { label: "Go to a conversation", keys: ["Mod+K"], scope: "window", aliases: "switch open" },
+  nextConversation: { label: "Next conversation", keys: ["Alt+PageDown"], scope: "window", repeats: true },
+  previousConversation: { label: "Previous conversation", keys: ["Alt+PageUp"], scope: "window", repeats: true },
+  searchConversations: { label: "Search all conversations", keys: [], scope: "window", aliases: "find" },
+  renameConversation: { label: "Rename the conversation", keys: [], scope: "window", aliases: "title" },
+  deleteConversation: { label: "Delete the conversation", keys: [], scope: "window", aliases: "remove" },
+  changeModel: { label: "Change model", keys: ["Mod+Alt+M"], scope: "window", aliases: "agent provider" },
+  changeFolder: { label: "Change folder", keys: ["Mod+O"], scope: "window", aliases: "cd directory project" },
+  reviewChanges: { label: "Review changes", keys: [], scope: "window", aliases: "diff" },
+  undoTurn: { label: "Undo the turn", keys: [], scope: "window", aliases: "revert changes" },
+  scrollUp: { label: "Scroll up", keys: [], scope: "window", repeats: true, fixedKey: "PageUp", aliases: "transcript" },
+  scrollDown: {
+    label: "Scroll down",
+    keys: [],
+    scope: "window",
+    repeats: true,
+    fixedKey: "PageDown",
+    aliases: "transcript",
+  },
+  scrollToStart: { label: "Scroll to the start", keys: ["Mod+Alt+Home"], scope: "window", aliases: "transcript top" },
+  scrollToEnd: { label: "Scroll to the end", keys: ["Mod+Alt+End"], scope: "window", aliases: "transcript bottom" },
   unfoldSteps: { label: "Unfold or fold all steps", keys: [], scope: "window", aliases: "expand collapse output" },
 } satisfies Record<string, Action>;
 
-export type ShortcutAction = keyof typeof TERMINAL_ACTIONS | keyof typeof CHAT_ACTIONS;
+const WINDOW_ACTIONS = {
+  palette: { label: "Command palette", keys: ["Mod+Shift+P", "F1"], scope: "window" },
+  openFile: { label: "Open a file", keys: ["Mod+P"], scope: "window", aliases: "go to quick" },
+  openInEditor: { label: "Open in editor", keys: ["Mod+Alt+O"], scope: "window", aliases: "file external" },
+  toggleSidebar: { label: "Toggle sidebar", keys: ["Mod+B"], scope: "window", aliases: "show hide" },
+  toggleExplorer: { label: "Toggle file explorer", keys: ["Mod+Alt+E"], scope: "window", aliases: "show hide tree" },
+  togglePanel: { label: "Toggle panel", keys: ["Mod+Alt+B"], scope: "window", aliases: "show hide close artifact" },
+  focusMessage: { label: "Go to the message box", keys: ["Mod+Shift+M"], scope: "window", aliases: "focus" },
+  nextRegion: { label: "Go to the next region", keys: ["F6"], scope: "window", aliases: "focus" },
+  previousRegion: { label: "Go to the previous region", keys: ["Shift+F6"], scope: "window", aliases: "focus" },
+  settings: { label: "Settings", keys: ["Mod+,"], scope: "window", aliases: "open preferences" },
+  shortcuts: { label: "Keyboard shortcuts", keys: [], scope: "window", aliases: "rebind keys settings" },
+  lightTheme: { label: "Light theme", keys: [], scope: "window" },
+  darkTheme: { label: "Dark theme", keys: [], scope: "window" },
+  systemTheme: { label: "Follow the system's theme", keys: [], scope: "window" },
+} satisfies Record<string, Action>;
+
+export type ShortcutAction = keyof typeof TERMINAL_ACTIONS | keyof typeof CHAT_ACTIONS | keyof typeof WINDOW_ACTIONS;
 
 /** All that the person can do by name. The palette, the shortcuts and their settings are made from it. */
-export const ACTIONS: Record<ShortcutAction, Action> = { ...TERMINAL_ACTIONS, ...CHAT_ACTIONS };
+export const ACTIONS: Record<ShortcutAction, Action> = { ...TERMINAL_ACTIONS, ...CHAT_ACTIONS, ...WINDOW_ACTIONS };
 export const SHORTCUT_ACTIONS = Object.keys(ACTIONS) as ShortcutAction[];
+
+export const ACTION_GROUPS = {
+  Chat: Object.keys(CHAT_ACTIONS) as ShortcutAction[],
+  Window: Object.keys(WINDOW_ACTIONS) as ShortcutAction[],
+  Terminal: Object.keys(TERMINAL_ACTIONS) as ShortcutAction[],
+};
 
 const MODIFIERS = ["Mod", "Ctrl", "Cmd", "Alt", "Shift"];
 const SYNONYMS = new Map(Object.entries({ control: "ctrl", meta: "cmd", command: "cmd", option: "alt" }));

@@ -1,6 +1,7 @@
 import { listFolders, resolveFolder } from "../chat/folder-choice.ts";
 import { Problem } from "../common/problem.ts";
 import { listReach } from "../dock/agent-shells/reach-list.ts";
+import { openInEditor } from "../dock/editor.ts";
 import { findFiles } from "../dock/file-links.ts";
 import type { CallHandlers } from "../protocol/calls.ts";
 import type { Deps } from "./deps.ts";
@@ -116,6 +117,7 @@ export function createHandlers(
 
     listEntries: ({ path }) => files.list(path),
     viewFile: ({ path }) => files.view(path),
+    openInEditor: ({ conversationId, ...file }) => openInEditor(dock, conversations.get(conversationId), file),
     watchPaths: (paths) => pathWatch.watch(paths),
 
     reviewChanges: (request) => deps.undos.review(request),

@@ -1,5 +1,6 @@
 import { Tooltip } from "radix-ui";
 import { type ReactNode, useEffect } from "react";
+import { Palette } from "./actions/palette.tsx";
 import { ArtifactPanel } from "./artifacts/artifact-panel.tsx";
 import { ChatColumn } from "./chat/chat-column.tsx";
 import { Toast } from "./kit/toast.tsx";
@@ -44,11 +45,12 @@ export function App(): ReactNode {
   return (
     <Tooltip.Provider delayDuration={400}>
       <div className="app">
-        <Sidebar currentId={conversation.id} />
+        <Sidebar current={conversation} />
         <ChatColumn conversation={conversation} />
         <ArtifactPanel conversationId={conversation.id} />
       </div>
       <SettingsDialog />
+      <Palette conversationId={conversation.id} />
       <Toast />
     </Tooltip.Provider>
   );

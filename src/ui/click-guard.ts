@@ -2,7 +2,7 @@ const CONTROL = "button, a[href], summary, [role=button], [role=menuitem], [role
 /** A tab's double click renames it, so only some of the rules are for tabs. */
 const CONTROL_OR_TAB = `${CONTROL}, [role=tab]`;
 /** The usual limits of a double click. That is also about as long as it takes to see a change and hold a click back. */
-const QUICK_MS = 500;
+export const QUICK_MS = 500;
 const NEAR_PX = 4;
 
 interface Press {

@@ -2,6 +2,7 @@ import "@fontsource-variable/inter";
 import "@fontsource-variable/jetbrains-mono";
 import "./styles/index.css";
 import { createRoot } from "react-dom/client";
+import { offerWindowActions } from "./actions/window-actions.ts";
 import { App } from "./app.tsx";
 import { guardClicks } from "./click-guard.ts";
 import { showPasswordPrompts } from "./dock/password-prompts.ts";
@@ -11,6 +12,7 @@ import { callForAttention } from "./host/attention.ts";
 import { connect } from "./host/connection.ts";
 import { watchKeyboard } from "./keyboard.ts";
 import { loadRichText } from "./rich-text/lazy.tsx";
+import { shareOutRoom } from "./room.ts";
 import { followTheme } from "./styles/theme.ts";
 
 /** After the first prompt, and before anyone has typed a message. */
@@ -21,6 +23,8 @@ followTheme();
 watchKeyboard();
 guardClicks();
 listenForShortcuts();
+offerWindowActions();
+shareOutRoom();
 showPasswordPrompts();
 askBeforeQuitting();
 callForAttention();

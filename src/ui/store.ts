@@ -6,7 +6,7 @@ import type { SettingKey, Settings } from "../protocol/settings.ts";
 
 type Link = "connecting" | "connected" | "reconnecting" | "refused";
 export type FocusTarget = "terminal" | "message";
-export type SettingsPage = "Terminal" | "Code Execution" | "Models" | "Appearance";
+export type SettingsPage = "Terminal" | "Code Execution" | "Models" | "Appearance" | "Keyboard" | "Editor";
 
 /** The newest rows of the transcript in view, and as many before them as have been wanted. */
 export interface LoadedTranscript {
@@ -37,6 +37,7 @@ interface Persisted {
   dockMaximised: boolean;
   /** Whether the dock had the keyboard later than the rest of the window. */
   keyboardInDock: boolean;
+  sidebarOpen: boolean;
   explorerOpen: boolean;
   /** The tab last chosen, or null for the Agent tab. dock/layout.ts says which is in view. */
   tabId: string | null;
@@ -72,6 +73,7 @@ export const usePersisted = create<Persisted>()(
       dockOpen: false,
       dockMaximised: false,
       keyboardInDock: false,
+      sidebarOpen: true,
       explorerOpen: true,
       tabId: null,
       drafts: {},

@@ -4,27 +4,33 @@ import type { ShortcutAction } from "../../protocol/shortcuts.ts";
 /** What each action does. One that is absent or false cannot be done now: the palette leaves it out, and its keys pass. */
 export type Handlers = Partial<Record<ShortcutAction, (() => unknown) | false>>;
 
-const offers = new Set<() => Handlers>();
+/** Of two offers of one action, the earlier in this list is taken. */
+const RANKS = ["focused", "preferred", "usual"] as const;
+type Rank = (typeof RANKS)[number];
 
-/** `handlers` is asked whenever a shortcut is pressed or the palette is drawn. Returns what withdraws the offer. */
-export function offerActions(handlers: () => Handlers): () => void {
-  offers.add(handlers);
+const offers = new Map<() => Handlers, Rank>();
+
+/** `handlers` is asked whenever a shortcut is pressed or the palette opens. Returns what withdraws the offer. */
+export function offerActions(handlers: () => Handlers, rank: Rank = "usual"): () => void {
+  offers.set(handlers, rank);
   return () => void offers.delete(handlers);
 }
 
 /** Offers actions for as long as the component is drawn. */
-export function useActions(handlers: Handlers): void {
+export function useActions(handlers: Handlers, rank?: Rank): void {
   const latest = useRef(handlers);
   useEffect(() => {
     latest.current = handlers;
   });
-  useEffect(() => offerActions(() => latest.current), []);
+  useEffect(() => offerActions(() => latest.current, rank), [rank]);
 }
 
 export function handlerOf(action: ShortcutAction): (() => unknown) | undefined {
-  for (const handlers of offers) {
-    const handler = handlers()[action];
-    if (handler) return handler;
+  for (const wanted of RANKS) {
+    for (const [handlers, rank] of offers) {
+      const handler = rank === wanted && handlers()[action];
+      if (handler) return handler;
+    }
   }
   return undefined;
 }

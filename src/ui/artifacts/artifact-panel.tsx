@@ -2,6 +2,7 @@ import { Code, FileDiff, FileText, GitCompareArrows, PanelRight, X } from "lucid
 import { type ReactNode, useState } from "react";
 import type { FileChange } from "../../protocol/files.ts";
 import { ReviewPage } from "../changes/review-page.tsx";
+import { useKeys } from "../dock/shortcuts/chords.ts";
 import { isKeyboardInDock, requestFocus } from "../keyboard.ts";
 import { IconButton } from "../kit/buttons.tsx";
 import { CopyButton } from "../kit/clipboard.tsx";
@@ -10,13 +11,14 @@ import { lastSegment, pathWithin, tildePath } from "../paths.ts";
 import { DiffView, FileView } from "../rich-text/lazy.tsx";
 import { useApp, useFolderInView } from "../store.ts";
 import { DiffCount } from "./diff-count.tsx";
-import { changeArtifacts, type OpenFile, openFile, usePanel } from "./open-artifact.ts";
+import { changeArtifacts, closePanel, type OpenFile, openFile, reopenPanel, usePanel } from "./open-artifact.ts";
+import { OpenInEditor } from "./open-in-editor.tsx";
 
 const MARKDOWN = /\.(md|markdown)$/i;
 const MIN_WIDTH_PX = 260;
 
 function close(): void {
-  changeArtifacts({ front: undefined });
+  closePanel();
   if (!isKeyboardInDock()) requestFocus("message");
 }
 
@@ -49,7 +51,7 @@ function ArtifactTab({
   );
 }
 
-function PathBar({ path, children }: { path: string; children: ReactNode }): ReactNode {
+function PathBar({ path, line, children }: { path: string; line: number | undefined; children: ReactNode }): ReactNode {
   const folder = useFolderInView();
   const home = useApp((app) => app.home);
   return (
@@ -58,6 +60,7 @@ function PathBar({ path, children }: { path: string; children: ReactNode }): Rea
         <bdi>{tildePath(pathWithin(path, folder), home)}</bdi>
       </span>
       {children}
+      <OpenInEditor path={path} line={line} />
       <CopyButton label="Copy path" text={() => path} />
     </div>
   );
@@ -71,7 +74,7 @@ function FilePage({ file }: { file: OpenFile }): ReactNode {
   const showsSource = (file.line !== undefined) !== isToggled;
   return (
     <>
-      <PathBar path={file.path}>
+      <PathBar path={file.path} line={file.line}>
         {isMarkdown && (
           <IconButton
             icon={Code}
@@ -91,7 +94,7 @@ function FilePage({ file }: { file: OpenFile }): ReactNode {
 function DiffPage({ change }: { change: FileChange }): ReactNode {
   return (
     <>
-      <PathBar path={change.path}>
+      <PathBar path={change.path} line={firstChangedLine(change)}>
         <DiffCount change={change} />
         <IconButton icon={FileText} label="Open file" onClick={() => openFile(change.path, firstChangedLine(change))} />
       </PathBar>
@@ -140,12 +143,7 @@ export function ArtifactPanel({ conversationId }: { conversationId: string }): R
 /** Brings back what the panel last showed. */
 export function ReopenPanel({ conversationId }: { conversationId: string }): ReactNode {
   const { file, diff, review, front } = usePanel((panel) => panel.byConversation[conversationId]) ?? {};
+  const keys = useKeys("togglePanel");
   if (front || !(file || diff || review)) return null;
-  return (
-    <IconButton
-      icon={PanelRight}
-      label="Show panel"
-      onClick={() => changeArtifacts({ front: file ? "file" : diff ? "diff" : "review" })}
-    />
-  );
+  return <IconButton icon={PanelRight} label="Show panel" keys={keys} onClick={reopenPanel} />;
 }

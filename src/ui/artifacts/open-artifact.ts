@@ -18,6 +18,8 @@ interface Artifacts {
   review?: { scope: ChangeScope; openedAt: number };
   /** Absent while the panel is closed. */
   front?: "file" | "diff" | "review";
+  /** The panel has opened by itself, and the person has done nothing with it since. */
+  isUnasked?: boolean;
 }
 
 interface Panel {
@@ -39,10 +41,30 @@ export const usePanel = create<Panel>()(
   }),
 );
 
+export function artifactsInView(): Artifacts {
+  return usePanel.getState().byConversation[conversationInView()?.id ?? ""] ?? {};
+}
+
+export function isPanelOpen(): boolean {
+  return artifactsInView().front !== undefined;
+}
+
 export function changeArtifacts(changes: Artifacts): void {
   const id = conversationInView()?.id;
   if (!id) return;
-  usePanel.setState(({ byConversation: all }) => ({ byConversation: { ...all, [id]: { ...all[id], ...changes } } }));
+  usePanel.setState(({ byConversation: all }) => ({
+    byConversation: { ...all, [id]: { ...all[id], isUnasked: false, ...changes } },
+  }));
+}
+
+export function closePanel(): void {
+  changeArtifacts({ front: undefined });
+}
+
+/** Brings back what the panel last showed. */
+export function reopenPanel(): void {
+  const { file, diff, review } = artifactsInView();
+  changeArtifacts({ front: file ? "file" : diff ? "diff" : review && "review" });
 }
 
 /** Shows a file in the artifact panel. `path` is absolute, and may lie anywhere: the person asked for it. */
@@ -66,5 +88,10 @@ export function offerDiff(itemId: string, change: FileChange): void {
     )
   )
     changeArtifacts({ diff: { itemId, change } });
-  else openDiff(itemId, change);
+  else
+    changeArtifacts({
+      diff: { itemId, change },
+      front: "diff",
+      isUnasked: !isPanelOpen() || artifactsInView().isUnasked,
+    });
 }

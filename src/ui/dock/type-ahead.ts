@@ -13,7 +13,7 @@ let held: string | undefined;
 function hold(event: KeyboardEvent): void {
   const { key, ctrlKey, metaKey, shiftKey } = event;
   // Those type nothing, and may be the browser's own, such as the one that closes the window.
-  if (metaKey || (ctrlKey && shiftKey) || actionFor(event)) return;
+  if (metaKey || (ctrlKey && shiftKey) || actionFor(event, true)) return;
   event.preventDefault();
   event.stopPropagation();
   const isControlKey = ctrlKey && !event.getModifierState("AltGraph");
@@ -25,6 +25,10 @@ function hold(event: KeyboardEvent): void {
 export function holdKeys(typedAlready = ""): void {
   held = (held ?? "") + typedAlready;
   window.addEventListener("keydown", hold, true);
+}
+
+export function isHoldingKeys(): boolean {
+  return held !== undefined;
 }
 
 export function takeHeldKeys(): string {

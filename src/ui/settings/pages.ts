@@ -140,4 +140,13 @@ export const PAGES: Record<SettingsPage, SettingEntry[]> = {
       help: "When the agent needs you or has finished, and the window is not in front.",
     },
   ],
+  Keyboard: [],
+  Editor: [
+    {
+      key: "editor.command",
+      label: "Editor Command",
+      help: "What “Open in editor” starts, such as code, zed or nvim. If empty: VISUAL, an editor on your PATH, or EDITOR.",
+      placeholder: "Automatic",
+    },
+  ],
 };

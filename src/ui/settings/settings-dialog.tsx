@@ -1,5 +1,6 @@
 import { Switch, Tabs } from "radix-ui";
 import { type ReactNode, useId, useState } from "react";
+import { ACTION_GROUPS } from "../../protocol/shortcuts.ts";
 import { call } from "../host/connection.ts";
 import { Modal } from "../kit/modal.tsx";
 import { tildePath } from "../paths.ts";
@@ -15,7 +16,7 @@ import {
 import { AgentList } from "./agent-list.tsx";
 import { ModelForm } from "./model-form.tsx";
 import { PAGES, type SettingEntry } from "./pages.ts";
-import { ShortcutRows } from "./shortcut-rows.tsx";
+import { KeyboardPage, ShortcutRows } from "./shortcut-rows.tsx";
 
 function SettingRow({ entry: { key, label, help, placeholder, choices } }: { entry: SettingEntry }): ReactNode {
   const value = useSetting(key);
@@ -124,7 +125,14 @@ export function SettingsDialog(): ReactNode {
           {PAGES[page].map((entry) => (
             <SettingRow key={entry.key} entry={entry} />
           ))}
-          {page === "Terminal" && <ShortcutRows />}
+          {page === "Terminal" && (
+            <ShortcutRows
+              title="Shortcuts"
+              hint="Remove one to let programs have it."
+              actions={ACTION_GROUPS.Terminal}
+            />
+          )}
+          {page === "Keyboard" && <KeyboardPage />}
         </Tabs.Content>
       </Tabs.Root>
       <p className="settings-path hint">

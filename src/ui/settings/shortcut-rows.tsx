@@ -1,7 +1,13 @@
 import { Plus, RotateCcw, X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
-import { ACTIONS, normaliseChord, SHORTCUT_ACTIONS, type ShortcutAction } from "../../protocol/shortcuts.ts";
-import { actionFor, chordOf, chordsFor, localChord, objectionTo } from "../dock/shortcuts/chords.ts";
+import {
+  ACTION_GROUPS,
+  ACTIONS,
+  normaliseChord,
+  SHORTCUT_ACTIONS,
+  type ShortcutAction,
+} from "../../protocol/shortcuts.ts";
+import { actionFor, chordOf, chordsFor, isDefault, localChord, objectionTo } from "../dock/shortcuts/chords.ts";
 import { costOf, faultOf, takenBy } from "../dock/shortcuts/conflicts.ts";
 import { call } from "../host/connection.ts";
 import { IconButton } from "../kit/buttons.tsx";
@@ -9,10 +15,9 @@ import { useHost, useSetting } from "../store.ts";
 
 /** What a shortcut that the person has added takes away, or why it does nothing. */
 function remarksOn(action: ShortcutAction, chords: string[]): string[] {
-  const defaults = ACTIONS[action].keys.map(localChord);
   return chords.map(localChord).flatMap((chord) => {
     const fault = faultOf(action, chord);
-    return (fault ? `${fault} It does nothing here.` : !defaults.includes(chord) && costOf(action, chord)) || [];
+    return (fault ? `${fault} It does nothing here.` : !isDefault(action, chord) && costOf(action, chord)) || [];
   });
 }
 
@@ -86,14 +91,35 @@ function ShortcutRow({ action }: { action: ShortcutAction }): ReactNode {
   );
 }
 
-export function ShortcutRows(): ReactNode {
+interface ShortcutRowsProps {
+  title: string;
+  hint?: string;
+  actions: ShortcutAction[];
+}
+
+export function ShortcutRows({ title, hint, actions }: ShortcutRowsProps): ReactNode {
   return (
     <section className="shortcuts">
-      <h3>Shortcuts</h3>
-      <p className="hint">Remove one to let programs have it.</p>
-      {SHORTCUT_ACTIONS.map((action) => (
+      <h3>{title}</h3>
+      {hint && <p className="hint">{hint}</p>}
+      {actions.map((action) => (
         <ShortcutRow key={action} action={action} />
       ))}
     </section>
+  );
+}
+
+/** Every action, by group. */
+export function KeyboardPage(): ReactNode {
+  return (
+    <>
+      <p className="hint keyboard-hint">
+        In a terminal, programs keep the default keys that they can use, such as Ctrl+P and F1. A key that you add works
+        there too.
+      </p>
+      {Object.entries(ACTION_GROUPS).map(([title, actions]) => (
+        <ShortcutRows key={title} title={title} actions={actions} />
+      ))}
+    </>
   );
 }

@@ -2,41 +2,13 @@ import { Ellipsis, LoaderCircle, Search } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import type { ConversationInfo, SearchHit } from "../../protocol/conversations.ts";
-import { act, call } from "../host/connection.ts";
-import { Button } from "../kit/buttons.tsx";
+import { call } from "../host/connection.ts";
 import { ContextMenu } from "../kit/context-menu.tsx";
-import { Confirm, Modal } from "../kit/modal.tsx";
 import { useVirtualRows } from "../kit/virtual-rows.ts";
 import { lastSegment, tildePath } from "../paths.ts";
 import { showConversation, useApp } from "../store.ts";
+import { DeleteDialog, RenameDialog } from "./conversation-dialog.tsx";
 import { useSearch } from "./search.ts";
-
-function RenameDialog({ conversation, onClose }: { conversation: ConversationInfo; onClose(): void }): ReactNode {
-  const rename = (form: FormData): void => {
-    void act("renameConversation", { conversationId: conversation.id, title: String(form.get("title")) });
-    onClose();
-  };
-  return (
-    <Modal title="Rename conversation" onClose={onClose}>
-      <form action={rename}>
-        <input
-          className="field"
-          name="title"
-          aria-label="Title"
-          defaultValue={conversation.title}
-          required
-          pattern=".*\S.*"
-          maxLength={200}
-        />
-        <div className="modal-actions row">
-          <Button type="submit" tone="primary">
-            Rename
-          </Button>
-        </div>
-      </form>
-    </Modal>
-  );
-}
 
 interface RowProps {
   conversation: ConversationInfo;
@@ -61,10 +33,6 @@ function ConversationRow({ conversation, hit, current }: RowProps): ReactNode {
     { label: "Rename", run: () => setDialog("rename") },
     { label: "Delete", run: () => setDialog("delete") },
   ];
-  const answerDelete = (confirmed: boolean): void => {
-    if (confirmed) void act("deleteConversation", { conversationId: id });
-    setDialog(undefined);
-  };
   return (
     <li className="conversation" data-current={current}>
       <ContextMenu groups={() => [actions]} onClosed={() => opener.current?.focus()}>
@@ -98,11 +66,7 @@ function ConversationRow({ conversation, hit, current }: RowProps): ReactNode {
         </DropdownMenu.Portal>
       </DropdownMenu.Root>
       {dialog === "rename" && <RenameDialog conversation={conversation} onClose={() => setDialog(undefined)} />}
-      {dialog === "delete" && (
-        <Confirm title="Delete this conversation?" action="Delete" onAnswer={answerDelete}>
-          “{title}” and its messages will be gone, and its shell will end.
-        </Confirm>
-      )}
+      {dialog === "delete" && <DeleteDialog conversation={conversation} onClose={() => setDialog(undefined)} />}
     </li>
   );
 }

@@ -2,9 +2,13 @@ import { ChevronRight, File } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useMemo, useRef, useState } from "react";
 import type { Reply } from "../../protocol/calls.ts";
 import type { FolderContents } from "../../protocol/files.ts";
+import { offerActions } from "../actions/registry.ts";
 import { openFile } from "../artifacts/open-artifact.ts";
+import { openInEditor } from "../artifacts/open-in-editor.tsx";
+import { keysFor } from "../dock/shortcuts/chords.ts";
 import { call } from "../host/connection.ts";
 import { useWatchedPaths } from "../host/queries.ts";
+import { ContextMenu, type MenuEntry } from "../kit/context-menu.tsx";
 import { useVirtualRows } from "../kit/virtual-rows.ts";
 import { joinPath, lastSegment, tildePath } from "../paths.ts";
 import { useApp, useFolderInView, useHost, useIsConnected, usePersisted } from "../store.ts";
@@ -78,6 +82,23 @@ function FileTree({ root }: { root: string }): ReactNode {
     if (kind === "folder") setOpen(path, !open);
     if (kind === "file") openFile(path);
   };
+  const chosenFile = rows[chosen]?.kind === "file" ? chosenPath : undefined;
+  useEffect(() => {
+    if (!chosenFile) return;
+    const handlers = { openInEditor: () => openInEditor(chosenFile) };
+    return offerActions(() => (document.activeElement === scroller.current ? handlers : {}), "focused");
+  }, [chosenFile, scroller]);
+  const menu = (): MenuEntry[][] => [
+    [
+      { label: "Open", keys: "Enter", disabled: !chosenFile, run: () => chosenFile && openFile(chosenFile) },
+      {
+        label: "Open in editor",
+        keys: keysFor("openInEditor"),
+        disabled: !chosenFile,
+        run: () => chosenFile && openInEditor(chosenFile),
+      },
+    ],
+  ];
   const goTo = (index: number): void => {
     if (!rows[index]) return;
     setChosenPath(rows[index].path);
@@ -100,40 +121,43 @@ function FileTree({ root }: { root: string }): ReactNode {
     action();
   };
   return (
-    <div
-      ref={scroller}
-      className="file-tree"
-      role="tree"
-      aria-label="Files"
-      aria-activedescendant={drawn.includes(chosen) ? `${id}-${chosen}` : undefined}
-      tabIndex={0}
-      onKeyDown={onKeyDown}
-    >
-      <div style={space}>
-        {drawn.map((index) => {
-          const row = rows[index] as TreeRow;
-          return (
-            // biome-ignore lint/a11y/useKeyWithClickEvents lint/a11y/useFocusableInteractive: the tree has the keyboard
-            <div
-              key={row.path}
-              id={`${id}-${index}`}
-              role="treeitem"
-              aria-level={row.depth + 1}
-              aria-expanded={row.open}
-              aria-selected={index === chosen}
-              data-kind={row.kind}
-              title={row.name}
-              style={{ paddingLeft: 8 + row.depth * INDENT_PX }}
-              onClick={() => activate(row)}
-            >
-              {row.kind === "folder" && <ChevronRight />}
-              {row.kind === "file" && <File />}
-              <span className="truncated">{row.name}</span>
-            </div>
-          );
-        })}
+    <ContextMenu groups={menu}>
+      <div
+        ref={scroller}
+        className="file-tree"
+        role="tree"
+        aria-label="Files"
+        aria-activedescendant={drawn.includes(chosen) ? `${id}-${chosen}` : undefined}
+        tabIndex={0}
+        onKeyDown={onKeyDown}
+      >
+        <div style={space}>
+          {drawn.map((index) => {
+            const row = rows[index] as TreeRow;
+            return (
+              // biome-ignore lint/a11y/useKeyWithClickEvents lint/a11y/useFocusableInteractive: the tree has the keyboard
+              <div
+                key={row.path}
+                id={`${id}-${index}`}
+                role="treeitem"
+                aria-level={row.depth + 1}
+                aria-expanded={row.open}
+                aria-selected={index === chosen}
+                data-kind={row.kind}
+                title={row.name}
+                style={{ paddingLeft: 8 + row.depth * INDENT_PX }}
+                onClick={() => activate(row)}
+                onContextMenu={() => setChosenPath(row.path)}
+              >
+                {row.kind === "folder" && <ChevronRight />}
+                {row.kind === "file" && <File />}
+                <span className="truncated">{row.name}</span>
+              </div>
+            );
+          })}
+        </div>
       </div>
-    </div>
+    </ContextMenu>
   );
 }
 

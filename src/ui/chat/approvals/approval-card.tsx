@@ -13,6 +13,7 @@ import { pathWithin, tildePath } from "../../paths.ts";
 import { DiffView } from "../../rich-text/lazy.tsx";
 import { conversationInView, useApp, useHost, usePersisted } from "../../store.ts";
 import { CommandEditor, focusField, ReasonField, useDraft } from "./card-draft.tsx";
+import { useCardKeys } from "./card-keys.tsx";
 
 const NEW_TAB_WAIT_MS = 5000;
 
@@ -184,6 +185,7 @@ export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedB
     stopFollowing?.();
     setDraft({ problem: reply.message });
   };
+  const byKeys = useCardKeys(card, approval, answer);
   const open = (field: "textarea" | "input"): void => {
     flushSync(() => setDraft(field === "textarea" ? { text } : { reason: "" }));
     focusField(card.current, field);
@@ -193,7 +195,7 @@ export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedB
     card.current?.querySelector<HTMLElement>(`[data-opens=${field}]`)?.focus();
   };
   return (
-    <section className="approval" aria-label="Approval needed" ref={card}>
+    <section className="approval" aria-label="Approval needed" ref={card} {...byKeys.attributes}>
       <div className="approval-head" ref={head}>
         <ShieldQuestion />
         <strong>{question}</strong>
@@ -255,6 +257,7 @@ export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedB
           {choices?.[0]?.label ?? "Approve"}
         </Button>
       </div>
+      {byKeys.hint}
       <div className="approval-reason">
         <p className="hint">{reason}</p>
         {isEditable && (

@@ -21,7 +21,7 @@ interface Listing extends Omit<Mentionables, "paths"> {
 let kept: Listing | undefined;
 
 /** Asked for each time that the picker opens. A string is why there is none. */
-function useListing(conversationId: string, isOpen: boolean): Listing | string | undefined {
+export function useListing(conversationId: string, isOpen: boolean): Listing | string | undefined {
   const folder = useFolderInView();
   const [answer, setAnswer] = useState<Listing | string | undefined>(kept);
   useEffect(() => {
@@ -44,7 +44,7 @@ function useListing(conversationId: string, isOpen: boolean): Listing | string |
     : undefined;
 }
 
-function PathRow({ path }: { path: string }): ReactNode {
+export function PathRow({ path }: { path: string }): ReactNode {
   const [, folder = "", name = path] = /^(.*\/)?([^/]+\/?)$/s.exec(path) ?? [];
   return (
     <>

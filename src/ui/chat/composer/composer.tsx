@@ -4,6 +4,8 @@ import { agentIn, compactFocus, isSlashCommand } from "../../../protocol/agents.
 import type { Reply } from "../../../protocol/calls.ts";
 import type { ConversationInfo, Snapshot } from "../../../protocol/conversations.ts";
 import { MAX_MESSAGE_CHARS } from "../../../protocol/limits.ts";
+import { useActions } from "../../actions/registry.ts";
+import { scrollTranscript } from "../../actions/scroll-transcript.ts";
 import { goToTerminal } from "../../dock/dock-actions.ts";
 import { layoutOf } from "../../dock/layout.ts";
 import { askingForPassword } from "../../dock/password-prompts.ts";
@@ -30,6 +32,7 @@ import { editDraft, useDraft, useMayHoldPassword } from "./drafts.ts";
 import { useFolderSuggestions } from "./folder-picker.tsx";
 import { ModelPicker } from "./model-picker.tsx";
 import { Queue, stopTurn } from "./queue.tsx";
+import { useRecall } from "./recall.ts";
 
 const WORDS = {
   asking: "The agent's command asks for a password. Type it in the terminal: this box goes to the model.",
@@ -106,6 +109,15 @@ async function submit(
   else if (!folderCommand) leaveOutSnapshot(conversationId, false);
 }
 
+/** Scrolls the transcript for a page key, unless the box has pages of its own. Returns whether it did. */
+function pagesTranscript(event: KeyboardEvent): boolean {
+  const pages = { PageUp: -1, PageDown: 1 }[event.key];
+  if (!pages || event.shiftKey || event.currentTarget.scrollHeight > event.currentTarget.clientHeight) return false;
+  event.preventDefault();
+  scrollTranscript(pages);
+  return true;
+}
+
 export function Composer({ conversation }: { conversation: ConversationInfo }): ReactNode {
   const { id, working } = conversation;
   const draft = useDraft(id);
@@ -118,10 +130,18 @@ export function Composer({ conversation }: { conversation: ConversationInfo }): 
   const typed = mayMention ? mentionAt(draft, caret) : undefined;
   const { suggestions, note } = useMentionSuggestions(id, draft, typed, box, setCaret);
   const offer = typed ? "Files and terminals" : commands.length > 0 ? "Commands" : "Folders";
-  const completion = useCompletion(id, draft, offer, [...suggestions, ...commands, ...folders], {
-    picksFirst: typed !== undefined,
-    note,
-  });
+  const recall = useRecall(id, draft);
+  // A list would take the arrows from the earlier messages.
+  const completion = useCompletion(
+    id,
+    draft,
+    offer,
+    recall.isBrowsing ? [] : [...suggestions, ...commands, ...folders],
+    {
+      picksFirst: typed !== undefined,
+      note: recall.isBrowsing ? undefined : note,
+    },
+  );
   const attached = useDraftAttachments(id, mayMention ? draft : "", typed?.from);
   useEarlyStart(conversation, draft !== "" && !draft.startsWith("/cd"));
   const goesAlone =
@@ -153,6 +173,7 @@ export function Composer({ conversation }: { conversation: ConversationInfo }): 
     box.current?.focus();
     void stopTurn(id);
   };
+  useActions({ stopTurn: working && (() => stopTurn(id)) });
   const onChange = (text: string): void => {
     // Nothing is left then of what may have been a password.
     if (replacesAll.current && warns) editDraft(id, () => "");
@@ -160,10 +181,13 @@ export function Composer({ conversation }: { conversation: ConversationInfo }): 
     setHeldBack(undefined);
     editDraft(id, () => text);
   };
-  const onKeyDown = (event: KeyboardEvent): void => {
+  const onKeyDown = (event: KeyboardEvent<HTMLTextAreaElement>): void => {
     // During composition, the keys belong to the input method.
     if (event.nativeEvent.isComposing || event.keyCode === 229) return;
-    if (completion.onKeyDown(event) || event.key !== "Enter" || event.shiftKey) return;
+    if (completion.onKeyDown(event) || recall.onKeyDown(event) || pagesTranscript(event)) return;
+    // One that is still down has closed something else.
+    if (event.key === "Escape" && working && !event.repeat) stop();
+    if (event.key !== "Enter" || event.shiftKey) return;
     event.preventDefault();
     if (!isEmpty && !event.repeat) send();
   };
@@ -195,24 +219,25 @@ export function Composer({ conversation }: { conversation: ConversationInfo }): 
         onKeyDown={onKeyDown}
       />
       <div className="composer-bar">
-        <Tip text={folder}>
-          <button
-            type="button"
-            className="quiet-button"
-            aria-label={`Working folder: ${folder}`}
-            onClick={chooseFolder}
-          >
-            <Folder />
-            <span>{lastSegment(folder)}</span>
-          </button>
-        </Tip>
-        <ModelPicker conversation={conversation} />
-        <AgentOptions conversationId={id} />
-        <AttachButton conversationId={id} />
-        <span className="composer-gap" />
+        <div className="composer-choices" data-working={working}>
+          <Tip text={folder}>
+            <button
+              type="button"
+              className="quiet-button"
+              aria-label={`Working folder: ${folder}`}
+              onClick={chooseFolder}
+            >
+              <Folder />
+              <span>{lastSegment(folder)}</span>
+            </button>
+          </Tip>
+          <ModelPicker conversation={conversation} />
+          <AgentOptions conversationId={id} />
+          <AttachButton conversationId={id} />
+        </div>
         <ContextMeter conversation={conversation} />
         {/* Each has a place of its own: a turn can end just before a click on Stop. */}
-        {working && <IconButton className="send stop" icon={Square} label="Stop" onClick={stop} />}
+        {working && <IconButton className="send stop" icon={Square} label="Stop" keys="Escape" onClick={stop} />}
         {working && isEmpty ? (
           <span className="send-place">
             <LoaderCircle className="spinner" />

@@ -4,6 +4,7 @@ import { type ReactNode, useState } from "react";
 import { agentIn, choiceOfAgent } from "../../../protocol/agents.ts";
 import type { ConversationInfo } from "../../../protocol/conversations.ts";
 import { PROVIDER_IDS, PROVIDERS, type ProviderId } from "../../../protocol/providers.ts";
+import { useActions } from "../../actions/registry.ts";
 import { act, call } from "../../host/connection.ts";
 import { useLatestReply } from "../../host/queries.ts";
 import { PopoverPanel } from "../../kit/popover.tsx";
@@ -98,6 +99,7 @@ export function ModelPicker({ conversation }: { conversation: ConversationInfo }
     if (found?.ok && !found.value.some(({ isInstalled }) => isInstalled)) openSettings("Models");
     else setOpen(wanted);
   };
+  useActions({ changeModel: () => onOpenChange(true) });
   return (
     <Popover.Root open={open} onOpenChange={onOpenChange}>
       <Popover.Trigger className="quiet-button" aria-label={choice ? `Change model, now ${name}` : undefined}>

@@ -5,6 +5,7 @@ import {
   SHORTCUT_ACTIONS,
   type ShortcutAction,
 } from "../../../protocol/shortcuts.ts";
+import { isAppWindow } from "../../host/connection.ts";
 import { useHost } from "../../store.ts";
 
 export const IS_MAC = navigator.userAgent.includes("Mac OS");
@@ -51,26 +52,72 @@ export function chordOf(event: KeyboardEvent, action?: ShortcutAction): string |
   return [...held.filter(Boolean), key].join("+");
 }
 
+/** A program is sent nothing for these, or nothing that a simpler key would not send. */
+const NOT_FOR_PROGRAMS = /Cmd|^Ctrl\+(?:Shift\+(?:.|Enter)|[,.])$/;
+/** A page in a browser's tab never hears of these. An app window does. */
+const KEPT_BY_TABS = /^(?:Ctrl|Cmd)\+(?:(?:Shift\+)?(?:[NTW]|Tab|PageUp|PageDown)|Q)$/;
+
+export function canReachPrograms(chord: string): boolean {
+  return !NOT_FOR_PROGRAMS.test(chord);
+}
+
+export function isKeptByBrowser(chord: string): boolean {
+  return !isAppWindow() && KEPT_BY_TABS.test(chord);
+}
+
+export function isDefault(action: ShortcutAction, chord: string): boolean {
+  return ACTIONS[action].keys.map(localChord).includes(chord);
+}
+
 export function storedChordsFor(action: ShortcutAction): string[] {
   return useHost.getState().app?.settings.values[`terminal.shortcuts.${action}`].map(localChord) ?? [];
 }
 
-/** Those that work. The dock always has a toggle. */
-export function chordsFor(action: ShortcutAction): string[] {
-  const chords = storedChordsFor(action).filter((chord) => !objectionTo(chord));
-  return chords.length === 0 && action === "toggle" ? ACTIONS.toggle.keys.map(localChord) : chords;
+/** A default gives way to the same key where the person has bound it. The dock always has a toggle. */
+function workOutBindings(): Map<ShortcutAction, string[]> {
+  const chosen = new Set(
+    SHORTCUT_ACTIONS.flatMap((action) => storedChordsFor(action).filter((chord) => !isDefault(action, chord))),
+  );
+  return new Map(
+    SHORTCUT_ACTIONS.map((action) => {
+      const givesWay = (chord: string): boolean => action !== "toggle" && chosen.has(chord) && isDefault(action, chord);
+      const chords = storedChordsFor(action).filter((chord) => !objectionTo(chord) && !givesWay(chord));
+      return [action, chords.length === 0 && action === "toggle" ? ACTIONS.toggle.keys.map(localChord) : chords];
+    }),
+  );
 }
 
-export function actionFor(event: KeyboardEvent): ShortcutAction | undefined {
+let bindings: { settings: unknown; chords: Map<ShortcutAction, string[]> } | undefined;
+
+/** Those that work. */
+export function chordsFor(action: ShortcutAction): string[] {
+  const settings = useHost.getState().app?.settings;
+  if (!bindings || bindings.settings !== settings) bindings = { settings, chords: workOutBindings() };
+  return bindings.chords.get(action) ?? [];
+}
+
+/** Whether a terminal that has the keyboard keeps this key of the action's for its program. */
+function isLeftToPrograms(action: ShortcutAction, chord: string): boolean {
+  return ACTIONS[action].scope === "window" && isDefault(action, chord) && canReachPrograms(chord);
+}
+
+export function isInTerminal(target: EventTarget | null): boolean {
+  return target instanceof Element && target.closest(".xterm") !== null;
+}
+
+export function actionFor(event: KeyboardEvent, inTerminal = isInTerminal(event.target)): ShortcutAction | undefined {
   if (!event.ctrlKey && !event.metaKey && !event.altKey && !/^F\d/.test(event.code)) return undefined;
   // A shortcut that goes by the physical key may be where this layout has its C.
   if (objectionTo(chordOf(event))) return undefined;
-  return SHORTCUT_ACTIONS.find((action) => chordsFor(action).some((bound) => bound === chordOf(event, action)));
+  return SHORTCUT_ACTIONS.find((action) => {
+    const chord = chordOf(event, action) ?? "";
+    return chordsFor(action).includes(chord) && !(inTerminal && isLeftToPrograms(action, chord));
+  });
 }
 
 /** The keys to show for an action, if it has any. */
 export function keysFor(action: ShortcutAction): string | undefined {
-  return chordsFor(action)[0];
+  return chordsFor(action).find((chord) => !isKeptByBrowser(chord));
 }
 
 export function useKeys(action: ShortcutAction): string | undefined {

@@ -1,5 +1,5 @@
 import { ACTIONS, SHORTCUT_ACTIONS, type ShortcutAction } from "../../../protocol/shortcuts.ts";
-import { chordsFor, objectionTo, storedChordsFor } from "./chords.ts";
+import { canReachPrograms, chordsFor, isDefault, isKeptByBrowser, objectionTo, storedChordsFor } from "./chords.ts";
 
 /** What a shell's line editor or a text field does with these. */
 const USUAL_MEANINGS: Record<string, string> = {
@@ -19,11 +19,12 @@ export function takenBy(action: ShortcutAction, chord: string): string {
   return `${chord} is taken by “${ACTIONS[action].label}”.`;
 }
 
-/** What the person gives up by a shortcut that is allowed. Few programs can be sent Cmd, or Ctrl with Shift. */
+/** What the person gives up by a shortcut that is allowed. */
 export function costOf(action: ShortcutAction, chord: string): string | undefined {
   const use = USUAL_MEANINGS[chord] ? `, which ${USUAL_MEANINGS[chord]}` : "";
   const costs = [
-    !/Cmd|Ctrl\+Shift\+.$/.test(chord) && `Programs in the terminal no longer get ${chord}${use}.`,
+    isKeptByBrowser(chord) && `The browser keeps ${chord} while Tandem is in one of its tabs.`,
+    canReachPrograms(chord) && `Programs in the terminal no longer get ${chord}${use}.`,
     ACTIONS[action].scope !== "terminal" && EDITING.test(chord) && `${chord} no longer edits in the message box.`,
   ];
   return costs.filter(Boolean).join(" ") || undefined;
@@ -39,7 +40,10 @@ export function shortcutProblems(): string[] {
   return SHORTCUT_ACTIONS.flatMap((action) =>
     storedChordsFor(action).flatMap((chord) => {
       const fault = faultOf(action, chord);
-      return fault ? `${fault} It is ignored as a shortcut for “${ACTIONS[action].label}” in settings.json.` : [];
+      // A default that has given way is no mistake of the person's.
+      return fault && !isDefault(action, chord)
+        ? `${fault} It is ignored as a shortcut for “${ACTIONS[action].label}” in settings.json.`
+        : [];
     }),
   );
 }

@@ -1,7 +1,10 @@
 import { ACTIONS } from "../../../protocol/shortcuts.ts";
 import { type Handlers, handlerOf, offerActions } from "../../actions/registry.ts";
-import { focusTabs, openTab, stepTab, toggleDock } from "../dock-actions.ts";
-import { actionFor } from "./chords.ts";
+import { requestFocus } from "../../keyboard.ts";
+import { usePersisted } from "../../store.ts";
+import { focusTabs, openTab, showTerminal, stepTab, toggleDock } from "../dock-actions.ts";
+import { isHoldingKeys } from "../type-ahead.ts";
+import { actionFor, isInTerminal } from "./chords.ts";
 
 function dockActions(): Handlers {
   return {
@@ -10,16 +13,28 @@ function dockActions(): Handlers {
     nextTab: () => stepTab(1),
     previousTab: () => stepTab(-1),
     focusTabs,
+    focusTerminal: () => {
+      usePersisted.setState({ dockOpen: true });
+      requestFocus("terminal");
+    },
+    maximiseDock: () => {
+      usePersisted.setState(({ dockOpen, dockMaximised }) => ({
+        dockOpen: true,
+        dockMaximised: !(dockOpen && dockMaximised),
+      }));
+      requestFocus("terminal");
+    },
+    agentTab: () => showTerminal(),
   };
 }
 
 function onKeyDown(event: KeyboardEvent): void {
-  const action = actionFor(event);
+  const action = actionFor(event, isHoldingKeys() || isInTerminal(event.target));
   // The terminal that has the keyboard acts on its own.
   const handler = action && ACTIONS[action].scope !== "terminal" && handlerOf(action);
   if (!handler) return;
   event.preventDefault();
-  // A dialog may be recording a new shortcut.
+  // A dialog may be recording a new shortcut, and the palette acts on its own.
   if (document.querySelector(".modal")) return;
   event.stopPropagation();
   if (!event.repeat || ACTIONS[action].repeats) handler();

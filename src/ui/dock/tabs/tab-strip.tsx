@@ -1,6 +1,7 @@
 import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useMemo, useRef, useState } from "react";
+import { useActions } from "../../actions/registry.ts";
 import { act } from "../../host/connection.ts";
-import { useSetting } from "../../store.ts";
+import { usePersisted, useSetting } from "../../store.ts";
 import { closeTab, showTerminal } from "../dock-actions.ts";
 import { type DockLayout, selectTab } from "../layout.ts";
 import { holdKeys } from "../type-ahead.ts";
@@ -65,6 +66,16 @@ export function TabStrip({ tabs, inView }: Pick<DockLayout, "tabs" | "inView">):
     }),
     [whenSharing, close],
   );
+  // Only on a tab that the person can see.
+  const target = usePersisted((state) => state.dockOpen) ? inView : undefined;
+  const own = target?.kind === "person" && target.terminal;
+  useActions({
+    toggleSharing: own && (() => actions.toggleSharing(own)),
+    renameTab: own && (() => actions.rename(own)),
+    integrateTab: own && own.innerShell !== null && (() => integrate(own)),
+    closeTab: target && target.kind !== "agent" && (() => close(target.id, false)),
+    showReach: target && agentShell && (() => setReachOf(agentShell.conversationId)),
+  });
   const onKeyDown = (event: KeyboardEvent): void => {
     // A tab's menu is drawn elsewhere, but its keys bubble here.
     if (!strip.current?.contains(event.target as Node)) return;

@@ -1,4 +1,4 @@
-import type { ShortcutAction } from "../../../protocol/shortcuts.ts";
+import type { Handlers } from "../../actions/registry.ts";
 import { askAgentAbout } from "../../chat/attachments/draft-commands.ts";
 import { appendToDraft } from "../../chat/composer/drafts.ts";
 import { act } from "../../host/connection.ts";
@@ -59,13 +59,27 @@ const EDITING_KEYS: Record<string, string> = IS_MAC
 /** For the browser to act on: it pastes, and opens the context menu. */
 const BROWSER_KEYS = [FIXED_KEYS.menu, ...(IS_WINDOWS ? ["Ctrl+V"] : [])];
 
+export function terminalActions(view: TerminalView, openFind: () => void): Handlers {
+  const { terminal, gutter } = view;
+  return {
+    find: openFind,
+    previousCommand: () => gutter.step(-1),
+    nextCommand: () => gutter.step(1),
+    copyOutput: () => copyOutput(view),
+    sendSelection: () => sendSelectionToChat(view),
+    askAgent: () => askAgent(view),
+    selectAll: () => terminal.selectAll(),
+    clear: () => clearTerminal(view),
+  };
+}
+
 function findAction(
   event: KeyboardEvent,
   chord: string,
   view: TerminalView,
   openFind: () => void,
 ): (() => unknown) | undefined {
-  const { terminal, gutter } = view;
+  const { terminal } = view;
   if (chord === "Ctrl+Shift+C") return () => copySelection(view);
   if (chord === "Ctrl+C" && IS_WINDOWS && terminal.hasSelection()) {
     return () => {
@@ -77,19 +91,10 @@ function findAction(
   if (terminal.buffer.active.type === "alternate" && /^Ctrl\+[^+]+$/.test(chord)) return undefined;
   if (chord === FIXED_KEYS.top) return () => terminal.scrollToTop();
   if (chord === FIXED_KEYS.bottom) return () => terminal.scrollToBottom();
-  const actions: Partial<Record<ShortcutAction, () => unknown>> = {
-    find: openFind,
-    previousCommand: () => gutter.step(-1),
-    nextCommand: () => gutter.step(1),
-    copyOutput: () => copyOutput(view),
-    sendSelection: () => sendSelectionToChat(view),
-    askAgent: () => askAgent(view),
-    selectAll: () => terminal.selectAll(),
-    clear: () => clearTerminal(view),
-  };
+  const actions = terminalActions(view, openFind);
   const name = actionFor(event);
   const bytes = EDITING_KEYS[chord];
-  return name ? actions[name] : bytes ? () => terminal.input(bytes) : undefined;
+  return name ? actions[name] || undefined : bytes ? () => terminal.input(bytes) : undefined;
 }
 
 /** Acts on a key that is Tandem's. True if the program should get it instead. */

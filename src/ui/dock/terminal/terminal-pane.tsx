@@ -10,13 +10,14 @@ import {
   useState,
 } from "react";
 import type { TerminalInfo } from "../../../protocol/terminals.ts";
+import { useActions } from "../../actions/registry.ts";
 import { useFocusRequest } from "../../keyboard.ts";
 import { ContextMenu, RIGHT_BUTTON } from "../../kit/context-menu.tsx";
 import { useIsConnected, useSetting, useTransient } from "../../store.ts";
 import { FindBar } from "../find/find-bar.tsx";
 import { takeHeldKeys } from "../type-ahead.ts";
 import { letProgramsCopy, usePaste } from "./clipboard.tsx";
-import { passesToProgram, terminalMenu } from "./keys-and-menu.ts";
+import { passesToProgram, terminalActions, terminalMenu } from "./keys-and-menu.ts";
 import { accelerate, useTerminalLook } from "./look.ts";
 import { TerminalView } from "./terminal-view.ts";
 
@@ -108,6 +109,8 @@ export const TerminalPane = memo(function TerminalPane({
     focus();
   };
   useEffect(() => view?.terminal.attachCustomKeyEventHandler((event) => passesToProgram(event, view, openFind)));
+
+  useActions(view && visible ? terminalActions(view, openFind) : {});
 
   const onPaste = (event: ClipboardEvent): void => {
     event.preventDefault();
