@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import type { Terminal as Emulator, IBuffer, IMarker } from "@xterm/headless";
 import { cut } from "../../common/text.ts";
 import type { TerminalColours, TerminalSize } from "../../protocol/terminals.ts";
+import { EmulatorFeed } from "./emulator-feed.ts";
 import { Palette } from "./palette.ts";
 import { takePicture } from "./picture.ts";
 import { ignoreHugeCounts, resizeEmulator } from "./shared/emulator-fixes.ts";
@@ -63,6 +64,7 @@ export const LEAVE_FULL_SCREEN = "\x1b[?1049l\x1b[?1000l\x1b[?1006l\x1b[!p";
 export class Screen extends EventEmitter<ScreenEvents> {
   title = "";
   private readonly emulator: Emulator;
+  private readonly feed: EmulatorFeed;
   private readonly palette: Palette;
   /** The start of an escape sequence whose end has yet to come. */
   openSequence = "";
@@ -75,6 +77,7 @@ export class Screen extends EventEmitter<ScreenEvents> {
     super();
     this.setMaxListeners(0);
     this.emulator = new xterm.Terminal({ ...options, allowProposedApi: true, logLevel: "off" });
+    this.feed = new EmulatorFeed(this.emulator);
     WIDTHS.applyTo(this.emulator);
     this.emulator.onData((text) => text && this.emit("reply", text));
     this.emulator.onTitleChange((title) => {
@@ -105,7 +108,7 @@ export class Screen extends EventEmitter<ScreenEvents> {
   }
 
   get isAlternate(): boolean {
-    return this.buffer.type === "alternate";
+    return this.emulator.buffer.active.type === "alternate";
   }
 
   get applicationCursor(): boolean {
@@ -135,15 +138,11 @@ export class Screen extends EventEmitter<ScreenEvents> {
     return above === undefined ? 0 : Math.min(this.lineEnd(above) + 1, this.cursorLine);
   }
 
-  /**
-   * Applies the text before returning. So marks and screen stay in step, and a flood waits
-   * in the kernel instead of in memory. xterm parses at once only what follows user input.
-   */
+  /** Whatever is read after this has the text. So marks and screen stay in step, and a flood waits in the kernel. */
   write(text: string): void {
     // First, so that an echo is on its way to the window while it is parsed here.
     this.emit("output", text);
-    this.emulator.input("", true);
-    this.emulator.write(text);
+    this.feed.write(text, this.openSequence);
     this.openSequence = openSequenceAfter(this.openSequence, text);
     if (!this.wasReplaced) return;
     this.wasReplaced = false;
@@ -170,30 +169,36 @@ export class Screen extends EventEmitter<ScreenEvents> {
   }
 
   resize(size: TerminalSize): void {
+    this.feed.endRun();
     resizeEmulator(this.emulator, size);
     this.emit("resize");
   }
 
   /** Text that brings a fresh emulator to this state, but for `openSequence`. */
   takePicture(withScrollback: boolean): string {
+    this.feed.layOut(withScrollback ? Number.POSITIVE_INFINITY : this.emulator.rows);
     return takePicture(this.emulator, withScrollback) + this.palette.serialise();
   }
 
   /** The first row of the possibly wrapped line that `row` is part of. */
   lineStart(row: number): number {
     let start = Math.max(0, row);
-    while (start > 0 && this.buffer.getLine(start)?.isWrapped) start--;
+    const buffer = this.bufferFrom(start);
+    while (start > 0 && buffer.getLine(start)?.isWrapped) start--;
     return start;
   }
 
   lineEnd(row: number): number {
     let end = row;
-    while (this.buffer.getLine(end + 1)?.isWrapped) end++;
+    const buffer = this.bufferFrom(row);
+    // Past the end of a full buffer, xterm gives its first row again.
+    while (end + 1 < buffer.length && buffer.getLine(end + 1)?.isWrapped) end++;
     return end;
   }
 
   /** Follows a line through scrolling and reflow. The alternate screen has no such lines. */
   anchorLine(row: number): LineAnchor {
+    this.feed.endRun();
     const marker = this.isAlternate ? undefined : this.emulator.registerMarker(this.lineStart(row) - this.cursorLine);
     if (marker) this.markers.add(marker);
     marker?.onDispose(() => this.markers.delete(marker));
@@ -208,10 +213,11 @@ export class Screen extends EventEmitter<ScreenEvents> {
   /** The rows from `first` to `last` as unwrapped lines, without trailing blank ones. */
   lines(first = 0, last = this.lastRow): string[] {
     const lines: string[] = [];
+    const buffer = this.bufferFrom(first);
     let line = "";
     for (let row = first; row <= last; row++) {
-      line += this.buffer.getLine(row)?.translateToString(true) ?? "";
-      if (row < last && this.buffer.getLine(row + 1)?.isWrapped) continue;
+      line += buffer.getLine(row)?.translateToString(true) ?? "";
+      if (row < last && buffer.getLine(row + 1)?.isWrapped) continue;
       lines.push(line.trimEnd());
       line = "";
     }
@@ -230,7 +236,8 @@ export class Screen extends EventEmitter<ScreenEvents> {
   /** The end of the cursor's line up to the cursor, with the rows that it wrapped from. */
   lineBeforeCursor(): string {
     let text = this.aroundCursor().before;
-    for (let row = this.cursorLine; row > this.cursorLine - PROMPT_ROWS && this.buffer.getLine(row)?.isWrapped; row--) {
+    const top = Math.max(0, this.cursorLine - PROMPT_ROWS);
+    for (let row = this.cursorLine; row > top && this.buffer.getLine(row)?.isWrapped; row--) {
       text = (this.buffer.getLine(row - 1)?.translateToString() ?? "") + text;
     }
     return text;
@@ -253,8 +260,16 @@ export class Screen extends EventEmitter<ScreenEvents> {
     this.title = "";
   }
 
+  /** For the cursor and the rows of the screen. */
   private get buffer(): IBuffer {
-    return this.emulator.buffer.active;
+    return this.bufferFrom(this.emulator.buffer.active.baseY);
+  }
+
+  /** In a flood, the lines above this row may be stale. */
+  private bufferFrom(row: number): IBuffer {
+    const { active } = this.emulator.buffer;
+    this.feed.layOut(Math.max(this.emulator.rows, active.length - row));
+    return active;
   }
 
   private noteClear(): void {
