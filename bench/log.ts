@@ -28,7 +28,7 @@ function logLine(index: number, kind: LogKind): string {
 
 /** A log file, and the checks that a terminal has shown it in full. */
 export class Log {
-  private readonly path: string;
+  readonly path: string;
   private readonly lines: number;
   readonly megabytes: number;
 

@@ -13,9 +13,10 @@ import { interrupt } from "./measures/interrupt.ts";
 import { longConversation } from "./measures/long-conversation.ts";
 import { memory } from "./measures/memory.ts";
 import { picker } from "./measures/picker.ts";
-import { scaleConversations } from "./measures/scale-conversations.ts";
-import { scaleOutput } from "./measures/scale-output.ts";
-import { scaleTerminals } from "./measures/scale-terminals.ts";
+import { scaleConversations } from "./measures/scale/conversations.ts";
+import { scaleOutput } from "./measures/scale/output.ts";
+import { scaleTerminals } from "./measures/scale/terminals.ts";
+import { slowdown } from "./measures/slowdown.ts";
 import { start } from "./measures/start.ts";
 import { Scratch } from "./scratch.ts";
 import { codeServer } from "./subjects/code-server.ts";
@@ -27,6 +28,7 @@ import { formatTable } from "./table.ts";
 
 const MEASURES: Record<string, Measure> = {
   flood,
+  slowdown,
   interrupt,
   echo,
   agent,

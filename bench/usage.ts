@@ -35,3 +35,9 @@ export function treeCpuMs(pid: number): number {
   const own = fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks) * TICK_MS, 0);
   return childrenOf(pid).reduce((sum, child) => sum + treeCpuMs(child), own);
 }
+
+/** The memory of a process and everything below it. A page that several processes share is divided among them. */
+export function treeMegabytes(pid: number): number {
+  const kibibytes = /^Pss:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))?.[1];
+  return childrenOf(pid).reduce((sum, child) => sum + treeMegabytes(child), (Number(kibibytes) * 1024) / 1e6);
+}

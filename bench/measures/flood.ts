@@ -35,7 +35,15 @@ export function flood(bench: Bench): Promise<Row[]> {
       rows.push({ label: `\`cat\` of ${LOG_MEGABYTES} MB, ${kind}`, unit: "MB/s", figures, remarks, targets });
       // Tandem sends the scrollback after the flood, and the peers within it.
       const withScrollback = Object.fromEntries(Object.entries(scrollable).map(([name, all]) => [name, median(all)]));
-      rows.push({ label: "The same, until it scrolls back", unit: "MB/s", figures: withScrollback, targets: [] });
+      rows.push({
+        label: "The same, until it scrolls back",
+        unit: "MB/s",
+        figures: withScrollback,
+        targets: [
+          ratio(withScrollback.Tandem, "≥", 8, withScrollback["VS Code"], "VS Code"),
+          ratio(withScrollback.Tandem, "≥", 2, withScrollback.ttyd, "ttyd"),
+        ],
+      });
     }
     return rows;
   });

@@ -14,6 +14,6 @@ export async function interrupt(bench: Bench): Promise<Row[]> {
       return terminal.timeKey("Control+c", AT_PROMPT);
     }),
   );
-  const targets = [ratio(figures.Tandem, "≤", 1 / 3, figures["VS Code"], "VS Code")];
+  const targets = [ratio(figures.Tandem, "≤", 1 / 5, figures["VS Code"], "VS Code")];
   return [{ label: "Ctrl+C during `yes`, until the prompt", unit: "ms", figures, targets }];
 }

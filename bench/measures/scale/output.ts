@@ -1,11 +1,11 @@
-import { Log } from "../log.ts";
-import type { Bench, Row } from "../measure.ts";
-import { costsOf, SCALE, scalingRow } from "../scaling.ts";
-import { Scratch } from "../scratch.ts";
-import { withTerminal } from "../subjects/subject.ts";
-import { tandem } from "../subjects/tandem.ts";
-import { peakMegabytes, settledMegabytes } from "../usage.ts";
-import { LOG_MEGABYTES, SAMPLED_PAGE_STRIDE } from "./flood.ts";
+import { Log } from "../../log.ts";
+import type { Bench, Row } from "../../measure.ts";
+import { costsOf, SCALE, scalingRow } from "../../scaling.ts";
+import { Scratch } from "../../scratch.ts";
+import { withTerminal } from "../../subjects/subject.ts";
+import { tandem } from "../../subjects/tandem.ts";
+import { peakMegabytes, settledMegabytes } from "../../usage.ts";
+import { LOG_MEGABYTES, SAMPLED_PAGE_STRIDE } from "../flood.ts";
 
 function costOf({ browser }: Bench, log: Log): Promise<{ time: number; memory: number }> {
   return withTerminal(browser, tandem, async (terminal, pid) => {

@@ -1,8 +1,8 @@
-import { type Bench, type Row, repeat } from "../measure.ts";
-import { costsOf, SCALE, scalingRow } from "../scaling.ts";
-import { withTerminal } from "../subjects/subject.ts";
-import { addTab, tandem } from "../subjects/tandem.ts";
-import { settledMegabytes } from "../usage.ts";
+import { type Bench, type Row, repeat } from "../../measure.ts";
+import { costsOf, SCALE, scalingRow } from "../../scaling.ts";
+import { withTerminal } from "../../subjects/subject.ts";
+import { addTab, tandem } from "../../subjects/tandem.ts";
+import { settledMegabytes } from "../../usage.ts";
 
 const TERMINALS = 50;
 
