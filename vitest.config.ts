@@ -28,6 +28,7 @@ const LONG = [
   "browser/{accessibility,files,following-the-disk,keyboard,layout,quitting,settings,steady-controls}",
   "browser/chat/{agents,attachments,conversations,paging,provider-notices,steering}",
   "browser/dock/{clipboard,drawing,file-choice,find-and-links,full-screen,tabs}",
+  "browser/dock/{splits,strip}",
   "sharing/{inner-shells-window,long-running-window,rows}",
   "waking/window",
   "browser/chat/open-search",

@@ -8,6 +8,13 @@ export function cut(text: string, maxLength: number): string {
   return text.slice(0, splitsCharacter(text, maxLength) ? maxLength - 1 : maxLength);
 }
 
+/** The first characters as a reader counts them, so that no joined emoji or accented letter is taken apart. */
+export function cutAtGraphemes(text: string, maxCount: number): string {
+  let count = 0;
+  for (const { index } of new Intl.Segmenter().segment(text)) if (count++ === maxCount) return text.slice(0, index);
+  return text;
+}
+
 /** Characters that a reader would miss or misread: controls, invisible ones, odd spaces and those that change direction. */
 const UNSEEN = /(?! )[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;
 

@@ -55,7 +55,7 @@ export class Dock extends EventEmitter<{ change: [terminalId?: string] }> {
   }
 
   get state(): DockState {
-    return this.stateSince({ tabs: [], backgroundTabs: [], agentShells: [] }, new Set());
+    return this.stateSince({ tabs: [], backgroundTabs: [], agentShells: [], splits: [] }, new Set());
   }
 
   /** Looks only at the terminals that are new or `changed`, since describing one reads its processes and its folder. */
@@ -68,6 +68,7 @@ export class Dock extends EventEmitter<{ change: [terminalId?: string] }> {
           kept(earlier.tabs, terminal) ?? {
             ...this.describe(terminal),
             shared: this.tabs.grantFor(terminal.id)?.level ?? "none",
+            number: this.tabs.numberOf(terminal),
             hasAgentCommands: terminal.hasHadAgent,
             name: terminal.name ?? null,
             problem: this.tabs.problemOf(terminal),
@@ -75,6 +76,7 @@ export class Dock extends EventEmitter<{ change: [terminalId?: string] }> {
             innerShell: terminal.innerShell ?? null,
           },
       ),
+      splits: this.tabs.splits,
       backgroundTabs: this.shells.background.all.map(
         ({ terminal, shell, command }) =>
           kept(earlier.backgroundTabs, terminal) ?? {

@@ -1,4 +1,22 @@
 import { EventEmitter, setMaxListeners } from "node:events";
+import {
+  AGENT_PANE,
+  type Direction,
+  isSplit,
+  type Layout,
+  layoutWith,
+  MAX_PANES,
+  movePane,
+  panesOf,
+  placePane,
+  removePane,
+  type Split,
+  separatePane,
+  withSizes,
+} from "../common/pane-layout.ts";
+import { Problem } from "../common/problem.ts";
+import { cutAtGraphemes } from "../common/text.ts";
+import { MAX_TAB_NAME_CHARS } from "../protocol/limits.ts";
 import type { ShareLevel, TerminalSize } from "../protocol/terminals.ts";
 import { dialectOf, type Program, type ShellSpec, type Terminal } from "../terminal/terminal.ts";
 import { chooseFolder, folderName } from "./folders.ts";
@@ -40,6 +58,16 @@ class Sharing implements Grant {
   }
 }
 
+interface Opened {
+  terminalId: string;
+  /** Names a folder that was passed over. */
+  notice: string | null;
+}
+
+/** Control and invisible characters. The group has those that hold an emoji together: joiners, and a flag's tags. */
+const UNPRINTED =
+  /((?<=\p{Extended_Pictographic}(?:\p{Emoji_Modifier}|\ufe0f)?)\u200d(?=\p{Extended_Pictographic})|\u{1f3f4}[\u{e0061}-\u{e007a}]{5}\u{e007f})|[\p{Cc}\p{Cf}\p{Cs}\p{Co}]/gu;
+
 /** A shell that ends sooner than this, without a prompt, never started. */
 const FAILED_START_MS = 1000;
 
@@ -48,9 +76,12 @@ export function labelOf(terminal: Terminal, program: Program = terminal.program)
   return `${terminal.name ?? program.name} — ${folderName(program.folder)}`;
 }
 
-/** The person's own terminals: their layout, which is their order in the strip, and which of them an agent may use. */
+/** The person's own terminals: their order in the strip, their splits, and which of them an agent may use. */
 export class Tabs extends EventEmitter<{ change: [] }> {
-  private readonly terminals: Terminal[] = [];
+  private layouts: Layout[] = [];
+  /** In the order of `layouts`. */
+  private terminals: Terminal[] = [];
+  private readonly numbers = new WeakMap<Terminal, number>();
   private readonly grants = new Map<string, Sharing>();
   private readonly problems = new WeakMap<Terminal, string>();
 
@@ -66,6 +97,14 @@ export class Tabs extends EventEmitter<{ change: [] }> {
     return this.terminals;
   }
 
+  get splits(): Split[] {
+    return this.layouts.filter(isSplit);
+  }
+
+  numberOf(terminal: Terminal): number {
+    return this.numbers.get(terminal) ?? 0;
+  }
+
   find(id: string): Terminal | undefined {
     return this.terminals.find((terminal) => terminal.id === id);
   }
@@ -76,22 +115,41 @@ export class Tabs extends EventEmitter<{ change: [] }> {
     return dialectOf(program) !== undefined;
   }
 
-  open(conversationFolder: string | null, size?: TerminalSize): { terminalId: string; notice: string | null } {
-    const { values } = this.settings;
-    const { program, found } = personShell(values["terminal.shell"], this.env, this.launcher.platform.system);
-    const { folder, notice } = chooseFolder([conversationFolder, values["codeExecution.workspace"]]);
-    const terminal = this.launcher.open({ program, cwd: folder, env: this.env, role: "person" }, size);
-    if (found) this.watchStart(terminal);
-    else this.problems.set(terminal, describeMissingShell(program));
-    this.terminals.push(terminal);
-    this.emit("change");
-    return { terminalId: terminal.id, notice };
+  open(conversationFolder: string | null, size?: TerminalSize): Opened {
+    return this.openIn([conversationFolder], size);
+  }
+
+  /**
+   * Opens a terminal beside a pane, in that pane's folder. It is not shared. The Agent tab's folder is not taken: an
+   * agent chooses it, and the person's prompt may run what it finds there.
+   */
+  split(beside: string, direction: Direction, conversationFolder: string | null, size?: TerminalSize): Opened {
+    this.demandRoomBeside(beside);
+    // Inside ssh this is the folder on this machine.
+    const opened = this.openIn([this.find(beside)?.discreetProgram.folder, conversationFolder], size);
+    this.place(opened.terminalId, beside, direction);
+    return opened;
+  }
+
+  /** Moves a pane from wherever it is to the side of another. */
+  place(pane: string, beside: string, direction: Direction): void {
+    this.demandOpen(pane);
+    this.demandRoomBeside(beside, pane);
+    this.arrange(placePane(this.layouts, pane, beside, direction));
+  }
+
+  separate(pane: string): void {
+    this.arrange(separatePane(this.layouts, pane));
+  }
+
+  resize(pane: string, sizes: number[]): void {
+    this.arrange(this.layouts.map((layout) => withSizes(layout, pane, sizes)));
   }
 
   /** A tab for one program, such as an agent's sign-in. It is as private as any other. */
   openProgram(name: string, launch: Omit<ShellSpec, "role">, size?: TerminalSize): { terminalId: string } {
     const terminal = this.launcher.open({ ...launch, role: "person" }, size);
-    this.terminals.push(terminal);
+    this.add(terminal);
     this.rename(terminal.id, name);
     return { terminalId: terminal.id };
   }
@@ -102,16 +160,15 @@ export class Tabs extends EventEmitter<{ change: [] }> {
     if (!terminal) return null;
     const running = confirmed ? undefined : terminal.occupant;
     if (running !== undefined) return { running };
-    this.terminals.splice(this.terminals.indexOf(terminal), 1);
+    this.arrange(removePane(this.layouts, id));
     this.share(id, "none");
     void this.launcher.close(terminal);
-    this.emit("change");
     return null;
   }
 
   rename(id: string, name: string): void {
     const terminal = this.find(id);
-    if (terminal) terminal.name = name.replace(/\p{C}/gu, "") || undefined;
+    if (terminal) terminal.name = cutAtGraphemes(name.replace(UNPRINTED, "$1"), MAX_TAB_NAME_CHARS) || undefined;
     this.emit("change");
   }
 
@@ -136,11 +193,47 @@ export class Tabs extends EventEmitter<{ change: [] }> {
   }
 
   move(id: string, index: number): void {
-    const terminal = this.find(id);
-    if (!terminal) return;
-    this.terminals.splice(this.terminals.indexOf(terminal), 1);
-    this.terminals.splice(index, 0, terminal);
+    const target = this.terminals[index] ?? this.terminals.at(-1);
+    if (target) this.arrange(movePane(this.layouts, id, target.id));
+  }
+
+  private openIn(folders: (string | null | undefined)[], size?: TerminalSize): Opened {
+    const { values } = this.settings;
+    const { program, found } = personShell(values["terminal.shell"], this.env, this.launcher.platform.system);
+    const { folder, notice } = chooseFolder([...folders, values["codeExecution.workspace"]]);
+    const terminal = this.launcher.open({ program, cwd: folder, env: this.env, role: "person" }, size);
+    if (found) this.watchStart(terminal);
+    else this.problems.set(terminal, describeMissingShell(program));
+    this.add(terminal);
+    return { terminalId: terminal.id, notice };
+  }
+
+  private add(terminal: Terminal): void {
+    const taken = new Set(this.terminals.map((other) => this.numberOf(other)));
+    let number = 1;
+    while (taken.has(number)) number++;
+    this.numbers.set(terminal, number);
+    this.terminals.push(terminal);
+    // Its room goes back to the split, and its last words stay in a tab of their own.
+    terminal.once("exit", () => this.separate(terminal.id));
+    this.arrange([...this.layouts, terminal.id]);
+  }
+
+  private arrange(layouts: Layout[]): void {
+    const byId = new Map(this.terminals.map((terminal) => [terminal.id, terminal]));
+    this.layouts = layouts;
+    this.terminals = layouts.flatMap(panesOf).flatMap((pane) => byId.get(pane) ?? []);
     this.emit("change");
+  }
+
+  private demandOpen(pane: string): void {
+    if (pane !== AGENT_PANE && !this.find(pane)) throw new Problem("That tab has been closed.");
+  }
+
+  private demandRoomBeside(beside: string, newcomer?: string): void {
+    this.demandOpen(beside);
+    const others = panesOf(layoutWith(this.layouts, beside) ?? beside).filter((pane) => pane !== newcomer);
+    if (others.length >= MAX_PANES) throw new Problem(`A split holds at most ${MAX_PANES} panes.`);
   }
 
   private watchStart(terminal: Terminal): void {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { DIRECTIONS, MAX_PANES } from "../common/pane-layout.ts";
 import type { AgentControls, AgentOffer, FoundAgent } from "./agents.ts";
 import {
   type CommandAttachment,
@@ -30,7 +31,7 @@ import {
   MAX_MESSAGE_CHARS,
   MAX_PAGE_ROWS,
   MAX_ROWS,
-  MAX_TAB_NAME_CHARS,
+  MAX_TAB_NAME_UNITS,
   MAX_WATCHED_PATHS,
 } from "./limits.ts";
 import { type ModelOffer, type ModelStatus, PROVIDER_IDS } from "./providers.ts";
@@ -116,7 +117,13 @@ export const CALL_INPUTS = {
   integrateTab: terminal,
   moveTab: terminal.extend({ index: z.int().min(0) }),
   /** An empty name brings back the program's. */
-  renameTab: terminal.extend({ name: z.string().trim().max(MAX_TAB_NAME_CHARS) }),
+  renameTab: terminal.extend({ name: z.string().trim().max(MAX_TAB_NAME_UNITS) }),
+  /** Opens a terminal beside a pane, which is a tab's id or "agent". */
+  splitTab: conversation.extend({ beside: id, direction: z.enum(DIRECTIONS), size: size.optional() }),
+  placePane: z.object({ pane: id, beside: id, direction: z.enum(DIRECTIONS) }),
+  separatePane: z.object({ pane: id }),
+  /** The parts of the row or column that has a divider before this pane, in proportion. */
+  resizePanes: z.object({ pane: id, sizes: z.array(z.number().min(1).max(100_000)).max(MAX_PANES) }),
 
   attachView: view.extend({ terminalId: id, size }),
   resizeView: view.extend({ size }),
@@ -216,6 +223,7 @@ export const CALL_INPUTS = {
 interface CallOutputs extends ChangeOutputs {
   listReach: Reach;
   openTab: { terminalId: string; notice: string | null };
+  splitTab: CallOutputs["openTab"];
   /** The program to ask about, if the tab was left open. */
   closeTab: { running: string } | null;
   readCommandOutput: CommandOutput | null;

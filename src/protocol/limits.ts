@@ -14,7 +14,10 @@ export const MAX_BACKLOG_BYTES = 64 * 1024 * 1024;
 export const MAX_COLUMNS = 1000;
 export const MAX_ROWS = 500;
 export const MIN_DOCK_HEIGHT_PX = 100;
+/** As a reader counts them: a joined emoji is one. A longer name is cut. */
 export const MAX_TAB_NAME_CHARS = 60;
+/** In UTF-16 units, of which one such character can have many. A longer name is refused. */
+export const MAX_TAB_NAME_UNITS = 1000;
 export const MAX_LINKS_PER_LINE = 50;
 /** The reason that the person gives with a denial. */
 export const MAX_DENIAL_CHARS = 2000;

@@ -1,3 +1,5 @@
+import type { Split } from "../common/pane-layout.ts";
+
 export type Owner = "agent" | "person";
 
 export type ShareLevel = "read" | "read-run";
@@ -64,6 +66,8 @@ export interface TerminalInfo {
 
 export interface TabInfo extends TerminalInfo {
   shared: ShareLevel | "none";
+  /** The lowest that was free when it opened. It tells apart tabs with one label. */
+  number: number;
   hasAgentCommands: boolean;
   /** What the person has renamed it to. */
   name: string | null;
@@ -115,6 +119,8 @@ export interface DockState {
   tabs: TabInfo[];
   agentShells: AgentShellInfo[];
   backgroundTabs: BackgroundTabInfo[];
+  /** The tabs that are shown together. They are next to each other in `tabs`. */
+  splits: Split[];
 }
 
 export function allTerminals({ tabs, agentShells, backgroundTabs }: DockState): TerminalInfo[] {

@@ -42,6 +42,11 @@ export function createHandlers(
     shareTab: ({ terminalId, level }) => dock.tabs.share(terminalId, level),
     moveTab: ({ terminalId, index }) => dock.tabs.move(terminalId, index),
     renameTab: ({ terminalId, name }) => dock.tabs.rename(terminalId, name),
+    splitTab: ({ conversationId, beside, direction, size }) =>
+      dock.tabs.split(beside, direction, conversations.get(conversationId).folder, size),
+    placePane: ({ pane, beside, direction }) => dock.tabs.place(pane, beside, direction),
+    separatePane: ({ pane }) => dock.tabs.separate(pane),
+    resizePanes: ({ pane, sizes }) => dock.tabs.resize(pane, sizes),
 
     attachView: ({ viewId, terminalId, size }) => views.attach(viewId, dock.launcher.find(terminalId), size),
     resizeView: ({ viewId, size }) => views.resize(viewId, size),

@@ -62,6 +62,17 @@ function onPointerDown(event: PointerEvent): void {
 function onMouseEvent(event: MouseEvent): void {
   if (event.type === "mousedown" && event.detail > 1) {
     const [first, second] = [earlierPress?.control, press?.control];
+    // The first click has moved this control on, and what lies there now must not get the second.
+    if (
+      press &&
+      event.button === 0 &&
+      first !== second &&
+      first instanceof HTMLElement &&
+      first.dataset.repeats === "follows"
+    ) {
+      first.click();
+      press.control = first;
+    }
     const repeats = first === second && second?.hasAttribute("data-repeats");
     isIgnoring ||= Boolean(first || second) && !repeats;
   }
@@ -73,7 +84,8 @@ function onMouseEvent(event: MouseEvent): void {
 
 /**
  * Drops the clicks that were not meant for what they land on: the rest of a double click, except on a control with
- * `data-repeats`, and a click on a control that has only just taken another's place under the pointer.
+ * `data-repeats`, and a click on a control that has only just taken another's place under the pointer. With
+ * `data-repeats="follows"` a control gets the rest even if it has moved away.
  */
 export function guardClicks(): void {
   window.addEventListener("pointermove", onPointerMove, true);

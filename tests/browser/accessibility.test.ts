@@ -18,7 +18,8 @@ test("everything in the dock can be reached by keyboard", async () => {
   await page.keyboard.press("ArrowUp");
   await expect.poll(async () => (await dock.boundingBox())?.height).toBe(320);
   await press("Tab", /^bash — api/);
-  for (const name of ["New terminal", "Maximise dock", "Hide dock", "Terminal input"]) await press("Tab", name);
+  for (const name of ["New terminal", "Split right", "Split down", "Maximise dock", "Hide dock", "Terminal input"])
+    await press("Tab", name);
 
   await press("Shift+F10", /^Paste/);
   await press("Escape", "Terminal input");

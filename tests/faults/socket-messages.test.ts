@@ -116,6 +116,7 @@ test("a call about something that does not exist is answered, and is no fault of
     ...{ provider: "compatible", model: "x", key: "", url: "", optionId: "x", value: "x", remedyId: "x" },
     ...{ base64: "eA==", digest: "0".repeat(64), mention: "x", replaces: "gone", itemId: "gone", before: "gone" },
     attachment: { type: "command", commandId: "gone", name: "x", exitCode: 1, text: "x", lines: 0 },
+    ...{ beside: "gone", direction: "right" },
     ...{ scope: { kind: "turn", id: "gone" }, isDoubtful: false, stepIds: ["gone"] },
   };
   const input = { ...unknown, ...rest, level: "read", index: 0, confirmed: true, approved: true, visible: true };

@@ -53,7 +53,8 @@ export function drive(page: Page) {
     within.getByRole("button", { name, exact: true });
   const message = page.getByRole("textbox", { name: "Message" });
   const tabs = page.getByRole("tablist", { name: "Terminals" }).getByRole("tab");
-  const pane = page.locator(".pane:visible");
+  /** Of a split, the selected one. */
+  const pane = page.locator(".dock-pane:not([aria-current=false]) .pane:visible");
   const rows = async () =>
     (await pane.locator(".xterm-rows > div").allTextContents()).map((row) => row.replaceAll("\u00a0", " ").trimEnd());
   const screen = async () => (await rows()).join("\n").trimEnd();

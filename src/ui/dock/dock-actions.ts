@@ -4,7 +4,7 @@ import { act } from "../host/connection.ts";
 import { requestFocus } from "../keyboard.ts";
 import { conversationInView, tell, useHost, usePersisted } from "../store.ts";
 import { currentLayout, selectTab } from "./layout.ts";
-import { lastFittedSize } from "./terminal/terminal-view.ts";
+import { claimSizes, lastFittedSize } from "./terminal/terminal-view.ts";
 import { holdKeys, takeHeldKeys } from "./type-ahead.ts";
 
 export function hideDock(): void {
@@ -29,7 +29,7 @@ export function showTerminal(terminalId?: string | null): void {
   openDock();
 }
 
-/** The terminal that the dock shows, or would show. */
+/** The terminal that the dock shows, or would show. Of a split, the one that last had the keyboard. */
 export function terminalInView(): TerminalInfo | undefined {
   return currentLayout().inView.terminal;
 }
@@ -59,9 +59,14 @@ export function stepTab(by: number): void {
   showTerminal(tabs.at((tabs.indexOf(inView) + by) % tabs.length)?.id);
 }
 
+/** For what has to measure the dock, or find something in it, straight away. */
+export function openDockNow(): void {
+  flushSync(() => usePersisted.setState({ dockOpen: true }));
+}
+
 /** The way out of a terminal for the keyboard, since Tab and Escape belong to the program. */
 export function focusTabs(): void {
-  flushSync(() => usePersisted.setState({ dockOpen: true }));
+  openDockNow();
   document.querySelector<HTMLElement>(".tab-strip [aria-selected=true]")?.focus();
 }
 
@@ -84,11 +89,13 @@ export async function applyRemedy(conversationId: string, remedyId: string): Pro
 
 /** Resolves to the running program's name if the person has to confirm first. */
 export async function closeTab(terminalId: string, confirmed: boolean): Promise<string | undefined> {
-  const { tabs } = currentLayout();
+  const { tabs, shown } = currentLayout();
   const index = tabs.findIndex(({ id }) => id === terminalId);
   const neighbour = tabs[index + 1] ?? tabs[index - 1];
   const own = tabs.filter(({ kind }) => kind === "person");
-  const isPersonsLast = own.length === 1 && own[0]?.id === terminalId;
+  // Beside the Agent tab, it only gives its room back.
+  const isPersonsLast = own.length === 1 && own[0]?.id === terminalId && shown.length === 1;
+  if (shown.length > 1) claimSizes();
   const reply = await act("closeTab", { terminalId, confirmed });
   if (!reply.ok) return undefined;
   if (reply.value) return reply.value.running;

@@ -1,20 +1,19 @@
-import { Bot, ChevronDown, Copy, PanelBottom, Plus, Square } from "lucide-react";
-import { type MouseEvent, type ReactNode, useRef, useState } from "react";
+import { ChevronDown, Columns2, Copy, PanelBottom, Plus, Rows2, Square } from "lucide-react";
+import { type MouseEvent, type ReactNode, useState } from "react";
 import { MIN_DOCK_HEIGHT_PX } from "../../protocol/limits.ts";
 import { act } from "../host/connection.ts";
-import { requestFocus, useFocusRequest } from "../keyboard.ts";
-import { Button, IconButton } from "../kit/buttons.tsx";
+import { requestFocus } from "../keyboard.ts";
+import { IconButton } from "../kit/buttons.tsx";
 import { Edge } from "../kit/edge.tsx";
-import { chooseFolder, openSettings, usePersisted, useSetting } from "../store.ts";
+import { usePersisted, useSetting } from "../store.ts";
 import { hideDock, openTab, toggleDock } from "./dock-actions.ts";
-import { type DockTab, useDockLayout } from "./layout.ts";
+import { useDockLayout } from "./layout.ts";
 import { useKeys } from "./shortcuts/chords.ts";
-import { BlockedNote } from "./tabs/reach-popover.tsx";
+import { DockPanel } from "./splits/dock-panel.tsx";
+import { splitTab } from "./splits/split-actions.ts";
 import { keepTabsSteady } from "./tabs/steady-tabs.ts";
 import { TabStrip } from "./tabs/tab-strip.tsx";
 import { FileChoice } from "./terminal/links.tsx";
-import { TerminalPane } from "./terminal/terminal-pane.tsx";
-import { lastFittedSize } from "./terminal/terminal-view.ts";
 
 /** What the header and the message box need. */
 const RESERVED_PX = 160;
@@ -44,86 +43,6 @@ function ResizeHandle({ height, onDrag }: ResizeHandleProps): ReactNode {
   );
 }
 
-function StartShellButton({ conversationId }: { conversationId: string }): ReactNode {
-  const [starting, setStarting] = useState(false);
-  const start = async (): Promise<void> => {
-    setStarting(true);
-    const reply = await act("startAgentShell", { conversationId, size: lastFittedSize() }, "Code Execution");
-    setStarting(false);
-    // After a slow start the person may be typing somewhere else.
-    if (reply.ok && !document.activeElement?.matches("textarea, input")) requestFocus("terminal");
-  };
-  return (
-    <Button tone="primary" aria-busy={starting} onClick={start}>
-      {starting ? "Starting…" : "Start shell"}
-    </Button>
-  );
-}
-
-function AgentPlaceholder({ conversationId }: { conversationId: string }): ReactNode {
-  const enabled = useSetting("codeExecution.enabled");
-  const box = useRef<HTMLDivElement>(null);
-  useFocusRequest("terminal", () => box.current?.querySelector("button")?.focus());
-  return (
-    <div className="placeholder" ref={box}>
-      <Bot />
-      {enabled ? (
-        <>
-          <h2>This conversation has no shell yet</h2>
-          <p>
-            The agent starts one with its first command. Start it now to cd, export or activate a virtualenv: the agent
-            will use the same shell.
-          </p>
-          <StartShellButton conversationId={conversationId} />
-        </>
-      ) : (
-        <>
-          <h2>Code execution is disabled</h2>
-          <p>The agent has no shell. To give it one, turn on “Enable Code Execution” in Settings.</p>
-          <Button onClick={() => openSettings("Code Execution")}>Go to the setting</Button>
-        </>
-      )}
-    </div>
-  );
-}
-
-/** What is amiss with the tab in view, and the button that mends it. */
-function TabNote({ tab, conversationId }: { tab: DockTab; conversationId: string }): ReactNode {
-  if (tab.kind === "person" && tab.terminal.problem) {
-    return (
-      <div className="dock-note bad" role="alert">
-        {tab.terminal.problem} Choose another under “Shell”.
-        <Button onClick={() => openSettings("Terminal")}>Open settings</Button>
-      </div>
-    );
-  }
-  if (tab.terminal?.isGateStuck) {
-    return (
-      <div className="dock-note bad" role="alert">
-        The agent can type nothing here: Tandem's files for this shell are gone or cannot be written. Exit it and start
-        another.
-      </div>
-    );
-  }
-  if (tab.kind !== "agent" || !tab.terminal) return null;
-  const { activity, confinement, blocked } = tab.terminal;
-  if (activity.kind === "exited") {
-    return (
-      <div className="dock-note">
-        The shell has ended. A new one gets the same folder and exported variables.
-        <StartShellButton conversationId={conversationId} />
-      </div>
-    );
-  }
-  if (!confinement.sandboxed || confinement.project) return blocked && <BlockedNote text={blocked} />;
-  return (
-    <div className="dock-note">
-      The sandbox never makes this folder writable, so the agent cannot change files here.
-      <Button onClick={chooseFolder}>Choose a project folder</Button>
-    </div>
-  );
-}
-
 function toggleMaximised(): void {
   usePersisted.setState(({ dockMaximised }) => ({ dockMaximised: !dockMaximised }));
   requestFocus("terminal");
@@ -135,13 +54,14 @@ function leaveKeyboard(event: MouseEvent): void {
 }
 
 export function Dock({ conversationId }: { conversationId: string }): ReactNode {
-  const { tabs, inView, panes } = useDockLayout();
+  const dock = useDockLayout();
   const open = usePersisted((state) => state.dockOpen);
   const maximised = usePersisted((state) => state.dockMaximised);
   const storedHeight = useSetting("terminal.dockHeight");
   const [draggedHeight, setDraggedHeight] = useState<number>();
   const newTabKeys = useKeys("newTerminal");
   const toggleKeys = useKeys("toggle");
+  const splitKeys = { right: useKeys("splitRight"), down: useKeys("splitDown") };
   const height = draggedHeight ?? storedHeight;
 
   return (
@@ -154,9 +74,30 @@ export function Dock({ conversationId }: { conversationId: string }): ReactNode 
       {!maximised && <ResizeHandle height={height} onDrag={setDraggedHeight} />}
       {/* biome-ignore lint/a11y/noStaticElementInteractions: it only keeps a press from moving the keyboard */}
       <div className="dock-bar" ref={keepTabsSteady} onMouseDown={leaveKeyboard}>
-        <TabStrip tabs={tabs} inView={inView} />
-        <IconButton className="new-tab" icon={Plus} label="New terminal" keys={newTabKeys} onClick={openTab} />
+        <TabStrip tabs={dock.tabs} inView={dock.inView} shown={dock.shown} />
+        <IconButton
+          className="new-tab"
+          icon={Plus}
+          label="New terminal"
+          keys={newTabKeys}
+          data-repeats="follows"
+          onClick={openTab}
+        />
         <span className="dock-bar-space" />
+        <IconButton
+          className="split-button"
+          icon={Columns2}
+          label="Split right"
+          keys={splitKeys.right}
+          onClick={() => splitTab("right")}
+        />
+        <IconButton
+          className="split-button"
+          icon={Rows2}
+          label="Split down"
+          keys={splitKeys.down}
+          onClick={() => splitTab("down")}
+        />
         <IconButton
           className="small-glyph"
           icon={maximised ? Copy : Square}
@@ -165,22 +106,7 @@ export function Dock({ conversationId }: { conversationId: string }): ReactNode 
         />
         <IconButton icon={ChevronDown} label="Hide dock" keys={toggleKeys} onClick={hideDock} />
       </div>
-      <div
-        className="dock-panel"
-        role="tabpanel"
-        aria-label={inView.kind === "agent" ? "Agent" : inView.terminal.label}
-      >
-        {panes.map((terminal) => (
-          <TerminalPane
-            key={terminal.id}
-            terminal={terminal}
-            visible={open && terminal === inView.terminal}
-            hasMargin={"conversationId" in terminal || terminal.hasAgentCommands}
-          />
-        ))}
-        {open && !inView.terminal && <AgentPlaceholder conversationId={conversationId} />}
-        <TabNote key={inView.id} tab={inView} conversationId={conversationId} />
-      </div>
+      <DockPanel dock={dock} conversationId={conversationId} open={open} />
       <FileChoice />
     </section>
   );

@@ -3,6 +3,7 @@ import { type Handlers, handlerOf, offerActions } from "../../actions/registry.t
 import { requestFocus } from "../../keyboard.ts";
 import { usePersisted } from "../../store.ts";
 import { focusTabs, openTab, showTerminal, stepTab, toggleDock } from "../dock-actions.ts";
+import { splitActions } from "../splits/split-actions.ts";
 import { isHoldingKeys } from "../type-ahead.ts";
 import { actionFor, isInTerminal } from "./chords.ts";
 
@@ -42,6 +43,7 @@ function onKeyDown(event: KeyboardEvent): void {
 
 export function listenForShortcuts(): void {
   offerActions(dockActions);
+  offerActions(splitActions);
   // In the capture phase, before a terminal can turn the key into input.
   window.addEventListener("keydown", onKeyDown, true);
 }

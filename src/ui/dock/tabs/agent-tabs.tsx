@@ -2,9 +2,22 @@ import { Bot, X } from "lucide-react";
 import type { MouseEvent, ReactNode } from "react";
 import type { AgentShellInfo, BackgroundTabInfo, Confinement } from "../../../protocol/terminals.ts";
 import { WatchBell } from "../../chat/watches.tsx";
+import { ContextMenu } from "../../kit/context-menu.tsx";
 import { Tip } from "../../kit/tip.tsx";
 import { hideDock } from "../dock-actions.ts";
-import { HiddenInputLock, type Status, spoken, statusOf, Tab, TabButton, TabStatus, waitingStatus } from "./tab.tsx";
+import { numbered } from "../layout.ts";
+import { splitMenu } from "../splits/split-actions.ts";
+import {
+  HiddenInputLock,
+  type Status,
+  spoken,
+  statusOf,
+  Tab,
+  TabButton,
+  TabLabel,
+  TabStatus,
+  waitingStatus,
+} from "./tab.tsx";
 
 function confinementLabel(confinement: Confinement): string {
   if (!confinement.sandboxed) return "not sandboxed";
@@ -52,40 +65,44 @@ function ConfinementPill({ confinement, note, onPress }: ConfinementPillProps): 
 interface AgentTabProps {
   shell: AgentShellInfo | undefined;
   selected: boolean;
+  isShown: boolean;
   onShowReach(): void;
 }
 
-export function AgentTab({ shell, selected, onShowReach }: AgentTabProps): ReactNode {
+export function AgentTab({ shell, selected, isShown, onShowReach }: AgentTabProps): ReactNode {
   const waitingCommand = shell?.waitingCommand ?? null;
   const status = waitingCommand === null ? shell && statusOf(shell.activity) : waitingStatus(waitingCommand);
   const next = shell?.outOfDate
     ? "The folder or settings have changed: the agent's next command gets a new shell."
     : "";
   return (
-    <Tab
-      className="tab agent-tab"
-      tabId={null}
-      terminal={shell}
-      phrases={["Agent", spoken(status), shell && confinementLabel(shell.confinement)]}
-      selected={selected}
-      data-waiting={waitingCommand !== null}
-    >
-      <Bot className="tab-icon" />
-      <Tip text={shell?.title ?? ""}>
-        <span className="tab-label">Agent</span>
-      </Tip>
-      {shell?.hiddenInput && <HiddenInputLock />}
-      {status && <TabStatus status={status} />}
-      {shell && <WatchBell terminalId={shell.id} />}
-      {shell && (
-        <ConfinementPill
-          confinement={shell.confinement}
-          note={`${next} Click for all that it can reach.`.trimStart()}
-          onPress={onShowReach}
-        />
-      )}
-      <TabButton icon={X} label="Close terminal" tip="Hide the dock. The shell keeps running." onPress={hideDock} />
-    </Tab>
+    <ContextMenu groups={() => splitMenu(null)}>
+      <Tab
+        className="tab agent-tab"
+        data-shown={isShown}
+        tabId={null}
+        terminal={shell}
+        phrases={["Agent", spoken(status), shell && confinementLabel(shell.confinement)]}
+        selected={selected}
+        data-waiting={waitingCommand !== null}
+      >
+        <Bot className="tab-icon" />
+        <Tip text={shell?.title ?? ""}>
+          <span className="tab-label">Agent</span>
+        </Tip>
+        {shell?.hiddenInput && <HiddenInputLock />}
+        {status && <TabStatus status={status} />}
+        {shell && <WatchBell terminalId={shell.id} />}
+        {shell && (
+          <ConfinementPill
+            confinement={shell.confinement}
+            note={`${next} Click for all that it can reach.`.trimStart()}
+            onPress={onShowReach}
+          />
+        )}
+        <TabButton icon={X} label="Close terminal" tip="Hide the dock. The shell keeps running." onPress={hideDock} />
+      </Tab>
+    </ContextMenu>
   );
 }
 
@@ -107,11 +124,12 @@ function describeTab({ command, cwd, confinement, outOfDate }: BackgroundTabInfo
 
 interface BackgroundTabProps {
   tab: BackgroundTabInfo;
+  number: number | undefined;
   selected: boolean;
   onClose(): void;
 }
 
-export function BackgroundTab({ tab, selected, onClose }: BackgroundTabProps): ReactNode {
+export function BackgroundTab({ tab, number, selected, onClose }: BackgroundTabProps): ReactNode {
   const { confinement, outOfDate } = tab;
   const label = tab.command ?? "Previous shell";
   const status = backgroundStatus(tab);
@@ -120,15 +138,18 @@ export function BackgroundTab({ tab, selected, onClose }: BackgroundTabProps): R
       className="tab background-tab"
       tabId={tab.id}
       terminal={tab}
-      phrases={[label, spoken(status), outOfDate && confinementLabel(confinement), "the agent's background tab"]}
+      phrases={[
+        numbered(label, number),
+        spoken(status),
+        outOfDate && confinementLabel(confinement),
+        "the agent's background tab",
+      ]}
       selected={selected}
       data-running={tab.exitCode === null}
       onMiddleClick={onClose}
     >
       <Bot className="tab-icon" />
-      <Tip text={describeTab(tab)}>
-        <span className="tab-label">{`${label} `}</span>
-      </Tip>
+      <TabLabel label={label} number={number} tip={describeTab(tab)} />
       {tab.hiddenInput && <HiddenInputLock />}
       {status && <TabStatus status={status} />}
       {outOfDate && <ConfinementPill confinement={confinement} note={KEEPS_RULES} />}

@@ -10,8 +10,9 @@ import {
 import { restrictToHorizontalAxis } from "@dnd-kit/modifiers";
 import { horizontalListSortingStrategy, SortableContext, useSortable } from "@dnd-kit/sortable";
 import { CSS } from "@dnd-kit/utilities";
-import { Eye, EyeOff, Plug, Terminal, X } from "lucide-react";
+import { Columns2, Eye, EyeOff, Plug, Terminal, X } from "lucide-react";
 import { memo, type ReactNode, useState } from "react";
+import { AGENT_PANE, panesOf } from "../../../common/pane-layout.ts";
 import type { TabInfo } from "../../../protocol/terminals.ts";
 import { WatchBell } from "../../chat/watches.tsx";
 import { act } from "../../host/connection.ts";
@@ -19,8 +20,19 @@ import { ContextMenu, type MenuEntry } from "../../kit/context-menu.tsx";
 import { Tip } from "../../kit/tip.tsx";
 import { useApp } from "../../store.ts";
 import { showTerminal } from "../dock-actions.ts";
-import { useDockLayout } from "../layout.ts";
-import { HiddenInputLock, spoken, statusOf, Tab, TabButton, TabStatus, waitingStatus } from "./tab.tsx";
+import { numbered, useDockLayout } from "../layout.ts";
+import { splitMenu } from "../splits/split-actions.ts";
+import {
+  HiddenInputLock,
+  SHARING,
+  spoken,
+  statusOf,
+  Tab,
+  TabButton,
+  TabLabel,
+  TabStatus,
+  waitingStatus,
+} from "./tab.tsx";
 
 const INTEGRATE_LABEL = "Turn on integration";
 
@@ -54,8 +66,6 @@ function InnerShell({ tab }: { tab: TabInfo }): ReactNode {
   );
 }
 
-const SHARING = { none: "not shared", read: "shared: Read only", "read-run": "shared: Read + run" };
-
 const CHANGE_LABEL = "Change sharing";
 
 /** Like a tab's other buttons, it is for the pointer. */
@@ -79,13 +89,26 @@ function LevelPill({ onPress }: { onPress(): void }): ReactNode {
 
 export type TabActions = Record<"toggleSharing" | "changeSharing" | "rename" | "close", (tab: TabInfo) => void>;
 
+type Joint = "joined" | "last";
+
 interface PersonTabProps {
   tab: TabInfo;
+  number: number | undefined;
   selected: boolean;
+  /** Its place among the tabs of a split. */
+  joined: Joint | undefined;
+  isShown: boolean;
   actions: TabActions;
 }
 
-const PersonTab = memo(function PersonTab({ tab, selected, actions }: PersonTabProps): ReactNode {
+const PersonTab = memo(function PersonTab({
+  tab,
+  number,
+  selected,
+  joined,
+  isShown,
+  actions,
+}: PersonTabProps): ReactNode {
   const onToggleSharing = (): void => actions.toggleSharing(tab);
   const onChangeSharing = (): void => actions.changeSharing(tab);
   const onRename = (): void => actions.rename(tab);
@@ -102,6 +125,7 @@ const PersonTab = memo(function PersonTab({ tab, selected, actions }: PersonTabP
       ...(isShared ? [{ label: CHANGE_LABEL, keys: "Alt+Shift+S", run: onChangeSharing }] : []),
       ...(tab.innerShell === null ? [] : [{ label: INTEGRATE_LABEL, keys: "Alt+I", run: () => integrate(tab) }]),
     ],
+    ...splitMenu(tab.id),
     [{ label: "Close terminal", keys: "Delete", run: onClose }],
   ];
   return (
@@ -111,8 +135,16 @@ const PersonTab = memo(function PersonTab({ tab, selected, actions }: PersonTabP
         className="tab"
         tabId={tab.id}
         terminal={tab}
-        phrases={[tab.label, tab.host, spoken(waiting ?? exited), SHARING[tab.shared]]}
+        phrases={[
+          numbered(tab.label, number),
+          tab.host,
+          spoken(waiting ?? exited),
+          SHARING[tab.shared],
+          joined && "in a split",
+        ]}
         selected={selected}
+        data-joined={joined}
+        data-shown={isShown}
         data-shared={tab.shared}
         data-waiting={tab.waitingCommand !== null}
         data-dragging={isDragging}
@@ -122,10 +154,8 @@ const PersonTab = memo(function PersonTab({ tab, selected, actions }: PersonTabP
         {...listeners}
       >
         <span className="tab-main">
-          <Terminal className="tab-icon" />
-          <Tip text={tab.title || tab.cwd}>
-            <span className="tab-label">{`${tab.label} `}</span>
-          </Tip>
+          {joined ? <Columns2 className="tab-icon" /> : <Terminal className="tab-icon" />}
+          <TabLabel label={tab.label} number={number} tip={tab.title || tab.cwd} />
           <InnerShell tab={tab} />
           {tab.hiddenInput && <HiddenInputLock />}
           {exited && <TabStatus status={exited} />}
@@ -155,11 +185,24 @@ const NO_TABS: string[] = [];
 
 /** It reads the layout itself, so that a change does not come down through dnd-kit's contexts. */
 function Tabs({ actions }: { actions: TabActions }): ReactNode {
-  const { tabs, inView } = useDockLayout();
+  const { tabs, inView, shown, splits } = useDockLayout();
+  const joints = new Map<string, Joint>();
+  for (const split of splits) {
+    const own = panesOf(split).filter((pane) => pane !== AGENT_PANE);
+    for (const pane of own) joints.set(pane, pane === own.at(-1) ? "last" : "joined");
+  }
   return tabs.map(
     (tab) =>
       tab.kind === "person" && (
-        <PersonTab key={tab.id} tab={tab.terminal} selected={tab === inView} actions={actions} />
+        <PersonTab
+          key={tab.id}
+          tab={tab.terminal}
+          number={tab.number}
+          selected={tab === inView}
+          joined={joints.get(tab.id)}
+          isShown={shown.includes(tab)}
+          actions={actions}
+        />
       ),
   );
 }

@@ -1,7 +1,7 @@
 import { Check, Eye, Play } from "lucide-react";
 import { Popover } from "radix-ui";
 import { type FormEvent, type ReactNode, useId, useState } from "react";
-import { MAX_TAB_NAME_CHARS } from "../../../protocol/limits.ts";
+import { MAX_TAB_NAME_UNITS } from "../../../protocol/limits.ts";
 import { allTerminals, type ShareLevel, type TabInfo } from "../../../protocol/terminals.ts";
 import { act } from "../../host/connection.ts";
 import { Button } from "../../kit/buttons.tsx";
@@ -99,7 +99,7 @@ export function RenamePopover({ tab, onClose }: { tab: TabInfo; onClose(): void 
           aria-label="Terminal name"
           placeholder="Empty for the program's name"
           autoComplete="off"
-          maxLength={MAX_TAB_NAME_CHARS}
+          maxLength={MAX_TAB_NAME_UNITS}
           defaultValue={tab.name ?? ""}
         />
         <Button type="submit" tone="primary">

@@ -12,13 +12,12 @@ import { CloseQuestion, RenamePopover, SharePopover } from "./tab-popovers.tsx";
 
 /** Through changes of the strip's width and the tab's, and clear of the pinned Agent tab. Returns what ends that. */
 function keepInView(strip: HTMLElement, tab: HTMLElement): () => void {
+  const pinned = strip.firstElementChild as HTMLElement;
   const observer = new ResizeObserver(() => {
-    const pinned = strip.firstElementChild as HTMLElement;
-    strip.style.scrollPaddingLeft = getComputedStyle(pinned).position === "sticky" ? `${pinned.offsetWidth}px` : "";
-    tab.scrollIntoView({ inline: "nearest", block: "nearest" });
+    strip.style.scrollPaddingLeft = `${pinned.offsetWidth}px`;
+    if (tab !== pinned) tab.scrollIntoView({ inline: "nearest", block: "nearest" });
   });
-  observer.observe(strip);
-  observer.observe(tab);
+  for (const element of [strip, pinned, tab]) observer.observe(element);
   return () => observer.disconnect();
 }
 
@@ -26,7 +25,7 @@ function isText({ key, ctrlKey, altKey, metaKey }: KeyboardEvent): boolean {
   return [...key].length === 1 && !ctrlKey && !altKey && !metaKey;
 }
 
-export function TabStrip({ tabs, inView }: Pick<DockLayout, "tabs" | "inView">): ReactNode {
+export function TabStrip({ tabs, inView, shown }: Pick<DockLayout, "tabs" | "inView" | "shown">): ReactNode {
   const strip = useRef<HTMLDivElement>(null);
   const [question, setQuestion] = useState<{ terminalId: string; program: string }>();
   const [offer, setOffer] = useState<string>();
@@ -119,12 +118,19 @@ export function TabStrip({ tabs, inView }: Pick<DockLayout, "tabs" | "inView">):
                 key="agent"
                 shell={tab.terminal}
                 selected={selected}
+                isShown={shown.includes(tab)}
                 onShowReach={() => setReachOf(tab.terminal?.conversationId)}
               />
             );
           if (tab.kind === "person") return null;
           return (
-            <BackgroundTab key={tab.id} tab={tab.terminal} selected={selected} onClose={() => close(tab.id, false)} />
+            <BackgroundTab
+              key={tab.id}
+              number={tab.number}
+              tab={tab.terminal}
+              selected={selected}
+              onClose={() => close(tab.id, false)}
+            />
           );
         })}
         {/* They come last, and lie inside what lets them be dragged. */}

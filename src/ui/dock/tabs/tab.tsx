@@ -40,6 +40,20 @@ export function TabStatus({ status: { words, command } }: { status: Status }): R
   );
 }
 
+export const SHARING = { none: "not shared", read: "shared: Read only", "read-run": "shared: Read + run" };
+
+/** The number is drawn only, and outside what an ellipsis may cut. A tab's name says it too. */
+export function TabLabel({ label, number, tip = "" }: { label: string; number?: number; tip?: string }): ReactNode {
+  return (
+    <>
+      <Tip text={tip}>
+        <span className="tab-label">{`${label} `}</span>
+      </Tip>
+      {number !== undefined && <span className="tab-number" data-number={number} />}
+    </>
+  );
+}
+
 export function HiddenInputLock(): ReactNode {
   return (
     <Tip text="Hidden input: the agent can neither read nor type here.">

@@ -6,6 +6,7 @@ import { copyText } from "../../kit/clipboard.tsx";
 import type { MenuEntry } from "../../kit/context-menu.tsx";
 import { tell } from "../../store.ts";
 import { actionFor, chordOf, FIXED_KEYS, IS_MAC, keysFor } from "../shortcuts/chords.ts";
+import { splitActions, splitMenu } from "../splits/split-actions.ts";
 import { ASK_LABEL } from "./gutter.ts";
 import type { TerminalView } from "./terminal-view.ts";
 
@@ -94,7 +95,9 @@ function findAction(
   const actions = terminalActions(view, openFind);
   const name = actionFor(event);
   const bytes = EDITING_KEYS[chord];
-  return name ? actions[name] || undefined : bytes ? () => terminal.input(bytes) : undefined;
+  // An editing key keeps its meaning in a split: on macOS, Alt+Left goes back a word.
+  const edit = bytes ? () => terminal.input(bytes) : undefined;
+  return (name && actions[name]) || edit || (name && splitActions()[name]) || undefined;
 }
 
 /** Acts on a key that is Tandem's. True if the program should get it instead. */
@@ -156,5 +159,6 @@ export function terminalMenu(view: TerminalView, { commandId, paste, openFind }:
         run: () => clearTerminal(view),
       },
     ],
+    ...splitMenu(view.terminalId),
   ];
 }

@@ -77,7 +77,7 @@ function probeGraphicsCard(): boolean {
 
 /**
  * Draws with WebGL, if that is wanted and works, until the returned function is called.
- * Chromium allows 16 contexts, so only the terminal in view holds one.
+ * Chromium allows 16 contexts, so only the terminals in view hold one.
  */
 export function accelerate(
   terminal: Terminal,

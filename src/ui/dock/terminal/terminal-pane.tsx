@@ -25,6 +25,7 @@ import { TerminalView } from "./terminal-view.ts";
 function useTerminalView(
   info: TerminalInfo,
   visible: boolean,
+  selected: boolean,
 ): { view: TerminalView | undefined; paneRef: RefCallback<HTMLElement> } {
   const { id, scrollback } = info;
   const isPersons = "shared" in info;
@@ -76,13 +77,15 @@ function useTerminalView(
     const keys = takeHeldKeys();
     if (keys) view?.terminal.input(keys);
   };
-  useFocusRequest("terminal", takeKeyboard, visible && view !== undefined);
+  useFocusRequest("terminal", takeKeyboard, selected && view !== undefined);
   return { view, paneRef };
 }
 
 interface TerminalPaneProps {
   terminal: TerminalInfo;
   visible: boolean;
+  /** Of the panes in view, the one that the keyboard goes to. */
+  selected: boolean;
   /** Room on the left for the agent's bars. */
   hasMargin: boolean;
 }
@@ -91,9 +94,10 @@ interface TerminalPaneProps {
 export const TerminalPane = memo(function TerminalPane({
   terminal: info,
   visible,
+  selected,
   hasMargin,
 }: TerminalPaneProps): ReactNode {
-  const { view, paneRef } = useTerminalView(info, visible);
+  const { view, paneRef } = useTerminalView(info, visible, selected);
   const terminal = view?.terminal;
   const { paste, dialog } = usePaste(terminal);
   const [findRequest, setFindRequest] = useState<{ text: string }>();
@@ -110,7 +114,7 @@ export const TerminalPane = memo(function TerminalPane({
   };
   useEffect(() => view?.terminal.attachCustomKeyEventHandler((event) => passesToProgram(event, view, openFind)));
 
-  useActions(view && visible ? terminalActions(view, openFind) : {});
+  useActions(view && selected ? terminalActions(view, openFind) : {});
 
   const onPaste = (event: ClipboardEvent): void => {
     event.preventDefault();

@@ -8,6 +8,7 @@ import { CharacterWidths } from "../../../terminal/screen/shared/character-width
 import { ignoreHugeCounts, resizeEmulator } from "../../../terminal/screen/shared/emulator-fixes.ts";
 import { askAgentAbout } from "../../chat/attachments/draft-commands.ts";
 import { call, frameListeners, sendFrame } from "../../host/connection.ts";
+import type { Size } from "../splits/geometry.ts";
 import { cellSize } from "./buffer-lines.ts";
 import { Gutter } from "./gutter.ts";
 import { addLinks } from "./links.tsx";
@@ -16,6 +17,7 @@ import { anchorImeLazily, keepRows, silenceQueries } from "./xterm-fixes.ts";
 
 const INPUT_FRAME_BYTES = 64 * 1024;
 const ACKNOWLEDGE_MS = 8;
+const CLAIM_MS = 2000;
 /** Abandons any sequence in progress, then resets the terminal. xterm's reset leaves a hidden cursor and changed colours. */
 const FULL_RESET = "\x18\x1bc\x1b[!p";
 const RESET_COLOURS = "\x1b]104\x07\x1b]110\x07\x1b]111\x07\x1b]112\x07";
@@ -28,11 +30,26 @@ const WIDTHS = new CharacterWidths(new Unicode11Addon());
 const encoder = new TextEncoder();
 
 let nextViewId = 1;
-let lastSize: TerminalSize | undefined;
+/** The size that was last fitted, the room that it was for, and a cell's. */
+let lastFit: { size: TerminalSize; room: Size; cell: Size } | undefined;
+/** The views that are in the page. */
+const mounted = new Set<TerminalView>();
+let claimedUntil = 0;
 
-/** So that a new shell draws its first prompt at the right width. */
-export function lastFittedSize(): TerminalSize | undefined {
-  return lastSize;
+/** So that a new shell draws its first prompt at about the right width: in this room, or else in the whole dock. */
+export function lastFittedSize(
+  wanted: Size | undefined = document.querySelector(".dock-panel")?.getBoundingClientRect(),
+): TerminalSize | undefined {
+  if (!lastFit || !wanted?.width) return lastFit?.size;
+  const { size, room, cell } = lastFit;
+  const scaled = (count: number, side: keyof Size, max: number): number =>
+    Math.max(2, Math.min(count + Math.round((wanted[side] - room[side]) / cell[side] || 0), max));
+  return { cols: scaled(size.cols, "width", MAX_COLUMNS), rows: scaled(size.rows, "height", MAX_ROWS) };
+}
+
+/** Before a change to a split. Every window that shows it will fit its panes, and this one is to have the last word. */
+export function claimSizes(): void {
+  claimedUntil = performance.now() + CLAIM_MS;
 }
 
 /** The window's mirror of one terminal. It changes only as the host's stream says, size included, so the two stay alike. */
@@ -51,6 +68,8 @@ export class TerminalView {
   /** Set while a picture is being read. */
   private releaseRows: (() => void) | undefined;
   private awaitsEcho = false;
+  /** What this window last asked for. */
+  private wanted: TerminalSize | undefined;
 
   constructor(
     pane: HTMLElement,
@@ -82,7 +101,13 @@ export class TerminalView {
     this.terminal.onBinary((text) => this.sendInput(Uint8Array.from(text, (character) => character.charCodeAt(0))));
     frameListeners.set(this.viewId, (frame) => this.receive(frame));
     // Another window may have resized the terminal. The one in use decides.
-    this.terminal.textarea?.addEventListener("focus", () => this.fit());
+    this.terminal.textarea?.addEventListener("focus", () => {
+      for (const view of mounted) view.fit();
+    });
+    this.terminal.onKey(() => {
+      for (const view of mounted) view.refit();
+    });
+    this.terminal.onResize(() => performance.now() < claimedUntil && this.refit());
   }
 
   /** Shows it in this element until the returned function is called. Out of the page, it costs the others nothing. */
@@ -90,7 +115,9 @@ export class TerminalView {
     const parts = [this.terminal.element as HTMLElement, this.gutter.element];
     pane.append(...parts.filter((part) => part.parentElement !== pane));
     this.observer.observe(pane);
+    mounted.add(this);
     return () => {
+      mounted.delete(this);
       // An element that is removed hears nothing of losing the keyboard.
       this.terminal.blur();
       this.observer.disconnect();
@@ -140,6 +167,12 @@ export class TerminalView {
     void call("detachView", { viewId: this.viewId });
   }
 
+  /** Takes the size back, if another window has set it. */
+  private refit(): void {
+    const { wanted, terminal } = this;
+    if (wanted && (wanted.cols !== terminal.cols || wanted.rows !== terminal.rows)) this.fit();
+  }
+
   private reportColours(): void {
     void call("setColours", this.colours);
   }
@@ -147,8 +180,10 @@ export class TerminalView {
   private fittingSize(): TerminalSize | undefined {
     const size = this.terminal.element?.parentElement?.offsetHeight ? this.fitter.proposeDimensions() : undefined;
     if (!size || Number.isNaN(size.cols + size.rows)) return undefined;
-    lastSize = { cols: Math.min(size.cols, MAX_COLUMNS), rows: Math.min(size.rows, MAX_ROWS) };
-    return lastSize;
+    this.wanted = { cols: Math.min(size.cols, MAX_COLUMNS), rows: Math.min(size.rows, MAX_ROWS) };
+    const room = this.terminal.element?.closest(".dock-pane")?.getBoundingClientRect();
+    if (room) lastFit = { size: this.wanted, room, cell: cellSize(this.terminal) };
+    return this.wanted;
   }
 
   private sendInput(bytes: Uint8Array): void {
