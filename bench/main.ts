@@ -7,6 +7,7 @@ import type { Bench, Measure, Row } from "./measure.ts";
 import { agent } from "./measures/agent.ts";
 import { checkpoints } from "./measures/checkpoints.ts";
 import { echo } from "./measures/echo.ts";
+import { firstOutput } from "./measures/first-output.ts";
 import { flood } from "./measures/flood.ts";
 import { idle } from "./measures/idle.ts";
 import { interrupt } from "./measures/interrupt.ts";
@@ -32,6 +33,7 @@ const MEASURES: Record<string, Measure> = {
   interrupt,
   echo,
   agent,
+  "first-output": firstOutput,
   checkpoints,
   start,
   memory,

@@ -123,11 +123,16 @@ function makeCheck(
     if (waitStopped.aborted) return "wait-stopped";
     return call.steered?.aborted && performance.now() >= steerableAt ? "steered" : undefined;
   };
+  let hasPrinted = false;
   return (polled) => {
     if (command.hasEnded) return "ended";
-    if (!polled) return undefined;
+    // The first output does not wait for the clock.
+    const isFirstOutput = !hasPrinted && command.hasStarted && command.output.length > 0;
+    hasPrinted ||= isFirstOutput;
+    if (!polled && !isFirstOutput) return undefined;
     hidden = terminal.lookForHiddenInput();
     showProgress();
+    if (!polled) return undefined;
     if (isNewlyBlocked()) return "blocked";
     return (hidden ? undefined : findPattern?.()) ?? findInterruption();
   };

@@ -33,12 +33,16 @@ function editIn(item: Item): FileChange | undefined {
   return result && "change" in result ? result.change : undefined;
 }
 
+function isPrinting(item: Item): boolean {
+  return item.kind === "tool" && !item.outcome && Boolean(item.progress?.tail);
+}
+
 function flush(): void {
   clearTimeout(timer);
   timer = undefined;
   const changes = gathered.splice(0);
   const { transcript } = useHost.getState();
-  if (transcript) useHost.setState({ transcript: changes.reduce(applyChange, transcript) });
+  if (transcript && changes.length > 0) useHost.setState({ transcript: changes.reduce(applyChange, transcript) });
 }
 
 export function receiveTranscriptPage(conversationId: string, { items, before, earlier }: TranscriptPage): void {
@@ -52,6 +56,8 @@ export function receiveTranscriptPage(conversationId: string, { items, before, e
 export function receiveTranscriptChange(conversationId: string, change: TranscriptChange): void {
   if (useHost.getState().transcript?.conversationId !== conversationId) return;
   gathered.push(change);
+  // A command's output shows in the next frame. A hidden page has no frames, and goes by the timer.
+  if (change.type === "put" && isPrinting(change.item)) requestAnimationFrame(flush);
   if (change.type === "append" || change.item.kind === "tool") timer ??= window.setTimeout(flush, GATHER_MS);
   else flush();
   if (change.type === "append") return;
