@@ -17,7 +17,7 @@ const LONG = [
   "shell/interleaving",
   "waking/{turns,watches}",
   // Real installs, and the checks that start many sandboxes.
-  "release/{doctor,self-test,install}",
+  "release/{doctor,self-test,install,walkthrough}",
   "sandbox/reach/{everyday-tools,layer,requests}",
   "sandbox/{background,git,macos-work,missing-guards,probe,work}",
   // Every provider's failures, each with a start of the app.

@@ -1,5 +1,6 @@
 // Retakes the pictures in docs/images: npm run screenshots. The shell and its output are real; the model is scripted.
 import { expect, test } from "vitest";
+import { walkThrough } from "./release/walkthrough.ts";
 import { startApp } from "./support/app.ts";
 import { drive, openPage, textOf } from "./support/browser.ts";
 import { makeHome } from "./support/home.ts";
@@ -66,6 +67,12 @@ test.each(["light", "dark"])("the shared shell, %s", async (colorScheme) => {
   await window.pane.click();
   await shoot(`main-${colorScheme}`);
 });
+
+test("the walkthrough", () =>
+  walkThrough({}, { viewport: { width: 1180, height: 760 }, deviceScaleFactor: 1.5 }, async (name, page) => {
+    await page.mouse.move(0, 0);
+    await page.screenshot({ path: `docs/images/walkthrough-${name}.png`, animations: "disabled" });
+  }));
 
 test("an edit and its diff", async () => {
   const { page, model, button, transcript, ask, shoot } = await open();

@@ -5,6 +5,8 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import which from "which";
+import { doMainJob } from "../browser/chat/main-job.ts";
+import { openReleasedHome } from "../host/released-home.ts";
 import { startApp, tandem } from "../support/app.ts";
 import { drive, openPage } from "../support/browser.ts";
 import { type Home, makeHome } from "../support/home.ts";
@@ -43,7 +45,7 @@ test.each([
   ["a tarball", packTarball],
   ["a git URL", makeGitUrl],
 ])(
-  "installed from %s with no compiler, the agent runs a command in the window",
+  "installed from %s with no compiler, it does the main job and opens a home of the first release",
   { timeout: 600_000 },
   async (_, make) => {
     const model = await startModelServer();
@@ -86,5 +88,8 @@ test.each([
     expect(model.lastResult()).toMatch(/exit_code: 3[\s\S]*\nperson from the project\n/);
     await expect.poll(window.screen).toContain("\nperson from the project\n");
     expect(await window.dock.innerText()).toMatch(/(?<!not )sandboxed/);
+
+    await doMainJob("Anthropic", { command: installed.command });
+    await openReleasedHome({ command: installed.command });
   },
 );
