@@ -38,6 +38,8 @@ import { requestWatch } from "./watching/request.ts";
 import { Waits } from "./watching/waits.ts";
 import { Watches } from "./watching/watches.ts";
 
+export { putAtPrompt } from "./commands/put-at-prompt.ts";
+
 export { describeChange } from "./files/diff.ts";
 
 export interface AccessOptions {

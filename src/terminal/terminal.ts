@@ -18,7 +18,7 @@ import { pathOf } from "./process/processes.ts";
 import { type Program, Programs, type Receiver } from "./process/programs.ts";
 import { InputWaits } from "./prompt/input-waits.ts";
 import { keyBytes } from "./prompt/keys.ts";
-import type { Redefined } from "./prompt/prompt.ts";
+import type { Offer, Redefined } from "./prompt/prompt.ts";
 import { Resizing } from "./prompt/resizing.ts";
 import type { PersonsLine } from "./prompt/typing.ts";
 import type { Pty } from "./pty/pty.ts";
@@ -255,6 +255,24 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
   type(keys: Buffer): void {
     this.running?.noteKeys(keys.toString());
     this.shell.prompt.type(keys);
+  }
+
+  /**
+   * Has the line editor take `text` as the person's own unsent line. Typed as keys, it could set off a binding or be
+   * read as vi's commands. Only the person's click may lead here.
+   */
+  async putAtPrompt(text: string): Promise<Obstacle | undefined> {
+    // An idle prompt may not be known to be empty yet. Nothing else is waited for.
+    const isDecided = (): true | undefined =>
+      this.shell.prompt.acceptsOffer || this.activity.kind !== "idle" || undefined;
+    await waitFor(this, isDecided, { timeoutMs: BUSY_WAIT_MS, signal: new AbortController().signal, pollMs: 10 });
+    const { prompt } = this.shell;
+    if (!prompt.acceptsOffer) return this.findObstacle();
+    const outcome = await new Promise<Parameters<Offer["onOutcome"]>[0]>((onOutcome) =>
+      prompt.offer({ command: text, isDraft: true, stillWanted: () => true, onOutcome }),
+    );
+    if (outcome === "granted") return undefined;
+    return { kind: outcome === "stuck" ? "stuck-gate" : outcome === "unanswered" ? "no-editor" : "typing" };
   }
 
   get personsLine(): PersonsLine {

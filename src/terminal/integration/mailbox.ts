@@ -37,8 +37,8 @@ export interface Channel {
   readonly canAnswer: boolean;
   /** Readies a command for the load key. False if it could not. A shell that can will say if one of `names` is redefined. */
   offer(command: string, names?: string[]): boolean;
-  /** Lets the line editor have that command, or not. False if the word could not be given. */
-  answer(word: "go" | "no"): boolean;
+  /** Lets the line editor have that command, or not. After "put" it does not run it. False if the word could not be given. */
+  answer(word: "go" | "put" | "no"): boolean;
   /** Has the shell wait at the gate after the person's running command, as it does after the agent's. */
   stopAtGate(): void;
   /** `dropsInput` has a shell that reads ahead discard what it holds. */
@@ -128,7 +128,7 @@ export class Mailbox implements Channel {
     return true;
   }
 
-  answer(word: "go" | "no" | "drop"): boolean {
+  answer(word: "go" | "put" | "no" | "drop"): boolean {
     if (this.isGatePipe) drain(this.gate);
     const line = `${word}\n`;
     return attempt(() => writeSync(this.gate, line, this.isGatePipe ? null : 0)) === line.length;

@@ -43,8 +43,9 @@ class InBand implements Channel {
     return true;
   }
 
-  answer(word: "go" | "no"): boolean {
-    if (this.isOpen) this.pty.write(inertly(word === "go" ? this.command : ""));
+  answer(word: "go" | "put" | "no"): boolean {
+    const prefix = Buffer.from(word === "put" ? word : "");
+    if (this.isOpen) this.pty.write(Buffer.concat([prefix, inertly(word === "no" ? "" : this.command)]));
     this.command = "";
     return true;
   }

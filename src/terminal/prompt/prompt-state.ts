@@ -25,7 +25,7 @@ export type PromptState =
 export type PromptEvent =
   | { type: "keys"; effect: KeyEffect }
   | { type: "looked"; draft: boolean }
-  | { type: "asked" | "granted" | "withdrawn" | "declined" }
+  | { type: "asked" | "granted" | "withdrawn" | "declined" | "drafted" }
   | { type: "started" | "ended" | "ready" | "continuation" | "unsupported" }
   | { type: "exited"; code: number };
 
@@ -68,6 +68,7 @@ export function nextPromptState(state: PromptState, event: PromptEvent): PromptS
       // The shell has yet to read the "no". An offer just now would take that back, and leave it waiting at the gate.
       return state.phase === "asking" ? { phase: "prompt", draft: false, certain: false } : state;
     case "declined":
+    case "drafted":
       return state.phase === "asking" ? { phase: "prompt", draft: true, certain: true } : state;
     case "started":
       if (state.phase === "running") return state;

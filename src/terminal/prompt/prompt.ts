@@ -22,6 +22,8 @@ export type Redefined = string | null | undefined;
 export interface Offer {
   command: string;
   names?: string[];
+  /** It is left on the line, unrun, as if the person had typed it. */
+  isDraft?: boolean;
   /** Asked at the last moment, while the shell waits. */
   stillWanted(redefined: Redefined): boolean;
   onOutcome(outcome: "granted" | "withdrawn" | "declined" | "unanswered" | "stuck"): void;
@@ -119,6 +121,7 @@ export class Prompt extends EventEmitter<{ change: [] }> {
     if (!this.acceptsOffer) throw new Error("The prompt is not free");
     this.offered = offer;
     this.redefined = undefined;
+    if (offer.isDraft) this.typing.noteInputStart(0);
     if (!this.channel.offer(offer.command, offer.names)) return this.noteStuckGate();
     this.pty.write(Buffer.from(this.channel.loadKey));
     this.answerTimer = setTimeout(() => this.stopHolding(), ANSWER_TIMEOUT_MS + this.channel.lagMs);
@@ -132,6 +135,7 @@ export class Prompt extends EventEmitter<{ change: [] }> {
   /** Answers the shell, which found its line empty and waits at the gate. */
   answerAsk(): void {
     const wanted = this.current.phase === "asking" && this.offered?.stillWanted(this.redefined) === true;
+    if (wanted && this.offered?.isDraft) return this.putDraft(this.offered.command);
     if (!this.channel.answer(wanted ? "go" : "no")) return this.noteStuckGate();
     this.isGateStuck = false;
     if (wanted) {
@@ -170,6 +174,18 @@ export class Prompt extends EventEmitter<{ change: [] }> {
   /** Over a connection, and where the system does not show that the shell has read a key, its effect can arrive after the look that followed it. */
   noteLateOutput(): void {
     if (this.current.phase === "prompt") this.apply({ type: "ready" });
+  }
+
+  private putDraft(text: string): void {
+    // Keys that are held were meant for an empty line, and an Enter among them would run this one.
+    const isTyping = this.heldKeys.some((keys) => keyEffect(keys.toString(), this.escapeStandsAlone) !== "report");
+    if (!this.channel.answer(isTyping ? "no" : "put")) return this.noteStuckGate();
+    this.isGateStuck = false;
+    if (!isTyping) {
+      this.typing.noteKeys(text, "text", true);
+      this.conclude("granted");
+    }
+    this.apply({ type: isTyping ? "withdrawn" : "drafted" });
   }
 
   private conclude(outcome: Parameters<Offer["onOutcome"]>[0]): void {

@@ -208,7 +208,11 @@ __tandem_load() {
     __tandem_mark busy
     builtin return 0
   fi
-  __tandem_receive_command || builtin return 0
+  if ! __tandem_receive_command; then
+    # The line may have been filled for the person to run.
+    READLINE_POINT=${#READLINE_LINE}
+    builtin return 0
+  fi
   if __tandem_reject_unfinished "$READLINE_LINE"; then
     READLINE_LINE=''
     builtin return 0

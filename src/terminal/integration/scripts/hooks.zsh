@@ -183,7 +183,11 @@ __tandem_load() {
     __tandem_mark busy
     return 0
   fi
-  __tandem_receive_command || return 0
+  if ! __tandem_receive_command; then
+    # The line may have been filled for the person to run.
+    CURSOR=${#BUFFER}
+    return 0
+  fi
   local -a reply
   __tandem_enter_agent_command || :
   __tandem_apply_options "${reply[@]}"

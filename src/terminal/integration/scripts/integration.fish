@@ -13,11 +13,17 @@ function __tandem_mark -a kind text
     builtin printf '\e]7770;%s;%s;%s\a' $__tandem_secret $kind "$text" >/dev/tty
 end
 
+# Succeeds for "go". After "put" it fails with 3: the line is to be filled, and not run.
+function __tandem_heed -a answer
+    builtin test "$answer" = put; and return 3
+    builtin test "$answer" = go
+end
+
 # Blocks until the host answers, and succeeds if the answer is "go".
 function __tandem_await_host
     builtin test -p $__tandem_mailbox/gate; or return 1
     builtin read -l answer <$__tandem_mailbox/gate
-    and builtin test "$answer" = go
+    and __tandem_heed "$answer"
 end
 
 # On Windows the gate is a plain file. It is emptied first, so that only an answer to this question counts.
@@ -33,7 +39,7 @@ function __tandem_ask_through_file
         set looks (builtin math $looks + 1)
     end
     builtin read -l answer <$__tandem_mailbox/gate
-    and builtin test "$answer" = go
+    and __tandem_heed "$answer"
 end
 
 function __tandem_enter_agent_command
@@ -114,12 +120,15 @@ function __tandem_load
     end
     if builtin test -p $__tandem_mailbox/gate
         __tandem_mark ask $PWD
-        __tandem_await_host; or return
+        __tandem_await_host
     else
-        __tandem_ask_through_file; or return
+        __tandem_ask_through_file
     end
+    set -l verdict $status
+    builtin contains -- $verdict 0 3; or return
     builtin read -lz text <$__tandem_mailbox/command
     builtin commandline -r -- $text
+    builtin test $verdict = 0; or return
     if builtin commandline --is-valid
         # Redefined, so that the start is marked after whatever the person's handlers print.
         builtin functions __tandem_start | source

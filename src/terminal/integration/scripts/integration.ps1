@@ -115,8 +115,14 @@ $null = Microsoft.PowerShell.Core\New-Module -Name TandemIntegration -Verbose:$f
         if ($line -or -not (Test-OwnPrompt)) { return Send-Mark busy }
         if (-not (Clear-Gate)) { return Send-Mark stuck }
         Send-Mark ask (Get-Place)
-        if ((Wait-Gate) -cne 'go') { return }
+        $answer = Wait-Gate
+        if ($answer -cnotin 'go', 'put') { return }
         $text, $rest = (Read-Mailbox command) -split "`0", 2
+        if ($answer -ceq 'put') {
+            # The line is filled for the person to run.
+            if ($null -ne $rest) { [Microsoft.PowerShell.PSConsoleReadLine]::Insert($text) }
+            return
+        }
         if ($null -eq $rest) { return Send-Mark rejected 'The command did not reach the shell, and none of it ran.' }
         # The line editor would keep an incomplete command, and wait for more of it.
         $faults = (Read-Syntax $text).Faults

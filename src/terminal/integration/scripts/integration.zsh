@@ -12,7 +12,13 @@ builtin source "$ZDOTDIR/../hooks.zsh"
 __tandem_await_host() {
   builtin emulate -L zsh
   local answer
-  [[ -p $__tandem_mailbox/gate ]] && IFS= builtin read -r answer <$__tandem_mailbox/gate && [[ $answer == go ]]
+  [[ -p $__tandem_mailbox/gate ]] && IFS= builtin read -r answer <$__tandem_mailbox/gate && __tandem_heed "$answer"
+}
+
+# Succeeds for "go". After "put" it fails with 3: the line is to be filled, and not run.
+__tandem_heed() {
+  [[ $1 != put ]] || return 3
+  [[ $1 == go ]]
 }
 
 # On Windows the gate is a plain file. It is emptied first, so that only an answer to this question counts.
@@ -27,7 +33,7 @@ __tandem_ask_through_file() {
   until IFS= builtin read -r answer <$__tandem_mailbox/gate || ((SECONDS > deadline)); do
     command -p sleep 0.01
   done
-  [[ $answer == go ]]
+  __tandem_heed "$answer"
 }
 
 # The person's own aliases and functions, to tell later ones from.
@@ -62,15 +68,17 @@ __tandem_check_names() {
 }
 
 __tandem_receive_command() {
+  local verdict=0
   [[ ! -s $__tandem_mailbox/names ]] || __tandem_check_names
   if [[ -p $__tandem_mailbox/gate ]]; then
     __tandem_mark ask "$PWD"
-    __tandem_await_host || return 1
+    __tandem_await_host || verdict=$?
   else
-    __tandem_ask_through_file || return 1
+    __tandem_ask_through_file || verdict=$?
   fi
+  [[ $verdict == [03] ]] || return 1
   [[ ! -e $__tandem_mailbox/remounted ]] || __tandem_reenter_folder
-  IFS= builtin read -r -d '' BUFFER <"$__tandem_mailbox/command"
+  IFS= builtin read -r -d '' BUFFER <"$__tandem_mailbox/command" && [[ $verdict == 0 ]]
 }
 
 # The sandbox has a new mount, and a working directory from before would lead underneath it.

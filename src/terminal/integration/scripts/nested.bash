@@ -6,11 +6,13 @@ __tandem_await_host() { :; }
 __tandem_was_sent_input() { builtin return 1; }
 
 # The answer comes through the terminal. Anything but the host's encoding is somebody's keys, and is not run.
+# After "put" the line is filled, and not run either.
 __tandem_receive_command() {
   local answer encoded='^[\x0-9a-f]+$'
   __tandem_mark_with_text ask "${PWD-}"
-  IFS='' builtin read -r -t 60 -d $'\a' answer && [[ $answer == '\x'* && $answer =~ $encoded ]] || builtin return 1
-  builtin printf -v READLINE_LINE %b "$answer"
+  IFS='' builtin read -r -t 60 -d $'\a' answer || builtin return 1
+  [[ ${answer#put} == '\x'* && ${answer#put} =~ $encoded ]] || builtin return 1
+  builtin printf -v READLINE_LINE %b "${answer#put}" && [[ $answer != put* ]]
 }
 
 __tandem_forget_set_up_line() {

@@ -5,13 +5,16 @@ __tandem_await_host() { : }
 __tandem_was_sent_input() { return 1 }
 
 # The answer comes through the terminal. Anything but the host's encoding is somebody's keys, and is not run.
+# After "put" the line is filled, and not run either.
 __tandem_receive_command() {
   builtin emulate -L zsh
   local answer
   __tandem_mark ask "$PWD"
   IFS= builtin read -r -t 60 -d $'\a' answer </dev/tty || return 1
-  [[ $answer == '\x'* && $answer != *[^\\x0-9a-f]* ]] || return 1
-  BUFFER=${(g::)answer}
+  local text=${answer#put}
+  [[ $text == '\x'* && $text != *[^\\x0-9a-f]* ]] || return 1
+  BUFFER=${(g::)text}
+  [[ $answer != put* ]]
 }
 
 __tandem_start_nested() {
