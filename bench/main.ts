@@ -9,6 +9,7 @@ import { checkpoints } from "./measures/checkpoints.ts";
 import { echo } from "./measures/echo.ts";
 import { firstOutput } from "./measures/first-output.ts";
 import { flood } from "./measures/flood.ts";
+import { heavyText } from "./measures/heavy-text.ts";
 import { idle } from "./measures/idle.ts";
 import { interrupt } from "./measures/interrupt.ts";
 import { longConversation } from "./measures/long-conversation.ts";
@@ -40,6 +41,7 @@ const MEASURES: Record<string, Measure> = {
   idle,
   "long-conversation": longConversation,
   picker,
+  "heavy-text": heavyText,
   "scale-output": scaleOutput,
   "scale-terminals": scaleTerminals,
   "scale-conversations": scaleConversations,
