@@ -27,6 +27,7 @@ const LONG = [
   // The window beyond its main paths.
   "browser/{accessibility,files,following-the-disk,keyboard,layout,quitting,settings,steady-controls}",
   "browser/chat/{agents,attachments,conversations,paging,provider-notices,steering}",
+  "browser/text/*",
   "browser/dock/{clipboard,drawing,file-choice,find-and-links,full-screen,tabs}",
   "browser/dock/{splits,strip}",
   "sharing/{inner-shells-window,long-running-window,rows}",

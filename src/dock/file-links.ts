@@ -106,3 +106,13 @@ export async function findFiles(
   };
   return Promise.all(texts.map(find));
 }
+
+/** On Windows, a look at such a path would sign in to whichever server a model has named. */
+const ON_A_SERVER = /^[/\\]{2}|^[/\\]\?\?/;
+
+/** The file that each name in a reply means, if there is one. */
+export function findNamedFiles(folder: string, names: string[]): Promise<(string | null)[]> {
+  return Promise.all(
+    names.map(async (name) => (ON_A_SERVER.test(name) ? null : ((await filesNamed(name, [folder]))[0] ?? null))),
+  );
+}

@@ -134,6 +134,9 @@ export const CALL_INPUTS = {
   readCommandOutput: terminal.extend({ commandId: id }),
   clearTerminal: terminal,
   findFiles: terminal.extend({ commandId: id.nullable(), texts: z.array(path).max(MAX_LINKS_PER_LINE) }),
+  findNamedFiles: z.object({ folder: path, names: z.array(path).max(MAX_LINKS_PER_LINE) }),
+  /** Leaves a command, unrun, at that terminal's prompt. It fails with the reason if the text or the prompt is unfit. */
+  putAtPrompt: terminal.extend({ text: z.string().min(1) }),
   openUrl: z.object({ url: z.url({ protocol: /^https?$/ }) }),
 
   createConversation: z.object({ likeConversationId: id.nullable() }),
@@ -229,6 +232,8 @@ interface CallOutputs extends ChangeOutputs {
   readCommandOutput: CommandOutput | null;
   /** For each text: its file, or the several that it could mean. */
   findFiles: (string | string[] | null)[];
+  /** For each name: its file, seen from that folder. */
+  findNamedFiles: (string | null)[];
   locateCommand: CommandLocation;
   createConversation: string;
   readToolRow: ToolItem;

@@ -1,8 +1,9 @@
+import { putAtPrompt } from "../access/access.ts";
 import { listFolders, resolveFolder } from "../chat/folder-choice.ts";
 import { Problem } from "../common/problem.ts";
 import { listReach } from "../dock/agent-shells/reach-list.ts";
 import { openInEditor } from "../dock/editor.ts";
-import { findFiles } from "../dock/file-links.ts";
+import { findFiles, findNamedFiles } from "../dock/file-links.ts";
 import type { CallHandlers } from "../protocol/calls.ts";
 import type { Deps } from "./deps.ts";
 import type { PathWatch } from "./path-watch.ts";
@@ -62,6 +63,8 @@ export function createHandlers(
       const terminal = dock.launcher.find(terminalId);
       return terminal ? findFiles(terminal, commandId, texts) : [];
     },
+    findNamedFiles: ({ folder, names }) => findNamedFiles(folder, names),
+    putAtPrompt: ({ terminalId, text }) => putAtPrompt(dock.launcher.find(terminalId), text),
     openUrl: async ({ url }) => {
       const { default: open } = await import("open");
       await open(new URL(url).href);

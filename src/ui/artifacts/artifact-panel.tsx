@@ -1,15 +1,16 @@
-import { Code, FileDiff, FileText, GitCompareArrows, PanelRight, X } from "lucide-react";
+import { ClipboardType, Code, FileDiff, FileText, GitCompareArrows, PanelRight, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { FileChange } from "../../protocol/files.ts";
 import { ReviewPage } from "../changes/review-page.tsx";
 import { useKeys } from "../dock/shortcuts/chords.ts";
+import { act } from "../host/connection.ts";
 import { isKeyboardInDock, requestFocus } from "../keyboard.ts";
 import { IconButton } from "../kit/buttons.tsx";
 import { CopyButton } from "../kit/clipboard.tsx";
 import { Edge } from "../kit/edge.tsx";
 import { lastSegment, pathWithin, tildePath } from "../paths.ts";
 import { DiffView, FileView } from "../rich-text/lazy.tsx";
-import { useApp, useFolderInView } from "../store.ts";
+import { tell, useApp, useFolderInView } from "../store.ts";
 import { DiffCount } from "./diff-count.tsx";
 import { changeArtifacts, closePanel, type OpenFile, openFile, reopenPanel, usePanel } from "./open-artifact.ts";
 import { OpenInEditor } from "./open-in-editor.tsx";
@@ -66,6 +67,15 @@ function PathBar({ path, line, children }: { path: string; line: number | undefi
   );
 }
 
+/** A selection gets a line break wherever a very long line has been cut for drawing. This is exact. */
+async function readText(path: string): Promise<string | undefined> {
+  const reply = await act("viewFile", { path });
+  if (!reply.ok) return undefined;
+  if (reply.value.kind === "text") return reply.value.text;
+  tell(reply.value.kind === "image" ? "An image has no text to copy." : reply.value.reason);
+  return undefined;
+}
+
 function FilePage({ file }: { file: OpenFile }): ReactNode {
   const [toggledAt, setToggledAt] = useState<number>();
   const isToggled = toggledAt === file.openedAt;
@@ -75,6 +85,7 @@ function FilePage({ file }: { file: OpenFile }): ReactNode {
   return (
     <>
       <PathBar path={file.path} line={file.line}>
+        <CopyButton icon={ClipboardType} label="Copy the file's text" text={() => readText(file.path)} />
         {isMarkdown && (
           <IconButton
             icon={Code}

@@ -7,6 +7,10 @@ import { conversationInView } from "../store.ts";
 export interface OpenFile {
   path: string;
   line?: number;
+  /** The end of a range that starts at `line`. */
+  lastLine?: number;
+  /** What follows the `#` of a link to Markdown. */
+  section?: string;
   /** Tells one click from the next, so that each goes to its line. */
   openedAt: number;
 }
@@ -68,8 +72,8 @@ export function reopenPanel(): void {
 }
 
 /** Shows a file in the artifact panel. `path` is absolute, and may lie anywhere: the person asked for it. */
-export function openFile(path: string, line?: number): void {
-  changeArtifacts({ file: { path, line, openedAt: Date.now() }, front: "file" });
+export function openFile(path: string, line?: number, part?: Pick<OpenFile, "lastLine" | "section">): void {
+  changeArtifacts({ file: { path, line, ...part, openedAt: Date.now() }, front: "file" });
 }
 
 export function openDiff(itemId: string, change: FileChange): void {

@@ -1,4 +1,4 @@
-import { Check, Copy } from "lucide-react";
+import { Check, Copy, type LucideIcon } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { tell } from "../store.ts";
 import { IconButton } from "./buttons.tsx";
@@ -18,11 +18,12 @@ const CONFIRM_MS = 1200;
 
 interface CopyProps {
   label: string;
+  icon?: LucideIcon;
   /** Undefined if there turns out to be nothing to copy. */
   text(): string | Promise<string | undefined>;
 }
 
-export function CopyButton({ label, text }: CopyProps): ReactNode {
+export function CopyButton({ label, icon = Copy, text }: CopyProps): ReactNode {
   const [copied, setCopied] = useState(false);
   const copy = async (): Promise<void> => {
     const wanted = await text();
@@ -30,5 +31,5 @@ export function CopyButton({ label, text }: CopyProps): ReactNode {
     setCopied(true);
     setTimeout(() => setCopied(false), CONFIRM_MS);
   };
-  return <IconButton icon={copied ? Check : Copy} label={label} onClick={copy} />;
+  return <IconButton icon={copied ? Check : icon} label={label} onClick={copy} />;
 }

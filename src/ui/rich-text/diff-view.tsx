@@ -1,31 +1,57 @@
 import { type ReactNode, useMemo } from "react";
-import type { FileChange, Hunk } from "../../protocol/files.ts";
-import { type CodeLine, CodeLines, highlightLines } from "./code-lines.tsx";
+import type { FileChange } from "../../protocol/files.ts";
+import { CodeLines, type LineLook } from "./code-lines.tsx";
+import { useColours } from "./parsing/use-parsed.ts";
 
-function gap(text: string): CodeLine {
-  return { number: undefined, mark: "gap", tokens: [{ text }] };
+interface DiffLines {
+  lines: string[];
+  looks: LineLook[];
+  /** The old and the new side of each hunk. They are coloured apart: mixed, they are not valid code. */
+  sides: string[];
 }
 
-/** Each side is highlighted apart: mixed, they are not valid code. */
-function hunkLines(path: string, { oldStart, newStart, lines }: Hunk): CodeLine[] {
-  const [before = [], after = []] = ["+", "-"].map((other) =>
-    highlightLines(path, lines.flatMap((line) => (line.startsWith(other) ? [] : line.slice(1))).join("\n")),
-  );
-  let [oldIndex, newIndex] = [0, 0];
-  return lines.map(([sign]): CodeLine => {
-    if (sign === "-") return { mark: "removed", number: oldStart + oldIndex, tokens: before[oldIndex++] ?? [] };
-    if (sign !== "+") oldIndex++;
-    return { mark: sign === "+" ? "added" : undefined, number: newStart + newIndex, tokens: after[newIndex++] ?? [] };
-  });
-}
-
-function diffLines({ path, hunks, omitted }: FileChange): CodeLine[] {
-  const lines = hunks.flatMap((hunk, index) => [...(index > 0 ? [gap("⋯")] : []), ...hunkLines(path, hunk)]);
-  if (omitted) return [...lines, gap(`${omitted.toLocaleString("en")} more lines are not shown.`)];
-  return lines.length > 0 ? lines : [gap("No line has changed.")];
+function diffLines({ hunks, omitted }: FileChange): DiffLines {
+  const diff: DiffLines = { lines: [], looks: [], sides: [] };
+  const add = (text: string, look: LineLook): void => {
+    diff.lines.push(text);
+    diff.looks.push(look);
+  };
+  let sideLines = 0;
+  /** Gives the side's first line in the colours. */
+  const addSide = (lines: string[], otherSign: string): number => {
+    const side = lines.flatMap((line) => (line.startsWith(otherSign) ? [] : line.slice(1)));
+    if (side.length > 0) diff.sides.push(side.join("\n"));
+    sideLines += side.length;
+    return sideLines - side.length;
+  };
+  for (const [index, { oldStart, newStart, lines }] of hunks.entries()) {
+    if (index > 0) add("⋯", { mark: "gap" });
+    const [before, after] = [addSide(lines, "+"), addSide(lines, "-")];
+    let [oldIndex, newIndex] = [0, 0];
+    for (const line of lines) {
+      const [sign, text] = [line[0], line.slice(1)];
+      const mark = sign === "+" ? "added" : undefined;
+      if (sign === "-") add(text, { mark: "removed", number: oldStart + oldIndex, colouredAs: before + oldIndex });
+      else add(text, { mark, number: newStart + newIndex, colouredAs: after + newIndex++ });
+      if (sign !== "+") oldIndex++;
+    }
+  }
+  if (omitted) add(`${omitted.toLocaleString("en")} more lines are not shown.`, { mark: "gap" });
+  if (diff.lines.length === 0) add("No line has changed.", { mark: "gap" });
+  return diff;
 }
 
 export function DiffView({ change }: { change: FileChange }): ReactNode {
-  const lines = useMemo(() => diffLines(change), [change]);
-  return <CodeLines label="Diff" lines={lines} verbatim />;
+  const { lines, looks, sides } = useMemo(() => diffLines(change), [change]);
+  const colours = useColours(change.path, sides);
+  return (
+    <CodeLines
+      label="Diff"
+      lines={lines}
+      lookOf={(index) => looks[index] ?? {}}
+      lastNumber={looks.reduce((most, { number = 0 }) => Math.max(most, number), 0)}
+      colours={colours}
+      verbatim
+    />
+  );
 }

@@ -4,11 +4,9 @@ import type { OpenFile } from "../artifacts/open-artifact.ts";
 import { useLatestReply, useWatchedPaths } from "../host/queries.ts";
 import { lastSegment, parentOf } from "../paths.ts";
 import { useHost } from "../store.ts";
-import { type CodeLine, CodeLines, highlightLines } from "./code-lines.tsx";
+import { CodeLines, type LineLook } from "./code-lines.tsx";
 import { Markdown } from "./markdown.tsx";
-
-/** Markdown is laid out whole, which blocks the window. A longer file is shown as its source. */
-const MAX_RENDERED_CHARS = 300_000;
+import { useColours } from "./parsing/use-parsed.ts";
 
 function ImageView({ name, image }: { name: string; image: Extract<View, { kind: "image" }> }): ReactNode {
   const [url, setUrl] = useState<string>();
@@ -34,15 +32,15 @@ function ImageView({ name, image }: { name: string; image: Extract<View, { kind:
 }
 
 function Source({ file, text }: { file: OpenFile; text: string }): ReactNode {
-  const { path, line } = file;
-  const coloured = useMemo(() => highlightLines(path, text.replaceAll("\r\n", "\n").replace(/\n$/, "")), [path, text]);
-  const lines = useMemo(
-    () =>
-      coloured.map(
-        (tokens, index): CodeLine => ({ number: index + 1, tokens, mark: index + 1 === line ? "target" : undefined }),
-      ),
-    [coloured, line],
-  );
+  const { path, line, lastLine = line } = file;
+  const texts = useMemo((): [string] => [text.replaceAll("\r\n", "\n").replace(/\n$/, "")], [text]);
+  const lines = useMemo(() => texts[0].split("\n"), [texts]);
+  const colours = useColours(path, texts);
+  const lookOf = (index: number): LineLook => {
+    const number = index + 1;
+    const isTarget = line && lastLine && line <= number && number <= lastLine;
+    return { number, colouredAs: index, mark: isTarget ? "target" : undefined };
+  };
   const reveal = useMemo(() => (file.line ? { index: file.line - 1 } : undefined), [file]);
   if (text === "") return <p className="artifact-note">This file is empty.</p>;
   return (
@@ -52,7 +50,14 @@ function Source({ file, text }: { file: OpenFile; text: string }): ReactNode {
           There is no line {line}: the file ends at line {lines.length}.
         </p>
       )}
-      <CodeLines label="Code" lines={lines} reveal={reveal} />
+      <CodeLines
+        label="Code"
+        lines={lines}
+        lookOf={lookOf}
+        lastNumber={lines.length}
+        colours={colours}
+        reveal={reveal}
+      />
     </>
   );
 }
@@ -70,12 +75,12 @@ export function FileView({ file, rendered }: { file: OpenFile; rendered: boolean
   return (
     <>
       {view.note && <p className="artifact-note">{view.note}</p>}
-      {!rendered || view.text.length > MAX_RENDERED_CHARS ? (
+      {!rendered ? (
         <Source file={file} text={view.text} />
       ) : (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it
         <article className="artifact-prose" tabIndex={0}>
-          <Markdown text={view.text} folder={parentOf(path)} />
+          <Markdown text={view.text} folder={parentOf(path)} file={file} />
         </article>
       )}
     </>

@@ -1,135 +1,130 @@
+import type { Root } from "hast";
+import { type Components, toJsxRuntime } from "hast-util-to-jsx-runtime";
 import {
-  Component,
   type ComponentProps,
-  createContext,
-  type MouseEvent,
+  memo,
   type ReactNode,
-  use,
   useDeferredValue,
+  useLayoutEffect,
   useMemo,
   useRef,
+  useState,
 } from "react";
-import ReactMarkdown, { type Components } from "react-markdown";
-import rehypeHighlight from "rehype-highlight";
-import remarkGfm from "remark-gfm";
-import { openFile } from "../artifacts/open-artifact.ts";
-import { isAppWindow } from "../host/connection.ts";
-import { CopyButton, copyText } from "../kit/clipboard.tsx";
-import { ContextMenu, type MenuEntry, RIGHT_BUTTON } from "../kit/context-menu.tsx";
-import { openUrl } from "../links.ts";
-import { joinPath } from "../paths.ts";
+import { Fragment, jsx, jsxs } from "react/jsx-runtime";
+import type { OpenFile } from "../artifacts/open-artifact.ts";
+import { tell } from "../store.ts";
+import { CodeBlock } from "./code-block.tsx";
+import { MarkdownContext, type MarkdownSurroundings } from "./markdown-context.ts";
+import { FileMention, Link } from "./markdown-links.tsx";
+import type { MarkdownJob } from "./parsing/jobs.ts";
+import type { MarkdownSlice } from "./parsing/markdown-slices.ts";
+import { useParsed } from "./parsing/use-parsed.ts";
+import { PlainText } from "./slices/plain-text.tsx";
+import { Slice, type SlicePlace } from "./slices/slice.tsx";
 
-/** Shows `instead` once its children have failed to draw. React would otherwise empty the whole window. */
-class Fallback extends Component<{ instead: ReactNode; children: ReactNode }, { failed: boolean }> {
-  override state = { failed: false };
+/** When the parser is this far behind a stream, the rest is shown plain meanwhile. Less would only flicker. */
+const MAX_UNSHOWN_CHARS = 4000;
 
-  static getDerivedStateFromError(): { failed: boolean } {
-    return { failed: true };
-  }
+type SpanProps = ComponentProps<"span"> & Partial<Record<"data-path" | "data-line" | "data-last-line", string>>;
 
-  override render(): ReactNode {
-    return this.state.failed ? this.props.instead : this.props.children;
-  }
-}
-
-/** In the app window every way to follow it is Tandem's: a page in that browser would outlive the window and keep it from quitting. */
-function WebLink({ href, children }: { href: string; children: ReactNode }): ReactNode {
-  const node = useRef<HTMLAnchorElement>(null);
-  const isDiverted = isAppWindow() && /^https?:/i.test(href);
-  const follow = (event: MouseEvent): void => {
-    if (!isDiverted || event.button >= RIGHT_BUTTON) return;
-    event.preventDefault();
-    openUrl(href);
-  };
-  const menu = (): MenuEntry[][] => [
-    [
-      { label: "Open in browser", run: () => openUrl(href) },
-      { label: "Copy link", run: () => copyText(href) },
-    ],
-  ];
-  const link = (
-    <a ref={node} href={href} title={href} target="_blank" rel="noreferrer" onClick={follow} onAuxClick={follow}>
-      {children}
-    </a>
-  );
-  if (!isDiverted) return link;
+function Span({ "data-path": name, "data-line": line, "data-last-line": last, ...span }: SpanProps): ReactNode {
+  if (!name) return <span {...span} />;
   return (
-    <ContextMenu groups={menu} onClosed={() => node.current?.focus()}>
-      {link}
-    </ContextMenu>
+    <FileMention name={name} line={Number(line)} lastLine={Number(last) || undefined}>
+      {span.children}
+    </FileMention>
   );
 }
 
-/** A path with no scheme or host, and perhaps a line: src/api.ts#L12 or src/api.ts:12. */
-const FILE_LINK = /^(?!\/\/)([^:#?]+)(?:(?:#L|:)(\d+)[-:L\d]*|#.*)?$/;
-
-/** Quotes and lists nested this deep hold the parser for seconds, and then overflow its stack. */
-const TOO_DEEP = /^ *(?:> *|(?:[-+*]|\d{1,9}[.)]) +){100}/m;
-
-const LinkFolder = createContext("");
-
-function CodeBlock({ children }: ComponentProps<"pre">): ReactNode {
-  const code = useRef<HTMLPreElement>(null);
-  return (
-    <div className="code-block">
-      <pre ref={code}>{children}</pre>
-      <CopyButton label="Copy code" text={() => code.current?.textContent ?? ""} />
-    </div>
-  );
-}
-
-function decodePath(encoded: string): string {
-  try {
-    return decodeURIComponent(encoded);
-  } catch {
-    return encoded;
-  }
-}
-
-/** The only place where an address from the text is used, so it alone decides which kinds are links. */
-function Link({ href = "", children }: ComponentProps<"a">): ReactNode {
-  const folder = use(LinkFolder);
-  if (/^(https?|mailto):/i.test(href)) return <WebLink href={href}>{children}</WebLink>;
-  const [, named, line] = FILE_LINK.exec(href) ?? [];
-  if (!named) return children;
-  const path = joinPath(folder, decodePath(named));
-  return (
-    <button type="button" className="file-link" title={path} onClick={() => openFile(path, Number(line) || undefined)}>
-      {children}
-    </button>
-  );
-}
-
-const COMPONENTS: Components = {
+const COMPONENTS: Partial<Components> = {
   pre: CodeBlock,
   a: Link,
+  span: Span,
   // Loading an image would send its address, and whatever the model put in it, to any server.
   img: ({ src, alt }) => <Link href={src}>{alt || src}</Link>,
 };
 
-// One highlighter for all messages: making one registers every language.
-const highlight = rehypeHighlight();
-const REHYPE = [() => highlight];
-const REMARK = [remarkGfm];
+const Tree = memo(function Tree({ json }: { json: string }): ReactNode {
+  return toJsxRuntime(JSON.parse(json) as Root, { Fragment, jsx, jsxs, components: COMPONENTS });
+});
 
-/** Text from a model or a file. HTML in it stays text. Links to files start at `folder`. */
-export function Markdown({ text, folder }: { text: string; folder: string }): ReactNode {
+const Part = memo(function Part({ tree, ...slice }: Omit<MarkdownSlice, "anchors"> & SlicePlace): ReactNode {
+  return <Slice {...slice} draw={() => <Tree json={tree} />} />;
+});
+
+/** As on GitHub, a name's case does not count, and both no name and "top" mean the start. */
+function locate(slices: MarkdownSlice[], name: string): { index: number; anchor?: string } | undefined {
+  const wanted = name.toLowerCase().replace(/^user-content-/, "");
+  for (const [index, { anchors }] of slices.entries()) {
+    const anchor = anchors.find((one) => one.toLowerCase() === wanted);
+    if (anchor) return { index, anchor };
+  }
+  return wanted === "" || wanted === "top" ? { index: 0 } : undefined;
+}
+
+interface MarkdownProps {
+  text: string;
+  /** Where links to files start. */
+  folder: string;
+  /** Given if the text is a file's. */
+  file?: OpenFile;
+}
+
+/** Text from a model or a file. HTML in it stays text. */
+export function Markdown({ text, folder, file }: MarkdownProps): ReactNode {
+  const node = useRef<HTMLDivElement>(null);
   // Laying out a long reply as it streams gives way to the person's typing.
   const shown = useDeferredValue(text);
-  const content = useMemo(
-    () => (
-      <ReactMarkdown remarkPlugins={REMARK} rehypePlugins={REHYPE} components={COMPONENTS} urlTransform={String}>
-        {shown}
-      </ReactMarkdown>
-    ),
-    [shown],
+  const isFile = file !== undefined;
+  const parsed = useParsed(useMemo((): MarkdownJob => ({ kind: "markdown", text: shown, isFile }), [shown, isFile]));
+  const { slices, codeBlocks } = parsed?.outcome ?? {};
+
+  const [wanted, setWanted] = useState<{ name: string; takesFocus: boolean }>();
+  useLayoutEffect(() => {
+    if (file?.section) setWanted({ name: file.section, takesFocus: false });
+  }, [file]);
+  const target = wanted && slices && locate(slices, wanted.name);
+  useLayoutEffect(() => {
+    if (!wanted || !slices) return;
+    setWanted(undefined);
+    if (!target) return tell(`There is no section “${wanted.name}” in this ${isFile ? "file" : "reply"}.`);
+    const selector = target.anchor ? `[data-anchor="${CSS.escape(target.anchor)}"]` : ".slice";
+    const element = node.current?.querySelector<HTMLElement>(selector);
+    element?.scrollIntoView({ block: "start" });
+    if (!element || !wanted.takesFocus) return;
+    // Tab goes on from there, as after a link within any page.
+    if (element.tabIndex < 0) element.tabIndex = -1;
+    element.focus({ preventScroll: true });
+  });
+
+  // The context stays the same while a reply streams, so that its finished slices are left alone.
+  const latestBlocks = useRef(codeBlocks);
+  useLayoutEffect(() => {
+    latestBlocks.current = codeBlocks;
+  });
+  const surroundings = useMemo(
+    (): MarkdownSurroundings => ({
+      folder,
+      goTo: (name) => setWanted({ name, takesFocus: true }),
+      codeOf: (block) => latestBlocks.current?.[block]?.text ?? "",
+    }),
+    [folder],
   );
-  const plain = <p className="plain-text">{shown}</p>;
+
+  const parsedText = parsed?.outcome ? parsed.job.text : "";
+  const isBehind = shown.length - parsedText.length > MAX_UNSHOWN_CHARS && shown.startsWith(parsedText);
   return (
-    <div className="markdown">
-      <LinkFolder value={folder}>
-        <Fallback instead={plain}>{TOO_DEEP.test(shown) ? plain : content}</Fallback>
-      </LinkFolder>
+    <div className="markdown" ref={node}>
+      <MarkdownContext value={surroundings}>
+        {slices?.map(({ anchors: _, ...slice }, index) => (
+          <Part key={index} {...slice} index={index} count={slices.length} isWanted={index === target?.index} />
+        ))}
+      </MarkdownContext>
+      {(!slices || isBehind) && (
+        <div className="plain-text" data-awaits-parser={parsed ? undefined : ""}>
+          <PlainText text={shown.slice(parsedText.length)} />
+        </div>
+      )}
     </div>
   );
 }

@@ -7,6 +7,7 @@ import { act } from "../../host/connection.ts";
 import { Button } from "../../kit/buttons.tsx";
 import { CopyButton } from "../../kit/clipboard.tsx";
 import { Markdown } from "../../rich-text/lazy.tsx";
+import { PlainText } from "../../rich-text/slices/plain-text.tsx";
 import { openSettings } from "../../store.ts";
 import { SentAttachments } from "../attachments/chips.tsx";
 import { SnapshotChip } from "../snapshot-chip.tsx";
@@ -86,7 +87,9 @@ function Reasoning({ id, text }: { id: string; text: string }): ReactNode {
         <ChevronRight />
         Reasoning
       </summary>
-      <p>{text}</p>
+      <p>
+        <PlainText text={text} />
+      </p>
     </details>
   );
 }

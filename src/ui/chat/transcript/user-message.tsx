@@ -9,6 +9,7 @@ import { act } from "../../host/connection.ts";
 import { requestFocus } from "../../keyboard.ts";
 import { Button, IconButton } from "../../kit/buttons.tsx";
 import { CopyButton } from "../../kit/clipboard.tsx";
+import { PlainText } from "../../rich-text/slices/plain-text.tsx";
 import { useApp } from "../../store.ts";
 import { MessageTime } from "./message-time.tsx";
 
@@ -81,7 +82,11 @@ export function UserMessage({ item, conversationId, isReplaced }: MessageProps &
         <IconButton icon={Pencil} label="Edit and resend" onClick={() => useEdits.setState({ [item.id]: item.text })} />
       )}
       <MessageTime at={item.at} />
-      {item.text && <div className="user-message">{item.text}</div>}
+      {item.text && (
+        <div className="user-message">
+          <PlainText text={item.text} />
+        </div>
+      )}
     </div>
   );
 }
