@@ -31,6 +31,7 @@ const LONG = [
   "browser/dock/{clipboard,drawing,file-choice,find-and-links,full-screen,tabs}",
   "browser/dock/{splits,strip}",
   "sharing/{inner-shells-window,long-running-window,rows}",
+  "story/window",
   "waking/window",
   "browser/chat/open-search",
   "browser/dock/{ask-the-agent,true-words}",

@@ -1,3 +1,4 @@
+import type { Colours } from "../common/colours.ts";
 import type { Workplace } from "../dock/agent-shells/agent-shells.ts";
 import type { ResultLimit } from "../protocol/agent-calls.ts";
 import type { RowRuling } from "../protocol/conversations.ts";
@@ -32,5 +33,8 @@ export interface Caller {
   resultLimit?: ResultLimit;
   record?: CallRecord;
   onRuling?(ruling: RowRuling): void;
-  onProgress?(progress: CommandProgress): void;
+  /** `colours` are those of its tail. */
+  onProgress?(progress: CommandProgress, colours?: Colours): void;
+  /** Those of the result's output. They come this way so that no result, and thus no agent, has them. */
+  onColours?(colours: Colours | undefined): void;
 }

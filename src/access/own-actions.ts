@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { type ColouredText, coloursField } from "../common/colours.ts";
 import { Problem } from "../common/problem.ts";
 import { cut, untrusted } from "../common/text.ts";
 import type { Workplace } from "../dock/agent-shells/agent-shells.ts";
@@ -8,6 +9,7 @@ import type { ActionItem, ActionReport } from "../protocol/conversations.ts";
 import type { FileChange } from "../protocol/files.ts";
 import { MAX_FILE_BYTES } from "../protocol/limits.ts";
 import { linksOnTheWayTo } from "../sandbox/sandbox.ts";
+import { Output } from "../terminal/terminal.ts";
 import { consult, wordReason } from "./approvals.ts";
 import type { Caller } from "./caller.ts";
 import { decide } from "./decide.ts";
@@ -15,13 +17,15 @@ import { type AccessDeps, newMasker } from "./deps.ts";
 import { describeChange, maskChange, shortenChange } from "./files/diff.ts";
 import { type FileRules, refuseFile, refuseForFault } from "./files/file-rules.ts";
 import { readPinned } from "./files/pinned-file.ts";
-import { MASK } from "./masking/masker.ts";
+import { MASK, type Masker } from "./masking/masker.ts";
 import { word } from "./results/refusals.ts";
 import { loadCommandReader } from "./rules/command-line.ts";
 
 const MAX_TEXT_CHARS = 30_000;
 const MAX_TITLE_CHARS = 2000;
 const MAX_FILES = 200;
+/** Of the terminal on which an agent's own output is taken to have been printed. Longer lines stay whole. */
+const OUTPUT_COLUMNS = 200;
 /** By the protocol's kind of tool. The paths of any other kind only say where it happens. */
 const FILE_USES = new Map<string, "read" | "write">([
   ["read", "read"],
@@ -43,6 +47,17 @@ function joinChanges(first: FileChange, next: FileChange): FileChange {
 function linesBefore({ before, after }: Edit, whole: string): number {
   const index = [before, after].map((part) => (part ? whole.indexOf(part) : -1)).find((found) => found >= 0) ?? 0;
   return whole.slice(0, index).split("\n").length - 1;
+}
+
+/** Some agents pass on a command's escape sequences. These are read first, since one could split a secret. */
+function endOfOutput(reported: string, masker: Masker): ColouredText {
+  if (!reported.includes("\x1b")) {
+    const text = masker.slice(reported, Math.max(0, reported.length - MAX_TEXT_CHARS), reported.length);
+    return { text, colours: [] };
+  }
+  const output = new Output(OUTPUT_COLUMNS);
+  output.write(reported);
+  return masker.coloured(output, Math.max(0, output.length - MAX_TEXT_CHARS), output.length);
 }
 
 /** What an agent does by itself, outside Tandem. Tandem can only show it, and answer if the agent asks first. */
@@ -67,8 +82,9 @@ export class OwnActions {
     const text = state.refusal
       ? `[Tandem refused this request of ${agent}'s: ${state.refusal}]\n${what}`
       : `[An action of ${agent}'s own, outside Tandem. Its status: ${state.status}.${wordReason({ reason: state.ruling?.denial })}]\n${what}`;
-    const end = masker.slice(output, Math.max(0, output.length - MAX_TEXT_CHARS), output.length);
-    return { kind: "action", id, agent, source, category, title, input, output: end, paths, text, ...state };
+    const end = endOfOutput(output, masker);
+    const printed = { output: end.text, ...coloursField(end) };
+    return { kind: "action", id, agent, source, category, title, input, ...printed, paths, text, ...state };
   }
 
   /** Holds its files to the rules of the file tools. Apart from a plain edit that Tandem made it ask about, the person decides. */

@@ -84,6 +84,8 @@ export type AgentEvent =
   | { type: "summary"; item: SummaryItem }
   /** The tokens that it has used since its last such event, and how full its context now is. */
   | { type: "usage"; usage: Usage }
+  /** What it would call the conversation. */
+  | { type: "title"; title: string }
   | { type: "handover"; handover: Handover }
   /** Why nothing is happening. It holds until the next event, which is "resumed" if there is no other to give. */
   | { type: "waiting"; text: string }

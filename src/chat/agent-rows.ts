@@ -16,6 +16,7 @@ import type { Steering } from "./turn/steering.ts";
 type CallContext = Pick<Caller, "conversation" | "signal" | "stop" | "resultLimit" | "canBeWoken" | "isWoken"> & {
   steering?: Steering;
   onUsage?(usage: Usage): void;
+  onTitle?(title: string): void;
   recording?: Recording;
 };
 
@@ -48,6 +49,8 @@ export class AgentRows {
         return transcript.put(event.item);
       case "usage":
         return context.onUsage?.(event.usage);
+      case "title":
+        return context.onTitle?.(event.title);
       case "more-text":
         return transcript.append(event.itemId, event.text, event.providerData);
       case "tool-call":
@@ -129,6 +132,7 @@ export async function recordToolCall(
     return outcome;
   }
   let item = call;
+  let colours: ToolItem["colours"];
   let typedAt: number | undefined;
   const record = context.recording?.forCall(call.id, context.signal);
   const wait = context.steering?.watchCall();
@@ -140,10 +144,13 @@ export async function recordToolCall(
     onRuling: (ruling) => {
       item = { ...item, ruling };
     },
-    onProgress: (progress) => {
+    onColours: (given) => {
+      colours = given;
+    },
+    onProgress: (progress, colours) => {
       wait?.begin();
       typedAt ??= performance.now();
-      item = { ...item, progress };
+      item = { ...item, progress, colours };
       transcript.update(item);
     },
   };
@@ -160,6 +167,7 @@ export async function recordToolCall(
   transcript.put({
     ...item,
     progress,
+    colours,
     outcome: transcript.keepImageOf(outcome),
     durationMs,
     changed: recorded?.changed,

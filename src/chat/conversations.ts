@@ -13,11 +13,18 @@ import type {
 import type { ConversationStore } from "../store/conversation-store.ts";
 import { backwardsFrom, type PageRequest, takePage } from "./pages.ts";
 import { Transcript } from "./transcript.ts";
+import { titleFrom } from "./turn/title.ts";
 
 export const UNTITLED = "New conversation";
 /** How many transcripts stay in memory beside those that are held. */
 const IDLE_TRANSCRIPTS = 4;
 const MAX_SEARCH_HITS = 100;
+
+/** What a message changes of a conversation that has no title yet. */
+export function firstTitle({ title, titledBy }: Conversation, message: string): Partial<Conversation> {
+  const derived = title === UNTITLED && !titledBy && titleFrom(message);
+  return derived ? { title: derived, titledBy: "message" } : {};
+}
 
 interface ConversationEvents {
   change: [conversationId: string];
@@ -70,6 +77,14 @@ export class Conversations extends EventEmitter<ConversationEvents> {
     this.store.save({ ...conversation, ...changes });
     Object.assign(conversation, changes);
     this.emit("change", id);
+  }
+
+  /** An agent's title replaces only one that Tandem or an agent has made. */
+  offerTitle(id: string, offered: string): void {
+    const conversation = this.byId.get(id);
+    if (conversation?.titledBy !== "message" && conversation?.titledBy !== "agent") return;
+    const title = titleFrom(offered);
+    if (title && title !== conversation.title) this.update(id, { title, titledBy: "agent" });
   }
 
   /** Gives this choice to each conversation that has begun and has none. */

@@ -20,7 +20,7 @@ import type { ConversationStore } from "../store/conversation-store.ts";
 import { TOOLS } from "../tools/toolbox.ts";
 import { closeOpenCalls, recordEvents } from "./agent-rows.ts";
 import type { Changes } from "./changes/changes.ts";
-import { type Conversations, UNTITLED } from "./conversations.ts";
+import { type Conversations, firstTitle } from "./conversations.ts";
 import { Inbox } from "./inbox.ts";
 import { projectNotes, situationOf } from "./project-notes.ts";
 import { REPEATING, watchForRepeats } from "./turn/repeats.ts";
@@ -28,7 +28,6 @@ import { Steering } from "./turn/steering.ts";
 import { addUsage, recordUsage } from "./turn/usage.ts";
 import { Wakes } from "./waking/wakes.ts";
 
-const TITLE_CHARS = 60;
 const STOPPED: Notice = { cause: "stopped", text: "Stopped." };
 const INTERRUPTED: Notice = { cause: "interrupted", text: "Tandem quit before the agent had finished." };
 const EDITED =
@@ -41,11 +40,6 @@ interface TurnDeps {
   dock: Dock;
   access: Access;
   changes?: Changes;
-}
-
-function titleFrom(message: string): string {
-  const characters = [...message.trim().slice(0, 1000).replace(/\s+/g, " ")];
-  return characters.length > TITLE_CHARS ? `${characters.slice(0, TITLE_CHARS - 1).join("")}…` : characters.join("");
 }
 
 /** Runs the agent's turns, one at a time in each conversation. */
@@ -93,9 +87,8 @@ export class Turns extends EventEmitter<{ change: [conversationId: string]; usag
     const transcript = conversations.transcript(conversationId);
     if ([...transcript.items, ...this.inbox.messages(conversationId)].some(({ id }) => id === messageId)) return;
     const conversation = conversations.get(conversationId);
-    const { title } = conversation;
     conversations.update(conversationId, {
-      title: title === UNTITLED ? titleFrom(text.trim() || attachments[0]?.name || text) : title,
+      ...firstTitle(conversation, text.trim() || attachments[0]?.name || ""),
       updatedAt: Date.now(),
     });
     this.showNews(conversation);
@@ -247,7 +240,8 @@ export class Turns extends EventEmitter<{ change: [conversationId: string]; usag
         tools: TOOLS,
       };
       const recording = await this.deps.changes?.beginTurn(conversation, agent.reach, signal);
-      const context = { conversation, signal, stop, steering, onUsage, recording, ...waking };
+      const onTitle = (title: string): void => conversations.offerTitle(conversation.id, title);
+      const context = { conversation, signal, stop, steering, onUsage, onTitle, recording, ...waking };
       return await recordEvents(agent.run(task, signal), transcript, access, context).finally(() => recording?.end());
     } catch (error) {
       if (signal.aborted) return undefined;

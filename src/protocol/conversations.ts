@@ -15,6 +15,8 @@ export interface Choice {
 export interface Conversation {
   id: string;
   title: string;
+  /** Where the title comes from. Absent for a conversation without one, and for one that an earlier version named. */
+  titledBy?: "message" | "agent" | "person";
   /** Null until the person chooses one. */
   folder: string | null;
   updatedAt: number;

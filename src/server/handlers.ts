@@ -72,7 +72,8 @@ export function createHandlers(
 
     createConversation: ({ likeConversationId: id }) =>
       conversations.create(id ? conversations.get(id).folder : null).id,
-    renameConversation: ({ conversationId, title }) => conversations.update(conversationId, { title }),
+    renameConversation: ({ conversationId, title }) =>
+      conversations.update(conversationId, { title, titledBy: "person" }),
     deleteConversation: async ({ conversationId }) => {
       await turns.stop(conversationId);
       conversations.delete(conversationId);

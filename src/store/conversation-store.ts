@@ -54,18 +54,22 @@ export class ConversationStore {
   }
 
   list(): Conversation[] {
-    const query = "SELECT id, title, folder, updated_at AS updatedAt, choice FROM conversations";
+    const query = "SELECT id, title, titled_by AS titledBy, folder, updated_at AS updatedAt, choice FROM conversations";
     return this.statements
       .read<Omit<Conversation, "choice"> & { choice: string | null }>(query)
-      .map(({ choice, ...rest }) => (choice ? { ...rest, choice: attempt(() => JSON.parse(choice)) } : rest));
+      .map(({ choice, titledBy, ...rest }) => ({
+        ...rest,
+        ...(titledBy && { titledBy }),
+        ...(choice && { choice: attempt(() => JSON.parse(choice)) }),
+      }));
   }
 
-  save({ id, title, folder, updatedAt, choice }: Conversation): void {
+  save({ id, title, titledBy, folder, updatedAt, choice }: Conversation): void {
     this.statements.write(
-      `INSERT INTO conversations (id, title, folder, updated_at, choice) VALUES (?, ?, ?, ?, ?) ON CONFLICT (id)
-       DO UPDATE SET title = excluded.title, folder = excluded.folder, updated_at = excluded.updated_at,
-         choice = excluded.choice`,
-      [id, title, folder, updatedAt, choice ? JSON.stringify(choice) : null],
+      `INSERT INTO conversations (id, title, titled_by, folder, updated_at, choice) VALUES (?, ?, ?, ?, ?, ?)
+       ON CONFLICT (id) DO UPDATE SET title = excluded.title, titled_by = excluded.titled_by, folder = excluded.folder,
+         updated_at = excluded.updated_at, choice = excluded.choice`,
+      [id, title, titledBy ?? null, folder, updatedAt, choice ? JSON.stringify(choice) : null],
     );
   }
 

@@ -113,4 +113,5 @@ export const MIGRATIONS: readonly string[] = [
      body TEXT NOT NULL,
      PRIMARY KEY (conversation_id, command_id)
    ) STRICT`,
+  "ALTER TABLE conversations ADD COLUMN titled_by TEXT",
 ];

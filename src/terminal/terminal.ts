@@ -27,7 +27,7 @@ import { Shell } from "./shell.ts";
 
 // This file is all that the rest of the host may import from `terminal/`.
 export { Command } from "./command/command.ts";
-export type { Output, OutputCursor } from "./command/output.ts";
+export { Output, type OutputCursor } from "./command/output.ts";
 export { readLoginEnvironment } from "./integration/login-environment.ts";
 export { PipedProgram } from "./process/piped-program.ts";
 export { describeProcess } from "./process/processes.ts";

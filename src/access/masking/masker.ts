@@ -1,3 +1,4 @@
+import { type ColouredText, type Colours, joinColoured, sliceColoured } from "../../common/colours.ts";
 import { findAssigned } from "./assignments.ts";
 import { findByShape, type Range } from "./shapes.ts";
 import type { TextKind } from "./text-kinds.ts";
@@ -40,16 +41,35 @@ export class Masker {
   slice(source: Sliceable, from: number, to: number, kind: TextKind = "unknown"): string {
     // A cut may fall inside a character. Mending that keeps the length.
     const text = source.slice(from, to).toWellFormed();
-    if (!this.isOn || text === "") return text;
+    return this.visibleParts(source, { from, to, text }, kind)
+      .map(([start, end]) => text.slice(start, end))
+      .join(MASK);
+  }
+
+  /** The same text, with its colours. Secrets are found in the text alone, and their colours go with them. */
+  coloured(source: Sliceable & { colours(from: number, to: number): Colours }, from: number, to: number): ColouredText {
+    const text = source.slice(from, to).toWellFormed();
+    const whole = { text, colours: text === "" ? [] : source.colours(from, to) };
+    const parts = this.visibleParts(source, { from, to, text }, "unknown");
+    return joinColoured(...parts.flatMap(([start, end]) => [MASK, sliceColoured(whole, start, end)]).slice(1));
+  }
+
+  /** The parts of a slice's text before, between and after its secrets. */
+  private visibleParts(
+    source: Sliceable,
+    { from, to, text }: { from: number; to: number; text: string },
+    kind: TextKind,
+  ): Range[] {
+    if (!this.isOn || text === "") return [[0, text.length]];
     const lead = source.slice(Math.max(0, from - MARGIN_CHARS), from);
-    let masked = "";
+    const parts: Range[] = [];
     let copied = 0;
     for (const [start, end] of findSecrets(lead + text + source.slice(to, to + MARGIN_CHARS), kind)) {
       if (end <= lead.length || start >= lead.length + text.length) continue;
-      masked += text.slice(copied, Math.max(0, start - lead.length)) + MASK;
+      parts.push([copied, Math.max(0, start - lead.length)]);
       copied = end - lead.length;
       this.count++;
     }
-    return masked + text.slice(copied);
+    return [...parts, [copied, text.length]];
   }
 }

@@ -1,3 +1,4 @@
+import { type ColouredText, coloursField, joinColoured } from "../../common/colours.ts";
 import type { CommandResult, ReadResult } from "../../protocol/results.ts";
 import type { Command } from "../../terminal/terminal.ts";
 import type { Caller } from "../caller.ts";
@@ -64,10 +65,11 @@ export function takeUnread(call: Call, command: Command): Pick<CommandResult, "o
   const cursor = call.told.of(command, call.conversation.id).output;
   const from = cursor.offset;
   cursor.moveToEnd();
-  const { text, ...rest } = fitExcerpt(call, (allowance) => ({
+  const { text, colours, ...rest } = fitExcerpt(call, (allowance) => ({
     ...startAndEnd(command, from, allowance),
     ...allowance.masker.tally,
   }));
+  call.onColours?.(coloursField({ text, colours }).colours);
   return { output: text, ...rest };
 }
 
@@ -75,17 +77,20 @@ function startAndEnd(
   { id, output }: Command,
   from: number,
   { chars, masker }: Allowance,
-): { text: string; truncated: boolean } {
+): ColouredText & { truncated: boolean } {
   const { length, gap } = output;
-  if (length - from <= chars)
-    return { text: withoutFinalNewlines(masker.slice(output, from, length)), truncated: false };
+  if (length - from <= chars) {
+    const { text, colours } = masker.coloured(output, from, length);
+    return { text: withoutFinalNewlines(text), colours, truncated: false };
+  }
   const headChars = Math.round(chars * HEAD_SHARE);
   const cutFrom = from + headChars;
   const cutTo = length - (chars - headChars);
   const lost = gap && gap.to > from ? ` Offsets ${gap.from} to ${gap.to} were not kept.` : "";
   const note = `[… ${cutTo - cutFrom} characters left out. terminal_read with command_id "${id}" and offset ${cutFrom} pages through them.${lost} …]`;
-  const text = `${masker.slice(output, from, cutFrom)}\n${note}\n${masker.slice(output, cutTo, length)}`;
-  return { text: withoutFinalNewlines(text), truncated: true };
+  const [start, end] = [masker.coloured(output, from, cutFrom), masker.coloured(output, cutTo, length)];
+  const { text, colours } = joinColoured(start, `\n${note}\n`, end);
+  return { text: withoutFinalNewlines(text), colours, truncated: true };
 }
 
 export function pageOfOutput({ output }: Command, offset: number, { chars, masker }: Allowance): ReadResult {

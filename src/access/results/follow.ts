@@ -1,3 +1,4 @@
+import { coloursField } from "../../common/colours.ts";
 import { sustained, waitFor } from "../../common/waiting.ts";
 import type { CommandResult } from "../../protocol/results.ts";
 import type { Command } from "../../terminal/terminal.ts";
@@ -114,8 +115,8 @@ function makeCheck(
     if (tail === shownTail) return;
     shownTail = tail;
     // Masked like a result, since it is stored too.
-    const masked = newMasker(call).slice(output, output.length - tail.length, output.length);
-    call.onProgress?.({ ...where, commandId: id, command: text, tail: masked });
+    const masked = newMasker(call).coloured(output, output.length - tail.length, output.length);
+    call.onProgress?.({ ...where, commandId: id, command: text, tail: masked.text }, coloursField(masked).colours);
   };
   showProgress();
   const steerableAt = performance.now() + STEERED_GRACE_MS;

@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { coloursField, joinColoured, sliceColoured } from "../../common/colours.ts";
 import type { CommandNews } from "../../protocol/conversations.ts";
 import type { Command } from "../../terminal/terminal.ts";
 import { objectionTo } from "../decide.ts";
@@ -136,8 +137,9 @@ export class Unattended extends EventEmitter<{ news: [conversationId: string] }>
     const isHidden = terminal.lookForHiddenInput();
     const mayRead = !isHidden && ("grant" in target || !objectionTo(this.deps.settings, { kind: "read-own" }));
     const from = Math.max(told.output.offset, output.length - TAIL_CHARS);
-    const lines = mayRead ? masker.slice(output, from, output.length).trimEnd().split("\n") : [];
-    const tail = lines.slice(-TAIL_LINES).join("\n");
+    const unread = mayRead ? masker.coloured(output, from, output.length) : joinColoured();
+    const text = unread.text.trimEnd();
+    const tail = text.split("\n").slice(-TAIL_LINES).join("\n");
     if (tail && "grant" in target) this.deps.indicators.showRead(terminal);
     return {
       event: command.hasEnded ? "ended" : isHidden ? "hidden-input" : "waiting",
@@ -149,6 +151,7 @@ export class Unattended extends EventEmitter<{ news: [conversationId: string] }>
       ...(command.owner === "person" && { isPersons: true }),
       ...(command.wasEndedByPerson && { endedByPerson: true }),
       tail,
+      ...coloursField(sliceColoured(unread, text.length - tail.length, text.length)),
       ...masker.tally,
     };
   }

@@ -1,3 +1,4 @@
+import { coloursField, sliceColoured } from "../../common/colours.ts";
 import { cut } from "../../common/text.ts";
 import type { CommandNews } from "../../protocol/conversations.ts";
 import type { Tap, Terminal } from "../../terminal/terminal.ts";
@@ -14,7 +15,7 @@ const MAX_UNSEARCHED_CHARS = 256 * 1024;
 const BEFORE = { lines: 5, chars: 1000 };
 const FROM_MATCH = { lines: 40, chars: 4000 };
 
-export type Sighting = Pick<CommandNews, "event" | "tail" | "masked" | "commandId">;
+export type Sighting = Pick<CommandNews, "event" | "tail" | "colours" | "masked" | "commandId">;
 
 /** Watches what one terminal prints for a pattern, up to its first match. */
 export class Lookout {
@@ -58,13 +59,17 @@ export class Lookout {
     const { what, commandId } = this.found;
     if (what === "too-slow") return { event: what, tail: "", commandId };
     const { output } = this.tap;
-    const text = this.newMasker().slice(output, what.from, output.length);
+    const found = this.newMasker().coloured(output, what.from, output.length);
+    const { text } = found;
     const before = text.slice(Math.max(0, what.index - BEFORE.chars), what.index).split("\n");
     const after = cut(text.slice(what.index), FROM_MATCH.chars).split("\n");
-    const lines = before.slice(-BEFORE.lines - 1).join("\n") + after.slice(0, FROM_MATCH.lines).join("\n");
+    const lead = before.slice(-BEFORE.lines - 1).join("\n");
+    const lines = lead + after.slice(0, FROM_MATCH.lines).join("\n");
     const tail = lines.replace(/^\n+/, "").trimEnd().toWellFormed();
     const masked = tail.split(MASK).length - 1;
-    return { event: "matched", tail, commandId, ...(masked > 0 && { masked }) };
+    const start = what.index - lead.length + Math.max(0, lines.search(/[^\n]/));
+    const colours = coloursField(sliceColoured(found, start, start + tail.length));
+    return { event: "matched", tail, ...colours, commandId, ...(masked > 0 && { masked }) };
   }
 
   close(): void {

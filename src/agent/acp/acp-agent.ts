@@ -148,7 +148,7 @@ export class AcpAgent implements Agent {
     // Until the agent shows that it has the message, a retry has to send it again.
     const handover: AgentEvent[] = [{ type: "handover", handover: { ...state.handover, commandId } }];
     for await (const event of events as AsyncIterable<AgentEvent | Pause>) {
-      if (!["waiting", "warning", "usage"].includes(event.type)) yield* handover.splice(0);
+      if (!["waiting", "warning", "usage", "title"].includes(event.type)) yield* handover.splice(0);
       if (event.type === "pause") yield* interjections.use(event, signal);
       else yield event;
     }

@@ -9,6 +9,7 @@ import type { ToolOutcome } from "../../protocol/results.ts";
 import type { AgentEvent, CallTerms } from "../agent.ts";
 import type { AgentEntry } from "./catalogue.ts";
 import { actionOf, hasEnded, type Report, Reports } from "./reports.ts";
+import { INSTRUCTIONS } from "./unheard.ts";
 
 /** A call that has overtaken its report may also have overtaken the text before it. */
 const REPORT_WAIT_MS = 300;
@@ -25,6 +26,14 @@ const PLAN_STATUSES = ["pending", "in_progress", "completed"] as const;
 function planIn(input: unknown): Pick<acp.PlanEntry, "content" | "status">[] | undefined {
   return TODOS.safeParse(input).data?.todos.flatMap(({ content, status }) =>
     PLAN_STATUSES.filter((one) => one === status).map((one) => ({ content, status: one })),
+  );
+}
+
+/** An agent may take the start of its first prompt for a title, and that can be Tandem's instructions, a note or a snapshot. */
+function isOwnWords(title: string): boolean {
+  return (
+    /^\s*(?:[[<]|The terminal that the person)/.test(title) ||
+    title.startsWith(INSTRUCTIONS.slice(0, INSTRUCTIONS.indexOf(",")))
   );
 }
 
@@ -64,6 +73,9 @@ export class Narrator extends EventEmitter<{ event: [AgentEvent]; change: [] }> 
         return this.showReport(this.reports.note(update, update.sessionUpdate === "tool_call_update"));
       case "plan":
         return this.showPlan(update.entries);
+      case "session_info_update":
+        if (update.title && !isOwnWords(update.title)) this.emit("event", { type: "title", title: update.title });
+        return;
       case "usage_update": {
         const { used, size } = update;
         if (size > 0) this.emit("event", { type: "usage", usage: { input: 0, output: 0, context: { used, size } } });

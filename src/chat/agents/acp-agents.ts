@@ -198,6 +198,7 @@ export class AcpAgents extends EventEmitter<{ change: [] }> {
     const record = async (event: AgentEvent): Promise<void> => {
       if (!conversations.has(conversation.id)) return declineRequest(event);
       const transcript = conversations.transcript(conversation.id);
+      if (event.type === "title") return conversations.offerTitle(conversation.id, event.title);
       if (rows?.transcript !== transcript)
         rows = new AgentRows(transcript, access, { conversation, signal: AbortSignal.abort(), recording });
       await rows.record(event);

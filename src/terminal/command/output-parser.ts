@@ -1,17 +1,19 @@
 import type { OutputRows, Position } from "./output-rows.ts";
+import { endOfStyle, Pen } from "./pen.ts";
 
 const MAX_PARAMETER_CHARS = 64;
 const ALTERNATE_SCREEN = /^\?(?:.*;)?(?:47|1047|1049)(?:;|$)/;
 
 type Mode = "text" | "escape" | "intermediate" | "parameters" | "string";
 
-/** Applies a terminal stream to rows of plain text. Colours, titles and the alternate screen are left out. */
+/** Applies a terminal stream to rows of text and their colours. Titles and the alternate screen are left out. */
 export class OutputParser {
   private mode: Mode = "text";
   private parameters = "";
   private alternate = false;
   private saved: (Position & { left: boolean }) | undefined;
   private screenRow: number | undefined;
+  private readonly pen = new Pen();
   private readonly control = /[\x00-\x1f\x7f-\x9f]/g;
   private readonly stringEnd = /[\x07\x18\x1a\x1b\x9c]/g;
 
@@ -23,10 +25,19 @@ export class OutputParser {
         const pattern = this.mode === "text" ? this.control : this.stringEnd;
         pattern.lastIndex = index;
         const next = pattern.test(text) ? pattern.lastIndex - 1 : text.length;
-        if (this.mode === "text" && next > index && !this.alternate) this.rows.print(text.slice(index, next));
+        if (this.mode === "text" && next > index && !this.alternate)
+          this.rows.print(text.slice(index, next), this.pen.style);
         if (next === text.length) return;
         this.mode = "text";
         index = next;
+        // Coloured output is full of these, so a whole one is taken in one step.
+        const end = endOfStyle(text, index, Math.min(text.length, index + 2 + MAX_PARAMETER_CHARS));
+        if (end > 0) {
+          this.rows.endCharacter();
+          if (!this.alternate) this.pen.apply(text, index + 2, end);
+          index = end;
+          continue;
+        }
       }
       const character = text.charAt(index);
       if (character > "\x9f") {
@@ -75,6 +86,7 @@ export class OutputParser {
 
   private applyEscape(final: string): void {
     if (final === "M") this.rows.moveUp(1);
+    else if (final === "c") this.pen.apply("0");
     else if (final === "7") this.saved = { ...this.rows.position, left: false };
     else if (final === "8" && this.saved) {
       this.rows.moveTo(this.saved);
@@ -87,8 +99,9 @@ export class OutputParser {
   private applySequence(final: string): void {
     const { rows, parameters } = this;
     if ((final === "h" || final === "l") && ALTERNATE_SCREEN.test(parameters)) this.alternate = final === "h";
+    if (final === "m" && !this.alternate && !/[^\d:;]/.test(parameters)) this.pen.apply(parameters);
     if (final === "m" || this.alternate || /[^\d;]/.test(parameters)) return;
-    const [first = 0, second = 0] = parameters.split(";").map(Number);
+    const [first = 0, second = 0] = parameters.includes(";") ? parameters.split(";").map(Number) : [Number(parameters)];
     const count = first || 1;
     if (final === "A" || final === "F") rows.moveUp(count);
     if (final === "B" || final === "E") rows.moveDown(count);

@@ -1,3 +1,4 @@
+import { addRun, addSlice, type Colours, PLAIN } from "../../common/colours.ts";
 import { joinsIn, widthIn } from "../screen/shared/character-widths.ts";
 import { WIDTHS } from "../screen/widths.ts";
 
@@ -20,6 +21,13 @@ interface Row {
   cells: Cells;
   /** The line goes on in the next row. */
   wraps: boolean;
+  /** By column, once something coloured has been printed in it. Its runs cover `painted` columns, and the rest is plain. */
+  colours: Colours | undefined;
+  painted: number;
+}
+
+function emptyRow(): Row {
+  return { cells: "", wraps: false, colours: undefined, painted: 0 };
 }
 
 function listed(cells: Cells): string[] {
@@ -50,31 +58,72 @@ function from(cells: Cells, column: number): Cells {
 }
 
 function join(rows: Row[]): string {
-  return rows
-    .map(({ cells, wraps }) => (typeof cells === "string" ? cells : cells.join("")) + (wraps ? "" : "\n"))
-    .join("")
-    .replaceAll(FILLER, "");
+  let text = "";
+  for (const { cells, wraps } of rows)
+    text += (typeof cells === "string" ? cells : cells.join("")) + (wraps ? "" : "\n");
+  return text.replaceAll(FILLER, "");
+}
+
+/** Replaces the colours of `removed` columns with `added` columns of one style. */
+function repaint(row: Row, column: number, removed: number, added: number, style: number): void {
+  if (column >= row.painted && style === PLAIN) return;
+  const old = row.colours ?? [];
+  const { painted } = row;
+  row.colours = column < painted ? [] : old;
+  if (column < painted) addSlice(row.colours, old, 0, column);
+  else addRun(row.colours, column - painted, PLAIN);
+  addRun(row.colours, added, style);
+  if (column + removed < painted) addSlice(row.colours, old, column + removed, painted);
+  row.painted = column + added + Math.max(0, painted - column - removed);
+}
+
+/** How many characters of text these columns hold. */
+function charsIn(cells: Cells, start: number, end: number): number {
+  let chars = 0;
+  for (let column = start; column < end; column++) if (cells[column] !== FILLER) chars += cells[column]?.length ?? 0;
+  return chars;
+}
+
+/** The colours of what `join` makes of these rows. */
+function joinColours(rows: Row[]): Colours {
+  const all: Colours = [];
+  for (const { cells, wraps, colours = [] } of rows) {
+    const isByCharacter = typeof cells === "string" && !cells.includes(FILLER);
+    for (let index = 0, start = 0; start < cells.length; index += 2) {
+      const end = Math.min(start + (colours[index] ?? cells.length), cells.length);
+      addRun(all, isByCharacter ? end - start : charsIn(cells, start, end), colours[index + 1] ?? PLAIN);
+      start = end;
+    }
+    // A line break shows no colour, so it joins the run before it.
+    if (!wraps) addRun(all, 1, all.at(-1) ?? PLAIN);
+  }
+  return all;
 }
 
 /** The last rows of a command's output, with a cursor. Unlike a screen it keeps tabs and unwraps lines. */
 export class OutputRows {
   column = 0;
-  private readonly rows: Row[] = [{ cells: "", wraps: false }];
+  private readonly rows: Row[] = [emptyRow()];
   private index = 0;
   private settledRows = 0;
   /** Those of the code point just printed, which the next may join. */
   private properties = 0;
+  private style = PLAIN;
   private lastReturnFrom = 0;
   private earlierReturnFrom = 0;
 
   constructor(
     public width: number,
-    private readonly onSettled: (text: string) => void,
+    private readonly onSettled: (text: string, colours: (() => Colours) | undefined) => void,
   ) {}
 
   /** The text of the rows that have not been settled. */
   get liveText(): string {
     return join(this.rows).slice(0, -1);
+  }
+
+  get liveColours(): Colours {
+    return joinColours(this.rows);
   }
 
   private get row(): Row {
@@ -92,7 +141,8 @@ export class OutputRows {
     this.column = column;
   }
 
-  print(text: string): void {
+  print(text: string, style: number): void {
+    this.style = style;
     if (NOT_ASCII.test(text)) this.printMixed(text);
     else {
       this.flow(text);
@@ -109,7 +159,7 @@ export class OutputRows {
     const { row, column } = this;
     const stop = Math.min(column + TAB_COLUMNS - (column % TAB_COLUMNS), this.width - 1);
     if (column < row.cells.length) this.moveToColumn(stop);
-    else if (column < stop) this.put("\t".padEnd(stop - column, FILLER));
+    else if (column < stop) this.put("\t".padEnd(stop - column, FILLER), PLAIN);
     else {
       // At the edge a tab takes no column, but it still separates two fields.
       const cells = listed(before(row.cells, column));
@@ -150,12 +200,12 @@ export class OutputRows {
 
   moveDown(count: number): void {
     this.index += Math.min(count, LIVE_ROWS);
-    while (this.rows.length <= this.index) this.rows.push({ cells: "", wraps: false });
+    while (this.rows.length <= this.index) this.rows.push(emptyRow());
     if (this.rows.length < 2 * LIVE_ROWS) return;
     const settled = this.rows.splice(0, this.rows.length - LIVE_ROWS);
     this.index -= settled.length;
     this.settledRows += settled.length;
-    this.onSettled(join(settled));
+    this.onSettled(join(settled), settled.some(({ colours }) => colours) ? () => joinColours(settled) : undefined);
   }
 
   /** Goes to an empty row after everything so far. */
@@ -167,23 +217,25 @@ export class OutputRows {
 
   eraseRight(): void {
     if (this.column < this.row.cells.length) this.row.cells = before(this.row.cells, this.column);
+    repaint(this.row, this.column, this.row.painted, 0, PLAIN);
     if (this.column < this.width) this.row.wraps = false;
   }
 
   eraseLeft(): void {
     const rest = from(this.row.cells, this.column + 1);
     this.row.cells = rest.length === 0 ? "" : concat(" ".repeat(this.column + 1), rest);
+    repaint(this.row, 0, this.column + 1, rest.length === 0 ? 0 : this.column + 1, PLAIN);
   }
 
   eraseRow(): void {
-    this.rows[this.index] = { cells: "", wraps: false };
+    this.rows[this.index] = emptyRow();
   }
 
   eraseBelow(): void {
     this.eraseRight();
     this.row.wraps = false;
     // Emptied, not removed: how far up the cursor can go must not depend on when rows were settled.
-    for (let below = this.index + 1; below < this.rows.length; below++) this.rows[below] = { cells: "", wraps: false };
+    for (let below = this.index + 1; below < this.rows.length; below++) this.rows[below] = emptyRow();
   }
 
   /** Replaces `count` columns at the cursor with `blanks` spaces, moving what follows. */
@@ -194,6 +246,7 @@ export class OutputRows {
     const left = concat(before(cells, this.column), " ".repeat(Math.min(blanks, this.width)));
     const spliced = concat(left, from(cells, this.column + count));
     this.row.cells = spliced.length > this.width ? before(spliced, this.width) : spliced;
+    repaint(this.row, this.column, count, Math.min(blanks, this.width), PLAIN);
   }
 
   /** zsh prints that many columns, returns, blanks as much as its sign is wide, and returns again. */
@@ -250,7 +303,7 @@ export class OutputRows {
       let end = start + Math.max(0, this.width - this.column);
       if (end > start && cells[end] === FILLER) end--;
       if (end > start) {
-        this.put(cells.slice(start, end));
+        this.put(cells.slice(start, end), this.style);
         start = end;
       } else this.wrap();
     }
@@ -264,8 +317,9 @@ export class OutputRows {
     this.newLine();
   }
 
-  private put(cells: Cells): void {
+  private put(cells: Cells, style: number): void {
     const { row, column } = this;
+    repaint(row, column, cells.length, cells.length, style);
     row.cells =
       column === row.cells.length
         ? concat(row.cells, cells)

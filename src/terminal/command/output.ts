@@ -1,9 +1,24 @@
+import { addRun, addSlice, type Colours, PLAIN } from "../../common/colours.ts";
 import { splitsCharacter } from "../../common/text.ts";
 import { OutputParser } from "./output-parser.ts";
 import { OutputRows } from "./output-rows.ts";
 
 /** How much of a long output's start is kept, and as much of its end. */
 export const KEPT_CHARS = 2_000_000;
+/** Colours are kept for this much of an output's start, and as much of its end. That is more than any row draws. */
+const COLOURED_CHARS = 40_000;
+
+/** Settled rows. Most of a flood is let go unseen, so their colours are worked out only when they are asked for. */
+interface Stretch {
+  from: number;
+  to: number;
+  colours: Colours | (() => Colours);
+}
+
+function coloursOf(stretch: Stretch): Colours {
+  if (typeof stretch.colours === "function") stretch.colours = stretch.colours();
+  return stretch.colours;
+}
 
 /** A command's output as plain text, addressed by character offset and bounded in memory. */
 export class Output {
@@ -13,12 +28,14 @@ export class Output {
   private readonly tail: string[] = [];
   private tailChars = 0;
   private droppedChars = 0;
+  private readonly firstStretches: Stretch[] = [];
+  private readonly lastStretches: Stretch[] = [];
   private finalText: string | undefined;
   /** A line that is to be left out if it comes next, and as much of it as has come. */
   private unwanted: { line: string; heard: string } | undefined;
 
   constructor(width: number) {
-    this.rows = new OutputRows(width, (text) => this.settle(text));
+    this.rows = new OutputRows(width, (text, colours) => this.settle(text, colours));
     this.parser = new OutputParser(this.rows);
   }
 
@@ -81,6 +98,8 @@ export class Output {
   finish(): void {
     if (this.unwanted) this.parser.write(this.unwanted.heard);
     this.finalText = this.rows.liveText;
+    // The record may be kept for long, and colours take less room than the rows that they come from.
+    for (const stretch of [...this.firstStretches, ...this.lastStretches]) coloursOf(stretch);
   }
 
   /** The kept text between two offsets. An offset inside a character counts as just before it. */
@@ -95,7 +114,28 @@ export class Output {
     return text;
   }
 
-  private settle(text: string): void {
+  /** The colours of `slice(from, to)`. Where they have been let go, it is plain. */
+  colours(from: number, to: number): Colours {
+    const { gap, length } = this;
+    const colours: Colours = [];
+    if (gap && from < gap.to && to > gap.from) return colours;
+    let at = Math.max(0, this.slice(from, from + 1).length === 2 ? from - 1 : from);
+    const live = { from: this.settledChars, to: length, colours: () => this.rows.liveColours };
+    for (const stretch of [...this.firstStretches, ...this.lastStretches, live]) {
+      const [start, end] = [Math.max(at, stretch.from), Math.min(to, stretch.to)];
+      if (start >= end) continue;
+      addRun(colours, start - at, PLAIN);
+      addSlice(colours, coloursOf(stretch), start - stretch.from, end - stretch.from);
+      at = end;
+    }
+    return colours;
+  }
+
+  private settle(text: string, colours: (() => Colours) | undefined): void {
+    const { settledChars: from, firstStretches, lastStretches } = this;
+    const to = from + text.length;
+    if (colours) (from < COLOURED_CHARS ? firstStretches : lastStretches).push({ from, to, colours });
+    while (lastStretches[0] && lastStretches[0].to < to - COLOURED_CHARS) lastStretches.shift();
     if (this.head.length < KEPT_CHARS) {
       this.head += text;
       return;

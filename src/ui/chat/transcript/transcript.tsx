@@ -2,8 +2,9 @@ import { elementScroll, useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown, LoaderCircle } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import type { ConversationInfo, Item } from "../../../protocol/conversations.ts";
+import { PAGE_ROWS } from "../../../protocol/limits.ts";
 import { loadEarlier, useWatchedTranscript } from "../../host/transcript-pages.ts";
-import { IconButton } from "../../kit/buttons.tsx";
+import { Button, IconButton } from "../../kit/buttons.tsx";
 import { useRichText } from "../../rich-text/lazy.tsx";
 import { useFolderInView, useHost, useIsConnected, useTransient } from "../../store.ts";
 import { useFoldedRows, useSteadyRows, useUnfoldAction } from "../tool-rows/folds.ts";
@@ -17,6 +18,8 @@ const USUAL_ROW_PX = 80;
 const DRAWN_WHOLE_ROWS = 60;
 /** The page before is fetched once the view is this near to the first row, so that it is there in time. */
 const LOAD_AHEAD_ROWS = 20;
+/** Folded steps may never fill the view, so beyond this many rows the person has to ask for more. */
+const UNASKED_ROWS = 1.5 * PAGE_ROWS;
 const THINKING = "thinking";
 
 /** Whether this last row already says what the turn is doing. */
@@ -89,7 +92,10 @@ function TranscriptList({ conversation, rows: allRows, folders, replacers }: Lis
   }, [wantedId, rows, replacers, list, follow]);
 
   const drawn = list.getVirtualItems();
-  useEarlierRows((list.range?.startIndex ?? rows.length) < LOAD_AHEAD_ROWS);
+  const isNearStart = (list.range?.startIndex ?? rows.length) < LOAD_AHEAD_ROWS;
+  const waitsToBeAsked =
+    useHost(({ transcript }) => transcript?.earlier !== undefined) && following && allRows.length > UNASKED_ROWS;
+  useEarlierRows(isNearStart && !waitsToBeAsked);
   // Rows lie in the normal flow, so one that grows moves the rest at once, before it has been measured.
   const space = { paddingTop: drawn[0]?.start, paddingBottom: list.getTotalSize() - (drawn.at(-1)?.end ?? 0) };
   return (
@@ -134,6 +140,11 @@ function TranscriptList({ conversation, rows: allRows, folders, replacers }: Lis
           </div>
         </div>
       </div>
+      {isNearStart && waitsToBeAsked && (
+        <Button className="button show-earlier" onClick={() => follow(false)}>
+          Show earlier steps
+        </Button>
+      )}
       {!following && (
         <IconButton className="to-end" icon={ArrowDown} label="Go to the end" onClick={() => follow(true)} />
       )}
