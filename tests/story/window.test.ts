@@ -108,3 +108,20 @@ test("a long run is not loaded unasked, a search hit opens its group, and old me
   const isInView = (row: Element) => Math.abs(row.getBoundingClientRect().top - innerHeight / 2) < innerHeight / 3;
   await expect.poll(() => button("make part250x", transcript).evaluate(isInView)).toBe(true);
 });
+
+test("a group that is opened at the end of the transcript keeps its head under the pointer", async () => {
+  const { page, model, transcript, button, ask } = await open();
+  const reads = Array.from({ length: 12 }, () => use("file_read", { path: "package.json" }));
+  model.play({ ...say("Line\n\n".repeat(40)), ...run("seq 50") }, ...reads, say("Over."));
+  await ask("Go");
+  await textOf(transcript).toMatch(/Over\.$/);
+  await button("Send").waitFor();
+  for (const head of [button(/^Ran 1 command/), button("seq 50")]) {
+    await head.hover();
+    const place = await head.boundingBox();
+    await head.click();
+    await button("Go to the end").waitFor();
+    await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+    expect(await head.boundingBox()).toEqual(place);
+  }
+});

@@ -3,6 +3,7 @@ import { type RefObject, useCallback, useLayoutEffect, useRef, useState } from "
 const NEAR_END_PX = 24;
 /** How long after a wheel, a key or a drag a scroll still counts as the person's. */
 const GESTURE_MS = 400;
+const FOLDED = ':is(.tool-toggle, .group-head)[aria-expanded="false"], details:not([open]) > summary';
 
 interface FollowEnd {
   following: boolean;
@@ -27,17 +28,29 @@ export function useFollowEnd(scroller: RefObject<HTMLElement | null>): FollowEnd
     const element = scroller.current;
     if (!element?.firstElementChild) return;
     let [top, range, gestureAt] = [0, 0, Number.NEGATIVE_INFINITY];
+    let isUnfolding = false;
     const update = (): void => {
       const newRange = element.scrollHeight - element.clientHeight;
       const distance = newRange - element.scrollTop;
       // A row that goes moves the position up too, so while the content changes it takes a gesture to leave the end.
       const isMeant = newRange === range || performance.now() - gestureAt < GESTURE_MS;
-      if (element.scrollTop < top && distance > 1 && isMeant) follow(false);
+      // What the person unfolds grows downwards, and its head stays under the pointer.
+      if (distance > 1 && (isUnfolding || (element.scrollTop < top && isMeant))) follow(false);
       else if (isFollowing.current ? distance > 1 : element.scrollTop > top && distance < NEAR_END_PX) follow(true);
       [top, range] = [element.scrollTop, newRange];
     };
     const noteGesture = (event: Event): void => {
       if (!(event instanceof WheelEvent) || event.deltaY < 0) gestureAt = performance.now();
+    };
+    const noteUnfolding = ({ target }: Event): void => {
+      if (!(target instanceof Element && target.closest(FOLDED))) return;
+      isUnfolding = true;
+      // The frame that lays it out comes between these two.
+      requestAnimationFrame(() =>
+        requestAnimationFrame(() => {
+          isUnfolding = false;
+        }),
+      );
     };
     const observer = new ResizeObserver(update);
     observer.observe(element);
@@ -45,6 +58,7 @@ export function useFollowEnd(scroller: RefObject<HTMLElement | null>): FollowEnd
     const listening = new AbortController();
     const options = { passive: true, signal: listening.signal };
     element.addEventListener("scroll", update, options);
+    element.addEventListener("click", noteUnfolding, options);
     for (const name of ["wheel", "keydown", "pointerdown", "touchmove"])
       element.addEventListener(name, noteGesture, options);
     return () => {

@@ -78,24 +78,26 @@ function TranscriptList({ conversation, rows: allRows, folders, replacers }: Lis
   }, [lastSentId, follow]);
 
   const wantedId = useTransient((state) => state.itemWanted);
+  const hasEarlier = useHost(({ transcript }) => transcript?.earlier !== undefined);
+  const wantedIndex = wantedId ? rows.findIndex((item) => item.id === wantedId) : -1;
+  // A page that came during the jump would move the row from under it, so that page is loaded first.
+  const awaitsLead = hasEarlier && wantedIndex >= 0 && wantedIndex < 3 * LOAD_AHEAD_ROWS;
   const [foundId, setFoundId] = useState<string>();
   useEffect(() => {
     // A search also finds what an edit has replaced.
     const edits = wantedId ? editsOver(wantedId, replacers).filter((edit) => !useShownEdits.getState()[edit]) : [];
     for (const edit of edits) useShownEdits.setState({ [edit]: true });
-    const index = wantedId ? rows.findIndex((item) => item.id === wantedId) : -1;
-    if (index < 0) return;
+    if (wantedIndex < 0 || awaitsLead) return;
     follow(false);
-    list.scrollToIndex(index, { align: "center" });
+    list.scrollToIndex(wantedIndex, { align: "center" });
     setFoundId(wantedId);
     useTransient.setState({ itemWanted: undefined });
-  }, [wantedId, rows, replacers, list, follow]);
+  }, [wantedId, wantedIndex, awaitsLead, replacers, list, follow]);
 
   const drawn = list.getVirtualItems();
   const isNearStart = (list.range?.startIndex ?? rows.length) < LOAD_AHEAD_ROWS;
-  const waitsToBeAsked =
-    useHost(({ transcript }) => transcript?.earlier !== undefined) && following && allRows.length > UNASKED_ROWS;
-  useEarlierRows(isNearStart && !waitsToBeAsked);
+  const waitsToBeAsked = hasEarlier && following && allRows.length > UNASKED_ROWS;
+  useEarlierRows(awaitsLead || (isNearStart && !waitsToBeAsked));
   // Rows lie in the normal flow, so one that grows moves the rest at once, before it has been measured.
   const space = { paddingTop: drawn[0]?.start, paddingBottom: list.getTotalSize() - (drawn.at(-1)?.end ?? 0) };
   return (
