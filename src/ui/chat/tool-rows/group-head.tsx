@@ -18,12 +18,16 @@ export function GroupHead({ group: { members, isOpen } }: { group: StepGroup }):
       <span className="group-line">
         <span>{words}</span>
         <code aria-hidden>{spellOut(preview)}</code>
-        {signs.map(({ text, tone }) => (
-          <span key={text} className="pill" data-tone={tone}>
-            {text}
+        {(signs.length > 0 || lines) && (
+          <span className="group-signs">
+            {signs.map(({ text, tone }) => (
+              <span key={text} className="pill" data-tone={tone}>
+                {text}
+              </span>
+            ))}
+            {lines && <DiffCount change={lines} />}
           </span>
-        ))}
-        {lines && <DiffCount change={lines} />}
+        )}
       </span>
     </button>
   );

@@ -5,8 +5,8 @@ import { useTerminalLook } from "../../dock/terminal/look.ts";
 import { findFirstError } from "./first-error.ts";
 import { type Ink, inkOf } from "./inks.ts";
 
-/** Two lines and the box's padding: what led to an error often stands just above it. */
-const LEAD_PX = 36;
+/** Two lines and a little: what led to an error often stands just above it. */
+const LEAD_PX = 40;
 
 function paint({ text, colours }: ColouredText, theme: TerminalColours): ReactNode[] {
   const inks = new Map<number, Ink>();

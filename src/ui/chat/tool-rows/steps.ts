@@ -1,5 +1,5 @@
 import type { ActionItem, Item, NewsItem, ToolItem } from "../../../protocol/conversations.ts";
-import { countOf } from "./tool-summary.ts";
+import { argument, countOf } from "./tool-summary.ts";
 
 /** A row that says what the agent did, or what became of it. */
 export type Step = ToolItem | ActionItem | NewsItem;
@@ -162,7 +162,9 @@ export function describeGroup(rows: readonly Item[]): GroupSummary {
     words: words.charAt(0).toUpperCase() + words.slice(1),
     commands: calls
       .filter((call) => deedOf(call) === "ran")
-      .map((call) => (call.kind === "tool" ? (call.progress?.command ?? "") : call.input || call.title)),
+      .map((call) =>
+        call.kind === "tool" ? (call.progress?.command ?? argument(call, "command")) : call.input || call.title,
+      ),
     signs: [
       ...sign(unsandboxed, "waiting", (amount) => `${amount} not sandboxed`),
       ...sign(outside, "waiting", (amount) => `${amount} outside Tandem`),

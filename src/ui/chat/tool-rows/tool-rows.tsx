@@ -81,9 +81,9 @@ function FileRow({ item, folder }: { item: ToolItem; folder: string }): ReactNod
           <code>{pathWithin(result?.path ?? argument(item, "path"), folder)}</code>
         </button>
         {!outcome && <LoaderCircle className="spinner" aria-label="In progress" />}
+        <RulingMark ruling={item.ruling} />
         {result?.lines !== undefined && <span className="tool-duration">{countOf(result.lines, "line")}</span>}
         {result?.change && <DiffCount change={result.change} />}
-        <RulingMark ruling={item.ruling} />
         <UndoStepButton item={item} />
         <ToolResult item={item} status={status} />
       </div>
@@ -141,7 +141,7 @@ export function ToolRow({ item, folder }: { item: ToolItem; folder: string }): R
   const status = useHasEndedSince(item) ? ENDED_SINCE : statusThen;
   const state = stateOf(item);
   // A command that has not ended may be asking something, and nothing else says how far an interrupted one got.
-  const needsEyes = state !== "done" && status !== ENDED_SINCE;
+  const needsEyes = state !== "done" && status !== ENDED_SINCE && status?.tone !== "good";
   const [open, setOpen] = useStepFold(item.id, { isCommand: isShellRow, needsEyes });
   const { row, problem } = useWholeRow(item, open);
   const { output } = summarise(row);
@@ -173,10 +173,10 @@ export function ToolRow({ item, folder }: { item: ToolItem; folder: string }): R
           </button>
         )}
         {!outcome && <LoaderCircle className="spinner" aria-label="In progress" />}
+        <RulingMark ruling={item.ruling} />
+        {item.progress?.isUnsandboxed && <UnsandboxedMark />}
         {durationMs !== undefined && <span className="tool-duration">{formatDuration(durationMs)}</span>}
         {wasEdited(item) && <span className="pill">edited by you</span>}
-        {item.progress?.isUnsandboxed && <UnsandboxedMark />}
-        <RulingMark ruling={item.ruling} />
         <ToolResult item={item} status={status} />
         {isShellRow && <IconButton icon={SquareTerminal} label="Show in terminal" onClick={show} />}
       </div>
