@@ -2,7 +2,7 @@ import type { WebSocketRoute } from "playwright-core";
 import { expect, test } from "vitest";
 import type { Item } from "../../../src/protocol/conversations.ts";
 import { startApp } from "../../support/app.ts";
-import { drive, openPage, textOf } from "../../support/browser.ts";
+import { drive, openPage, textOf, unfolded } from "../../support/browser.ts";
 import { type Home, makeHome } from "../../support/home.ts";
 import { largeCall, largeCalls, outputOf, replies } from "../../support/long-transcript.ts";
 import { latch, say, startModelServer } from "../../support/models/server.ts";
@@ -11,7 +11,7 @@ import { storeConversations } from "../../support/stored.ts";
 /** The window on a stored conversation, with its socket in the test's hands. */
 async function open(itemsIn: (home: Home) => (string | Item)[]) {
   const model = await startModelServer();
-  const home = makeHome({ env: model.env.openai });
+  const home = makeHome(unfolded({ env: model.env.openai }));
   storeConversations(home, [{ title: "Long", items: itemsIn(home) }]);
   const page = await openPage("about:blank");
   const [sockets, hosts]: WebSocketRoute[][] = [[], []];
