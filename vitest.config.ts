@@ -34,7 +34,7 @@ const LONG = [
   "story/window",
   "waking/window",
   "browser/chat/open-search",
-  "browser/dock/{ask-the-agent,true-words}",
+  "browser/dock/{ask-the-agent,true-words,unsent-line}",
   "browser/keys/{cards,editor,palette,small-window}",
   "host/editor",
   // Other platforms' ways with the window and with processes.

@@ -59,9 +59,13 @@ export interface PermissionTerms {
   wasMadeToAsk: boolean;
 }
 
-/** Such a message has to reach an agent alone, or it is read as plain text. */
-export function isSlashCommand(message: string): boolean {
-  return /^\/[\w$][\w:.-]*(\s|$)/.test(message);
+/**
+ * Such a message has to reach an agent alone, or it is read as plain text. Once the agent has `offered` commands, only
+ * those count, since "/tmp is full" has the same shape.
+ */
+export function isSlashCommand(message: string, offered: readonly SlashCommand[] = []): boolean {
+  const word = /^\/([\w$][\w:.-]*)(?:\s|$)/.exec(message)?.[1];
+  return word !== undefined && (offered.length === 0 || offered.some(({ name }) => name.split(" ")[0] === word));
 }
 
 /** What follows "/compact", which asks the built-in agent for a summary. Undefined for any other message. */

@@ -145,6 +145,17 @@ test("after its turn an agent gets no tool and no approval, and what it does by 
   expect(() => home.read("api/late")).toThrow("ENOENT");
 });
 
+test("a message that only looks like a slash command is an ordinary one", async () => {
+  const { ask, prompted, calls, state, conversationId } = await startPlain();
+  await calls.prepareAgent({ conversationId });
+  await expect.poll(() => state.agentControls[conversationId]?.commands).toHaveLength(1);
+  await ask("/tmp is full");
+  expect(prompted()).toEqual([
+    expect.stringContaining("You are running inside Tandem"),
+    "[Not a slash command.] /tmp is full",
+  ]);
+});
+
 test("a slash command goes alone, and Tandem's instructions wait for the next message", async () => {
   const { ask, prompted, state, conversationId } = await startPlain();
   await ask("/review main");

@@ -65,12 +65,15 @@ interface AcpAgentDeps {
 /** A turn of another program's, which speaks the Agent Client Protocol and gets Tandem's tools over MCP. */
 export class AcpAgent implements Agent {
   readonly keepsFirstBriefing = false;
-  readonly isCommand = isSlashCommand;
 
   constructor(private readonly deps: AcpAgentDeps) {}
 
   get reach(): Agent["reach"] {
     return this.deps.running.deps.entry.reach;
+  }
+
+  isCommand(message: string): boolean {
+    return isSlashCommand(message, this.deps.running.controls.commands);
   }
 
   async *run(task: Task, signal: AbortSignal): AsyncGenerator<AgentEvent> {
@@ -124,7 +127,13 @@ export class AcpAgent implements Agent {
     const { title } = running.deps.entry;
     const { choice: images, source } = running.imagesOf(task);
     if (!running.takesImages && images.hasUnanswered) return images.refusal(`${title} does not take images.`).notice;
-    const { texts, isFirst, retells, commandId } = findUnheard(task.history(), originOf(state.handover), source);
+    const { commands } = running.controls;
+    const { texts, isFirst, retells, commandId } = findUnheard(
+      task.history(),
+      originOf(state.handover),
+      source,
+      commands,
+    );
     if (retells) {
       const why = isFirst && lastHandover(running, task.history()) ? "could not resume where it was, so it " : "";
       yield warningOf(`${title} ${why}was given the transcript.`);

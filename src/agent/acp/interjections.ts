@@ -66,7 +66,8 @@ export class Interjections {
       if (this.breaksOff || stop.aborted || !(this.isOwed || task.hasMessage())) return;
       if (running.takesSteering) {
         task.readInbox();
-        const { texts } = findUnheard(task.history(), originOf(state.handover), running.imagesOf(task).source);
+        const { source } = running.imagesOf(task);
+        const { texts } = findUnheard(task.history(), originOf(state.handover), source, running.controls.commands);
         // A failure of the link also fails the prompt, which reports it.
         this.isOwed = !(await unlessAborted(stop, () => running.steer(stateId, texts)).catch(() => false));
         if (!this.isOwed) {

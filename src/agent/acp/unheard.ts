@@ -1,11 +1,12 @@
-import { isSlashCommand } from "../../protocol/agents.ts";
-import type { Handover, Item } from "../../protocol/conversations.ts";
+import { isSlashCommand, type SlashCommand } from "../../protocol/agents.ts";
+import type { Handover, Item, UserItem } from "../../protocol/conversations.ts";
 import { type Content, contentOf, type ImageSource } from "../message-parts.ts";
 import { retell, textsOf } from "../retelling.ts";
 
 /** About 25,000 tokens, which every agent's model can take beside its own instructions. */
 const MAX_RECAP_CHARS = 100_000;
 const GO_ON = "[Go on from where the conversation stopped.]";
+const NO_COMMAND = "[Not a slash command.]";
 
 export const INSTRUCTIONS = `You are running inside Tandem, a desktop app in which you and a developer share one real shell.
 Run every command with shell_execute, find files by name or content with file_search, and read and change them with file_read, file_edit and file_write. They are tools of the MCP server "tandem".
@@ -50,8 +51,18 @@ function recap(rows: Item[]): string {
   );
 }
 
+/** Or the agent would itself look for a command of that name. */
+function asProse(message: UserItem): UserItem {
+  return isSlashCommand(message.text) ? { ...message, text: `${NO_COMMAND} ${message.text}` } : message;
+}
+
 /** All in the history that the agent's own state, which `origin` names, neither was sent nor wrote. */
-export function findUnheard(history: readonly Item[], origin: string, images?: ImageSource): Unheard {
+export function findUnheard(
+  history: readonly Item[],
+  origin: string,
+  images?: ImageSource,
+  commands?: readonly SlashCommand[],
+): Unheard {
   const handovers = history.map(handoverIn).map((one) => (one && originOf(one) === origin ? one : undefined));
   const lastSent = handovers.findLastIndex((one) => one && !one.commandId);
   const sentAlone = new Set(handovers.map((one) => one?.commandId));
@@ -68,7 +79,7 @@ export function findUnheard(history: readonly Item[], origin: string, images?: I
   const fresh = rows.slice(retold.length);
   const message = fresh.findLast((item) => item.kind === "user");
   const isFirst = lastSent < 0;
-  if (message && isSlashCommand(message.text))
+  if (message && isSlashCommand(message.text, commands))
     return {
       texts: [message.text, ...contentOf({ ...message, text: "", snapshot: undefined }, images).filter(Boolean)],
       isFirst: false,
@@ -79,7 +90,7 @@ export function findUnheard(history: readonly Item[], origin: string, images?: I
   // Tandem's notes are stored after the message that brought them about, and the person is to have the last word.
   const notes = fresh.filter((item) => item.kind === "note");
   const contents = [...notes, ...fresh.filter((item) => item.kind !== "note")].flatMap((item) =>
-    item.kind === "user" ? contentOf(item, images) : textsOf(item),
+    item.kind === "user" ? contentOf(asProse(item), images) : textsOf(item),
   );
   const hasCause = message !== undefined || fresh.some((item) => item.kind === "news" && item.woke);
   const texts = [...(retells ? [recap(retold)] : []), ...contents, ...(hasCause ? [] : [GO_ON])];

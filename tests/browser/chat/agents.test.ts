@@ -41,6 +41,9 @@ test("an agent's modes, models and commands are in the message box from the firs
   await message.press("Tab");
   expect(await message.inputValue()).toBe("/review ");
   expect(await chip.count()).toBe(0);
+  await message.fill("/tmp is full");
+  await chip.waitFor();
+  await message.fill("/review ");
 
   await button("Model: small").click();
   await page.keyboard.type("lar");

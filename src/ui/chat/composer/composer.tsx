@@ -144,8 +144,11 @@ export function Composer({ conversation }: { conversation: ConversationInfo }): 
   );
   const attached = useDraftAttachments(id, mayMention ? draft : "", typed?.from);
   useEarlyStart(conversation, draft !== "" && !draft.startsWith("/cd"));
+  const agentCommands = useApp((app) => app.agentControls[id]?.commands);
   const goesAlone =
-    agentIn(useChoice(conversation)) === undefined ? compactFocus(draft) !== undefined : isSlashCommand(draft);
+    agentIn(useChoice(conversation)) === undefined
+      ? compactFocus(draft) !== undefined
+      : isSlashCommand(draft, agentCommands);
   useFocusRequest("message", () => box.current?.focus());
   const offered = useSnapshot(id);
   const snapshot = usePersisted((state) => state.withoutSnapshot[id]) || goesAlone ? undefined : offered;
