@@ -63,13 +63,13 @@ test("a secret is masked in the command and its name, and across a cut; output c
 });
 
 test("output that is partly gone says so, and all else that cannot be had names its cause", async () => {
-  const { run, tab, dock, access } = open("bash", { settings: { terminal: { scrollback: 1000 } } });
+  const { run, tab, dock, access } = open();
   const early = await run("false");
   expect(early()).toMatchObject({ lines: 0, text: expect.stringContaining("(none)") });
   const flood = await run("seq -f %070g 60000; false");
   expect(early).toThrow(/left the scrollback/);
   expect(bodyOf(flood())).toMatch(
-    /Output:\n\[The start of the output has left the terminal's scrollback\.\]\n0+5\d+\n[\s\S]+060000$/,
+    /Output:\n\[The start of the output has left the terminal's scrollback\.\]\n0+499\d\d\n[\s\S]+060000$/,
   );
 
   tab.type("echo up; read; tput smcup; read; tput rmcup\r");
