@@ -1,7 +1,11 @@
 import { expect, test } from "vitest";
-import { openTandem, textOf } from "../../support/browser.ts";
-import { run, say, use } from "../../support/models/server.ts";
+import { startApp } from "../../support/app.ts";
+import { drive, openPage, openTandem, textOf } from "../../support/browser.ts";
+import { makeHome } from "../../support/home.ts";
+import { replies } from "../../support/long-transcript.ts";
+import { run, say, startModelServer, use } from "../../support/models/server.ts";
 import { lookAtCard, runAction } from "../../support/palette.ts";
+import { storeConversations } from "../../support/stored.ts";
 
 const APPROVE = "Control+Shift+Enter";
 
@@ -124,4 +128,28 @@ test("another conversation's card is reached too", async () => {
   await goToCard();
   await page.keyboard.press(APPROVE);
   await expect.poll(() => model.requests.at(-1).toolResults.at(-1)).toContain("elsewhere");
+});
+
+test("in a long conversation, keys reach a message, the start and a card whose rows are not drawn", async () => {
+  const model = await startModelServer();
+  const home = makeHome({ env: model.env.openai, settings: { codeExecution: { approvalMode: "ask" } } });
+  storeConversations(home, [{ title: "Long", items: ["The first message", ...replies(250)] }]);
+  const { page, message, transcript, focus, ask } = drive(await openPage((await startApp(home, ["--no-open"])).link));
+  const card = page.getByRole("region", { name: "Approval needed" });
+  await transcript.waitFor();
+  await message.press("ArrowUp");
+  await expect.poll(() => message.inputValue()).toBe("The first message");
+
+  await page.reload();
+  model.play(run("echo far"), say("Done."));
+  await ask("go");
+  await card.waitFor();
+  await page.keyboard.press("Control+Alt+Home");
+  await textOf(transcript).toContain("The first message");
+  expect(await card.count()).toBe(0);
+  await page.keyboard.press("Control+Shift+y");
+  await expect.poll(focus).toBe("Approval needed");
+  await lookAtCard(page);
+  await page.keyboard.press(APPROVE);
+  await textOf(transcript).toContain("Done.");
 });
