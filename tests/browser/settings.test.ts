@@ -146,6 +146,7 @@ test("every other setting has a control that writes its key", async () => {
     await page.getByRole("textbox", { name }).fill(text);
   await page.keyboard.press("Escape");
   await saved().toEqual({
+    appearance: { unfoldSteps: true },
     terminal: { maskSecrets: false, attachContext: false, whenSharing: "read" },
     codeExecution: {
       terminalAccess: true,
