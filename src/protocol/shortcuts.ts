@@ -46,6 +46,7 @@ const TERMINAL_ACTIONS = {
   agentTab: { label: "Go to the Agent tab", keys: [], scope: "window", aliases: "focus shell" },
   maximiseDock: { label: "Maximise or restore dock", keys: [], scope: "window", aliases: "maximize" },
   toggleSharing: { label: "Share or unshare the tab", keys: ["Mod+Shift+S"], scope: "window", aliases: "stop sharing" },
+  changeSharing: { label: "Change how the tab is shared", keys: [], scope: "window", aliases: "read run level" },
   renameTab: { label: "Rename the tab", keys: [], scope: "window" },
   closeTab: { label: "Close the tab", keys: [], scope: "window", aliases: "kill" },
   integrateTab: { label: "Turn on integration", keys: [], scope: "window", aliases: "ssh" },

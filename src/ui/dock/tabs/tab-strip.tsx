@@ -70,6 +70,7 @@ export function TabStrip({ tabs, inView, shown }: Pick<DockLayout, "tabs" | "inV
   const own = target?.kind === "person" && target.terminal;
   useActions({
     toggleSharing: own && (() => actions.toggleSharing(own)),
+    changeSharing: own && own.shared !== "none" && (() => actions.changeSharing(own)),
     renameTab: own && (() => actions.rename(own)),
     integrateTab: own && own.innerShell !== null && (() => integrate(own)),
     closeTab: target && target.kind !== "agent" && (() => close(target.id, false)),
