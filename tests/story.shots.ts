@@ -86,5 +86,5 @@ test("a turn of 30 steps", { timeout: 300_000 }, async () => {
   await page.mouse.move(0, 0);
   await scrollTo(0);
   await shoot("open");
-  if (!folder) await page.locator(".transcript").screenshot({ path: "docs/images/steps.png" });
+  await page.locator(".transcript").screenshot({ path: `${folder ?? "docs/images"}/steps.png` });
 });
