@@ -70,7 +70,9 @@ function prepare(scratch: Scratch, divisor: number): string[] {
   const database = openDatabase(path);
   const store = new ConversationStore(new Statements(database, path));
   const texts = CASES.map(({ label, chars, make, way }, index) => {
-    const [id, text] = [`case-${index}`, make(chars / divisor)];
+    const id = `case-${index}`;
+    // No two replies are the same, or the page would draw the second from what it kept of the first.
+    const text = (way === "assistant" ? `${label}\n\n` : "") + make(chars / divisor);
     store.save({ id, title: label, folder: scratch.project, updatedAt: index });
     store.saveItem(id, rowOf(way, id, text));
     if (way.startsWith("file.")) scratch.write(`project/${way}`, text);
