@@ -1,4 +1,4 @@
-import { type ComponentProps, type MouseEvent, type ReactNode, use, useRef } from "react";
+import { type ComponentProps, type KeyboardEvent, type MouseEvent, type ReactNode, use, useRef } from "react";
 import { openFile } from "../artifacts/open-artifact.ts";
 import { isAppWindow } from "../host/connection.ts";
 import { copyText } from "../kit/clipboard.tsx";
@@ -47,8 +47,15 @@ function decodePath(encoded: string): string {
   }
 }
 
-function LinkButton(button: ComponentProps<"button">): ReactNode {
-  return <button type="button" className="file-link" {...button} />;
+/** A real button is one box, which neither wraps with its sentence nor keeps to the bracket before it. */
+function LinkButton(link: ComponentProps<"span">): ReactNode {
+  const onKeyDown = (event: KeyboardEvent<HTMLElement>): void => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    event.currentTarget.click();
+  };
+  // biome-ignore lint/a11y/useSemanticElements: it has to flow as text
+  return <span role="button" tabIndex={0} className="file-link" onKeyDown={onKeyDown} {...link} />;
 }
 
 interface LinkProps {
@@ -90,7 +97,7 @@ interface MentionProps {
 /** What reads as `file:line`. It becomes a link once the host has found that file, since `db.internal:5432` reads so too. */
 export function FileMention({ name, line, lastLine, children }: MentionProps): ReactNode {
   const path = useNamedFile(use(MarkdownContext).folder, name);
-  if (!path) return <span className="file-mention">{children}</span>;
+  if (!path) return children;
   return (
     <LinkButton title={`${path}:${line}`} onClick={() => openFile(path, line, { lastLine })}>
       {children}
