@@ -20,7 +20,22 @@ export function estimateTokens(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
 }
 
-function tokensOf(item: Item): number {
+/** Each step goes over the whole history several times, so what is worked out from a row is kept with that row. */
+function oncePerRow<Value>(derive: (item: Item) => Value): (item: Item) => Value {
+  const known = new WeakMap<Item, Value>();
+  return (item) => {
+    // A reply's text grows in place. Any other row is replaced when it changes.
+    if (item.kind === "assistant" || item.kind === "reasoning") return derive(item);
+    const value = known.get(item) ?? derive(item);
+    known.set(item, value);
+    return value;
+  };
+}
+
+const tokensOf = oncePerRow(countTokens);
+const shortest = oncePerRow((item) => shorten(item, SHORT_TEXT_CHARS));
+
+function countTokens(item: Item): number {
   if (item.kind === "notice") return 0;
   if (item.kind === "user") {
     const texts = messageParts(item).map(({ text }) => text);
@@ -87,7 +102,7 @@ function shortenOldOutput(items: readonly Item[], budget: number, step: number):
     const tokens = tokensOf(item);
     passed += tokens;
     if (passed > recentFrom) return item;
-    const short = shorten(item, SHORT_TEXT_CHARS);
+    const short = shortest(item);
     toSave -= tokens - tokensOf(short);
     return short;
   });

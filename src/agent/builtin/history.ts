@@ -1,5 +1,6 @@
 import type { AssistantContent, ModelMessage, ToolResultPart, UserContent } from "ai";
 import { type Item, isAside, type TextItem, type ToolItem } from "../../protocol/conversations.ts";
+import type { ToolOutcome } from "../../protocol/results.ts";
 import { type Content, contentOf, type ImageSource } from "../message-parts.ts";
 import { summaryText } from "../retelling.ts";
 
@@ -40,8 +41,17 @@ function assistantPart(item: ReplyPart): AssistantPart[] {
   return text.trim() ? [{ type: "text", text, providerOptions }] : [];
 }
 
+/** A result goes with every later request, and need be searched for half characters only once. */
+const mendedTexts = new WeakMap<ToolOutcome, string>();
+
+function mendedText(outcome: ToolOutcome): string {
+  const text = mendedTexts.get(outcome) ?? outcome.text.toWellFormed();
+  mendedTexts.set(outcome, text);
+  return text;
+}
+
 function resultPart(item: ToolItem): ToolResultPart {
-  const value = item.outcome?.text.toWellFormed() ?? "The call was interrupted, and its result is not known.";
+  const value = item.outcome ? mendedText(item.outcome) : "The call was interrupted, and its result is not known.";
   return { type: "tool-result", toolCallId: item.callId, toolName: toolNameOf(item), output: { type: "text", value } };
 }
 

@@ -92,7 +92,7 @@ async function* readReply(
   request: ModelRequest,
   texts: TextItem[],
 ): Reply {
-  const { source, hasReasoning: _, asksForUpdates, ...settings } = request;
+  const { source, hasReasoning: _, asksForUpdates, messages, ...settings } = request;
   const step = randomUUID();
   let position = 0;
   const newPart = (providerData: ProviderData | undefined) => ({
@@ -111,6 +111,9 @@ async function* readReply(
       model,
       tools,
       ...settings,
+      // The SDK checks each of `messages` against its schema, at every step anew. It sends what `prepareStep` gives.
+      messages: messages.slice(-1),
+      prepareStep: () => ({ messages }),
       includeRawChunks: usesPlainChat(choice),
       abortSignal: signal,
       maxRetries: 0,

@@ -39,8 +39,10 @@ async function dispatcherFor(url: URL): Promise<Dispatcher> {
 /** Every request to a provider: through the person's proxy, and with no deadline but the caller's. */
 export async function providerFetch(address: string | URL | Request, options?: RequestInit): Promise<Response> {
   const dispatcher = await dispatcherFor(new URL(address instanceof Request ? address.url : address));
+  // Given a text, fetch goes over it several times before it has these bytes.
+  const body = typeof options?.body === "string" ? Buffer.from(options.body) : options?.body;
   // Node's types describe its own copy of undici, which takes this one's dispatchers.
-  return fetch(address, { ...options, dispatcher } as unknown as RequestInit);
+  return fetch(address, { ...options, body, dispatcher } as unknown as RequestInit);
 }
 
 /** A web page or plain JSON came with status 200, in place of a reply's stream. */
