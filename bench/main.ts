@@ -13,6 +13,7 @@ import { heavyText } from "./measures/heavy-text.ts";
 import { idle } from "./measures/idle.ts";
 import { interrupt } from "./measures/interrupt.ts";
 import { longConversation } from "./measures/long-conversation.ts";
+import { longTranscript, longTurn } from "./measures/long-work.ts";
 import { memory } from "./measures/memory.ts";
 import { picker } from "./measures/picker.ts";
 import { scaleConversations } from "./measures/scale/conversations.ts";
@@ -40,6 +41,8 @@ const MEASURES: Record<string, Measure> = {
   memory,
   idle,
   "long-conversation": longConversation,
+  "long-transcript": longTranscript,
+  "long-turn": longTurn,
   picker,
   "heavy-text": heavyText,
   "scale-output": scaleOutput,

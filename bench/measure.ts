@@ -38,6 +38,10 @@ export function median(values: number[]): number {
   return (lower + upper) / 2;
 }
 
+export function percentile(values: number[], percent: number): number {
+  return values.toSorted((a, b) => a - b)[Math.floor((values.length * percent) / 100)] ?? Number.NaN;
+}
+
 /** One after another, so that no sample disturbs the next. */
 export async function repeat<T>(count: number, take: (index: number) => Promise<T>): Promise<T[]> {
   const samples: T[] = [];

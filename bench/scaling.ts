@@ -15,9 +15,9 @@ export async function costsOf<Name extends string, Size>(
   return { small: mediansOf(pairs.map(({ small }) => small)), large: mediansOf(pairs.map(({ large }) => large)) };
 }
 
-/** Holds if ten times the work costs at most ten times as much. */
-export function scalingRow(label: string, unit: "ms" | "MB", small: number, large: number): Row {
+/** Holds if ten times the work costs at most `factor` times as much. */
+export function scalingRow(label: string, unit: "ms" | "MB", small: number, large: number, factor = SCALE): Row {
   const reference = unit === "MB" ? Math.max(small, MEMORY_RESOLUTION_MB) : small;
-  const target = ratio(large, "≤", SCALE, reference, `${formatFigure(reference, unit)} at a tenth of the size`);
+  const target = ratio(large, "≤", factor, reference, `${formatFigure(reference, unit)} at a tenth of the size`);
   return { label, unit, figures: { Tandem: large }, targets: [target] };
 }

@@ -28,6 +28,13 @@ function childrenOf(pid: number): number[] {
   );
 }
 
+/** The CPU time of a process's own threads, finer than a tick. */
+export function ownCpuMs(pid: number): number {
+  const nanoseconds = (task: string): number =>
+    Number.parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, "utf8"), 10);
+  return readdirSync(`/proc/${pid}/task`).reduce((sum, task) => sum + nanoseconds(task), 0) / 1e6;
+}
+
 /** The CPU time of a process and everything below it, children that have ended included. */
 export function treeCpuMs(pid: number): number {
   const stat = readFileSync(`/proc/${pid}/stat`, "utf8");

@@ -4,14 +4,14 @@ import { type Subject, withTerminal } from "../subjects/subject.ts";
 import { addTab, tandem } from "../subjects/tandem.ts";
 import type { TerminalPage } from "../terminal-page.ts";
 
-const KEYS_PER_LINE = 50;
+export const KEYS_PER_LINE = 50;
 const KEYS_PER_TURN = 10;
 const PAUSE_MS = 40;
 const FRAME_MS = 1000 / 60;
 
 type Typist = { name: string; terminal: TerminalPage };
 
-async function timeKey(terminal: TerminalPage, column: number): Promise<number> {
+export async function timeKey(terminal: TerminalPage, column: number): Promise<number> {
   // The pauses spread the keys evenly over a frame. In step with the frames they would all be early or all late.
   await delay(PAUSE_MS + (FRAME_MS * column) / KEYS_PER_LINE);
   const elapsedMs = await terminal.timeKey("x", new RegExp(`\\$ x{${column + 1}}$`));

@@ -1,7 +1,5 @@
 import { once } from "node:events";
 import { mkdirSync } from "node:fs";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Page } from "playwright-core";
@@ -9,12 +7,13 @@ import type { Item } from "../../src/protocol/conversations.ts";
 import { ConversationStore } from "../../src/store/conversation-store.ts";
 import { openDatabase, Statements } from "../../src/store/database.ts";
 import { newPage } from "../browser.ts";
-import { type Bench, medians, type Row, tandemRow } from "../measure.ts";
+import { type Bench, medians, percentile, type Row, tandemRow } from "../measure.ts";
+import { chunk, serveModel } from "../model-server.ts";
 import { Scratch } from "../scratch.ts";
 import { awaitWindow, startTandem } from "../subjects/tandem.ts";
 
 const MESSAGES = 2000;
-const TITLE = "The long conversation";
+export const TITLE = "The long conversation";
 const OUTPUT = "ok  src/server/routes.test.ts (12 tests) 48 ms\n".repeat(40);
 const SECTION = `The **cause** is in \`total\`, which leaves out the count.\n\n- It reads the price.\n- It adds it once.\n\n\`\`\`ts\n${"const sum = items.reduce((all, item) => all + item.price, 0);\n".repeat(6)}\`\`\`\n\n`;
 const LAST_WORDS = "That was the last of it.";
@@ -34,36 +33,30 @@ function exchange(index: number): Item[] {
   ];
 }
 
-function storeConversation(scratch: Scratch): void {
+export function storeConversation(scratch: Scratch, items: Iterable<Item>): void {
   mkdirSync(join(scratch.home, "tandem"));
   const path = join(scratch.home, "tandem", "tandem.db");
   const database = openDatabase(path);
   const store = new ConversationStore(new Statements(database, path));
   store.save({ id: "long", title: TITLE, folder: scratch.project, updatedAt: 1 });
-  for (let index = 0; index < MESSAGES / 2; index++) for (const item of exchange(index)) store.saveItem("long", item);
+  for (const item of items) store.saveItem("long", item);
   database.close();
 }
 
-async function serveReply(scratch: Scratch): Promise<void> {
+function serveReply(scratch: Scratch): Promise<void> {
   const reply = SECTION.repeat(10) + LAST_WORDS;
-  const chunk = (choice: object): string => `data: ${JSON.stringify({ choices: [choice] })}\n\n`;
-  const server = createServer(async (request, response) => {
+  return serveModel(scratch, async (request, response) => {
     await once(request.resume(), "end");
-    response.writeHead(200, { "content-type": "text/event-stream" });
     for (let sent = 0; sent < reply.length; sent += PIECE_CHARS) {
       response.write(chunk({ delta: { content: reply.slice(sent, sent + PIECE_CHARS) } }));
       await delay(PIECE_MS);
     }
     response.end(chunk({ delta: {}, finish_reason: "stop" }));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  scratch.defer(() => server.close().closeAllConnections());
-  scratch.env.OPENAI_BASE_URL = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
-  scratch.env.TANDEM_MODEL = "openai/scripted";
 }
 
 /** Clicks, and gives the time from each frame to the next until the transcript ends with `ending`. */
-function framesAfterClick(page: Page, selector: string, ending: string): Promise<number[]> {
+export function framesAfterClick(page: Page, selector: string, ending: string): Promise<number[]> {
   return page.locator(selector).evaluate(async (button: HTMLElement, text) => {
     const gaps: number[] = [];
     let last = performance.now();
@@ -82,17 +75,17 @@ function framesAfterClick(page: Page, selector: string, ending: string): Promise
 export async function longConversation({ browser, runs }: Bench): Promise<Row[]> {
   const { opening, frame } = await medians(runs, () =>
     Scratch.use(async (scratch) => {
-      storeConversation(scratch);
+      storeConversation(scratch, Array.from({ length: MESSAGES / 2 }, (_, index) => exchange(index)).flat());
       await serveReply(scratch);
       const page = await newPage(browser, scratch);
       await page.goto((await startTandem(scratch)).link);
       await awaitWindow(page);
       const opened = await framesAfterClick(page, `nav button:has-text("${TITLE}")`, `Answer ${MESSAGES / 2}.`);
       await page.getByRole("textbox", { name: "Message" }).fill("Explain it again.");
-      const streamed = (await framesAfterClick(page, "button[aria-label=Send]", LAST_WORDS)).sort((a, b) => a - b);
+      const streamed = await framesAfterClick(page, "button[aria-label=Send]", LAST_WORDS);
       return {
         opening: opened.reduce((sum, gap) => sum + gap),
-        frame: streamed[Math.floor(streamed.length * 0.95)] ?? Number.NaN,
+        frame: percentile(streamed, 95),
       };
     }),
   );

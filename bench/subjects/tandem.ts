@@ -8,10 +8,10 @@ import type { Subject } from "./subject.ts";
 /** From `.bench/bench/subjects/`, where this file runs. */
 export const CLI = fileURLToPath(new URL("../../../dist/cli.js", import.meta.url));
 
-export async function startTandem(scratch: Scratch): Promise<Service & { link: string }> {
+export async function startTandem(scratch: Scratch, settings = {}): Promise<Service & { link: string }> {
   const { fontFamily, fontSize, scrollback: scrollbackLines } = TERMINAL;
   const terminal = { fontFamily, fontSize, scrollbackLines, renderer: "dom" };
-  scratch.write("tandem/settings.json", JSON.stringify({ terminal }));
+  scratch.write("tandem/settings.json", JSON.stringify({ terminal, ...settings }));
   const host = scratch.start(process.execPath, [CLI, "--no-open", scratch.project]);
   return { ...host, link: (await host.printed(/http:\S+\n/)).trim() };
 }
