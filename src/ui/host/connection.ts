@@ -12,6 +12,7 @@ import {
 } from "../../protocol/frames.ts";
 import { applyStateUpdate } from "../../protocol/state-update.ts";
 import { type SettingsPage, showConversation, tell, useHost } from "../store.ts";
+import { backlog } from "./backlog.ts";
 import { receiveTranscriptChange, receiveTranscriptPage } from "./transcript-feed.ts";
 
 const TOKEN_STORAGE_KEY = "token";
@@ -85,7 +86,13 @@ function open(token: string, retryMs: number): void {
     post: (message) => socket.send(JSON.stringify(message)),
     on: (receive) => {
       socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => {
-        if (typeof data === "string") return receive(JSON.parse(data));
+        if (typeof data === "string") {
+          const message: { m?: string } = JSON.parse(data);
+          backlog.add(() => receive(message));
+          if (message.m !== "state" && message.m !== "transcriptChanges") backlog.workOff();
+          return;
+        }
+        backlog.workOff();
         const frame = decodeFrame(new Uint8Array(data));
         if (frame) frameListeners.get(frame.viewId)?.(frame);
       };
@@ -95,6 +102,7 @@ function open(token: string, retryMs: number): void {
     current = { socket, host };
   };
   socket.onclose = async ({ code }) => {
+    backlog.workOff();
     const nextRetryMs = current ? FIRST_RETRY_MS : Math.min(retryMs * 2, SLOWEST_RETRY_MS);
     current = undefined;
     host.$close();
