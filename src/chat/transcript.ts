@@ -93,16 +93,16 @@ export class Transcript {
     this.announce(index < 0 ? { type: "put", item } : { type: "put", item, isUpdate: true });
   }
 
-  private save(item: Item): void {
+  private save(item: Item, isGrowing = false): void {
     this.unsaved.delete(item.id);
-    this.store.saveItemWhenPossible(this.conversationId, item);
+    this.store.saveItemWhenPossible(this.conversationId, item, isGrowing);
   }
 
   private saveSoon(item: Item): void {
     this.unsaved.set(item.id, item);
     this.saveTimer ??= setTimeout(() => {
       this.saveTimer = undefined;
-      for (const waiting of this.unsaved.values()) this.save(waiting);
+      for (const waiting of this.unsaved.values()) this.save(waiting, true);
     }, SAVE_DELAY_MS).unref();
   }
 }

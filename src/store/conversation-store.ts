@@ -6,17 +6,18 @@ import { Landmarks, POSITION_OF_ID } from "./rows/landmarks.ts";
 import { joinOutput, type Output, splitOutput, withOutputOnce } from "./rows/outputs.ts";
 
 // Only while the conversation exists: an outside agent's call may end after its conversation was deleted.
-const SAVE_ITEM = `INSERT INTO items (id, conversation_id, body, output) SELECT ?, id, ?, ? FROM conversations WHERE id = ?
-  ON CONFLICT (id) DO UPDATE SET body = excluded.body, output = excluded.output`;
+const SAVE_ITEM = `INSERT INTO items (id, conversation_id, body, is_growing, output)
+  SELECT ?, id, ?, ?, ? FROM conversations WHERE id = ?
+  ON CONFLICT (id) DO UPDATE SET body = excluded.body, is_growing = excluded.is_growing, output = excluded.output`;
 const BATCH_ROWS = 20;
 /** The index holds runs of three characters. */
 const MIN_INDEXED_CHARS = 3;
 const EXCERPT_LEAD_CHARS = 12;
 const EXCERPT_CHARS = 80;
 
-function valuesOf(conversationId: string, item: Item): (string | null)[] {
+function valuesOf(conversationId: string, item: Item, isGrowing = false): (string | number | null)[] {
   const { row, output } = splitOutput(item);
-  return [item.id, JSON.stringify(row), output ? JSON.stringify(output()) : null, conversationId];
+  return [item.id, JSON.stringify(row), isGrowing ? 1 : null, output ? JSON.stringify(output()) : null, conversationId];
 }
 
 function excerptOf(text: string, word: string): string {
@@ -109,9 +110,10 @@ export class ConversationStore {
     this.statements.write(SAVE_ITEM, valuesOf(conversationId, item));
   }
 
-  saveItemWhenPossible(conversationId: string, item: Item): void {
+  /** An item that `isGrowing` will be saved again when it is whole. */
+  saveItemWhenPossible(conversationId: string, item: Item, isGrowing = false): void {
     const { id } = item;
-    this.statements.writeWhenPossible(`item ${id}`, SAVE_ITEM, valuesOf(conversationId, item), (reason) =>
+    this.statements.writeWhenPossible(`item ${id}`, SAVE_ITEM, valuesOf(conversationId, item, isGrowing), (reason) =>
       valuesOf(conversationId, {
         kind: "notice",
         id,

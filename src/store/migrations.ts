@@ -114,4 +114,15 @@ export const MIGRATIONS: readonly string[] = [
      PRIMARY KEY (conversation_id, command_id)
    ) STRICT`,
   "ALTER TABLE conversations ADD COLUMN titled_by TEXT",
+  // Indexing takes about a second a megabyte, so a long reply is indexed when it is whole, and once.
+  `ALTER TABLE items ADD COLUMN is_growing INTEGER;
+   DROP TRIGGER item_changed;
+   CREATE TRIGGER item_changed AFTER UPDATE ON items
+   WHEN new.body ->> 'kind' = 'assistant' AND (new.is_growing IS NULL OR length(new.body) < 10000)
+     AND new.body ->> 'text' IS NOT (SELECT text FROM item_search WHERE rowid = old.position)
+   BEGIN
+     DELETE FROM item_search WHERE rowid = old.position;
+     INSERT INTO item_search (rowid, text)
+     SELECT position, text FROM searchable_items WHERE position = new.position AND text <> '';
+   END`,
 ];

@@ -129,7 +129,9 @@ test("rows of the released schema are paged too, give the same outputs, and a br
   const insert = database.prepare("INSERT INTO items (id, conversation_id, body) VALUES (?, ?, ?)");
   for (const item of items) insert.run([item.id, "c", JSON.stringify(item)]);
   insert.run(["x", "broken", "{}"]);
-  database.exec("DROP TRIGGER item_changed; UPDATE items SET body = '{' WHERE id = 'x'");
+  // The trigger would refuse what only damage can do.
+  const { sql } = database.prepare("SELECT sql FROM sqlite_schema WHERE name = 'item_changed'").get();
+  database.exec(`DROP TRIGGER item_changed; UPDATE items SET body = '{' WHERE id = 'x'; ${sql}`);
   database.close();
 
   const { conversations } = open([], path);
@@ -138,4 +140,22 @@ test("rows of the released schema are paged too, give the same outputs, and a br
   expect(JSON.stringify(page).length).toBeLessThan(1000);
   expect(conversations.toolRow("c", "call-1")).toEqual(largeCall(1));
   expect(conversations.transcript("c").items).toEqual(items);
+});
+
+test("a long reply is not indexed again at each save while it streams, and is found once it is whole", () => {
+  const [reply] = replies(1);
+  const { store, database, conversations } = open([reply]);
+  const rowsWritten = (text: string, isGrowing: boolean) => {
+    const total = () => database.prepare("SELECT total_changes() AS count").get().count;
+    const before = total();
+    store.saveItemWhenPossible("c", { ...reply, text }, isGrowing);
+    return total() - before;
+  };
+  rowsWritten("early", true);
+  const text = `early ${"word ".repeat(5000)} late`;
+  expect(rowsWritten(text, true)).toBe(1);
+  expect([conversations.search("early").length, conversations.search("late").length]).toEqual([1, 0]);
+  expect(rowsWritten(text, false)).toBeGreaterThan(1);
+  expect(conversations.search("late")).toHaveLength(1);
+  expect(rowsWritten(text, false)).toBe(1);
 });
