@@ -168,3 +168,14 @@ test("an agent of another program's gets the same text", async () => {
   await expect.poll(() => prompted().slice(-2)).toEqual([QUOTE, "Why?"]);
   expect(prompted().join()).not.toContain("canary");
 });
+
+test("a message that is only an attachment shows in the transcript", async () => {
+  const window = await openTandem({ files: FILES });
+  const { page, model, button, message, transcript } = window;
+  await failInNewTab(window);
+  await button("Ask the agent").last().click();
+  await chipsOf(page).toBe(CHIP);
+  model.play(say("Run configure."));
+  await message.press("Enter");
+  await textOf(transcript).toBe(`${CHIP} Run configure.`);
+});

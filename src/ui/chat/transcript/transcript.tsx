@@ -155,7 +155,9 @@ function TranscriptList({ conversation, rows: allRows, folders, replacers }: Lis
 }
 
 function isDrawn(item: Item): boolean {
-  return item.kind === "tool" || "changed" in item || (item.kind !== "note" && item.text !== "");
+  // A message may be attachments alone.
+  if (item.kind === "tool" || item.kind === "user" || "changed" in item) return true;
+  return item.kind !== "note" && item.text !== "";
 }
 
 /** By item: the conversation's folder at the time, where its links start. */
