@@ -58,6 +58,7 @@ export class Turns extends EventEmitter<{ change: [conversationId: string]; usag
     for (const id of deps.store.openTurns()) {
       if (!deps.conversations.canLoad(id)) continue;
       closeOpenCalls(deps.conversations.transcript(id));
+      deps.store.endGrowing(id);
       this.notify(id, INTERRUPTED);
       deps.store.setTurnOpen(id, false);
     }

@@ -123,6 +123,12 @@ export class ConversationStore {
     );
   }
 
+  /** After a crash: what was growing has all that it will get, and so enters the search index. */
+  endGrowing(conversationId: string): void {
+    const statement = "UPDATE items SET is_growing = NULL WHERE conversation_id = ? AND is_growing";
+    this.statements.writeWhenPossible(`growing ${conversationId}`, statement, [conversationId]);
+  }
+
   draft(conversationId: string): string {
     const query = "SELECT body FROM drafts WHERE conversation_id = ?";
     const [row] = this.statements.read<{ body: string }>(query, [conversationId]);

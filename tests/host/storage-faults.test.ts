@@ -67,6 +67,22 @@ test("SIGKILL at random points in a turn loses no sent message, and leaves every
   expect(integrityOf(join(home.data, "tandem.db"))).toEqual([{ integrity_check: "ok" }]);
 });
 
+test("a long reply that a kill cuts short can be searched to its end", async () => {
+  const model = await startModelServer();
+  const home = makeHome({ env: model.env.openai });
+  const app = await startApp(home);
+  model.play(say("First, ", `${"word ".repeat(5000)}needle`, latch().opened));
+  await (await connectWindow(app.link)).send("go");
+  const database = new Database(join(home.data, "tandem.db"));
+  await expect.poll(() => database.prepare("SELECT id FROM items WHERE instr(body, 'needle')").all()).toHaveLength(1);
+  database.close();
+  await app.stop("SIGKILL");
+  const { calls } = await connectWindow((await startApp(home, ["--no-open"])).link);
+  expect(await calls.searchConversations({ query: "needle" })).toMatchObject({
+    value: [{ excerpt: matching(/needle$/) }],
+  });
+});
+
 /** Gives the data folder a 2 MB disk, in a mount namespace that ends with the test. */
 async function smallDisk(home: Home) {
   mkdirSync(home.data, { recursive: true });
