@@ -1,3 +1,4 @@
+import { currentRows } from "../../protocol/conversations.ts";
 import { loadEarlier } from "../host/transcript-pages.ts";
 import { useHost, useTransient } from "../store.ts";
 
@@ -27,5 +28,7 @@ export async function scrollToStart(): Promise<void> {
   const { conversationId, earlier } = useHost.getState().transcript ?? {};
   if (!earlier) return scrollTranscript(Number.NEGATIVE_INFINITY);
   while (await loadEarlier()) if (useHost.getState().transcript?.conversationId !== conversationId) return;
-  useTransient.setState({ itemWanted: useHost.getState().transcript?.items.find(({ kind }) => kind === "user")?.id });
+  // A jump to a message that an edit has replaced would unfold all that was set aside.
+  const rows = currentRows(useHost.getState().transcript?.items ?? []);
+  useTransient.setState({ itemWanted: rows.find(({ kind }) => kind === "user")?.id });
 }

@@ -116,6 +116,14 @@ test("a search hit loads back to its row, also one that an edit has replaced", a
   expect(loaded()).toBeLessThan(1000);
 });
 
+test("going to the start leaves folded what an edit of the first message has replaced", async () => {
+  const edit: Item = { kind: "user", id: "edit", text: "second try", replaces: "c0-0" };
+  const { page, transcript } = await open(() => ["first try", edit, ...replies(250)]);
+  await textOf(transcript).toContain("reply 249");
+  await page.keyboard.press("Control+Alt+Home");
+  await textOf(transcript).toMatch(/^Edited · Show what it replaced second try/);
+});
+
 test("the folder of a link, the context meter and Review changes go by rows that are not loaded", async () => {
   const usage = { input: 1, output: 1, context: { used: 500, size: 1000 } };
   const { page, transcript, button, loaded } = await open((home) => {
