@@ -48,6 +48,13 @@ export function numberLines(text: string, first: number): string {
   return lines.map((line, index) => `${first + index}\t${line}`).join("");
 }
 
+/** Backticks with more of them on their line are inline code. A fence is closed by one at least as long, or by the end. */
+const FENCED = /^ {0,3}(`{3,}(?=[^`\n]*$)|~{3,})[\s\S]*?(?:^ {0,3}\1[`~]*[ \t\r]*$|$(?![\s\S]))/gm;
+
+export function withoutFencedCode(markdown: string): string {
+  return markdown.replace(FENCED, "");
+}
+
 /** One word for sh, which reads the same in bash and zsh. */
 export function shellQuoted(text: string): string {
   return `'${text.replaceAll("'", `'"'"'`)}'`;

@@ -12,6 +12,8 @@ test.each([
   ["Move the rounding of every order's total to the checkout service", "Move the rounding of every order's total…"],
   ["```\nTypeError: x\n```\nWhat does this mean:", "What does this mean"],
   ["```sh\nnpm run build\n```", "npm run build"],
+  ["```npm test``` fails since Monday", "npm test fails since Monday"],
+  ["````md\n```\nquoted\n````\nWhy is this not closed?", "Why is this not closed?"],
   ["Oh no. The build is red. Look", "Oh no. The build is red"],
   ["👩‍👩‍👧".repeat(60), `${"👩‍👩‍👧".repeat(47)}…`],
   ["``` ", ""],

@@ -1,11 +1,10 @@
-import { cut } from "../../common/text.ts";
+import { cut, withoutFencedCode } from "../../common/text.ts";
 
 const TITLE_CHARS = 48;
 /** Only the start of a message is looked at, so that a huge one costs nothing. */
 const READ_CHARS = 2000;
 /** A first sentence that is shorter, such as "Oh no.", says too little by itself. */
 const MIN_SENTENCE_CHARS = 16;
-const FENCED = /^ *(```|~~~)[\s\S]*?(?:^ *\1|$(?![\s\S]))/gm;
 const FENCE = /^ *(?:```|~~~).*$/gm;
 const LINE_MARKS = /^[ \t]*(?:(?:#{1,6}|[-*+]|\d+[.)]|\[[ xX]\])[ \t]+|>[ \t]*|[-=*_]{3,}[ \t]*$)+/gm;
 /** Code is matched first, so that what looks like Markdown inside it stays. `__init__` is more often a name than bold. */
@@ -25,7 +24,7 @@ function withoutInlineMarks(text: string): string {
 /** The lines of a message without their Markdown. A block of code counts only if there is nothing else. */
 function plainLines(message: string): string[] {
   const start = cut(message.trim(), READ_CHARS);
-  const prose = start.replace(FENCED, "").trim();
+  const prose = withoutFencedCode(start).trim();
   return (prose ? withoutInlineMarks(prose.replace(LINE_MARKS, "")) : start.replace(FENCE, ""))
     .split("\n")
     .map((line) =>

@@ -78,6 +78,11 @@ test("what is too much to parse is left plain", () => {
     expect(parseMarkdown(text, false)).toBeNull();
 });
 
+test("backticks that open no code block do not hide the prose after them from that limit", () => {
+  for (const start of ["```ls``` lists.\n\n", "````md\n```\n````\n", "```\n```sh\n```\n"])
+    expect(parseMarkdown(start + line(600_000), false) === null, start).toBe(true);
+});
+
 test("the pieces of a text join to it, and split no character", () => {
   const run = fc.tuple(fc.constantFrom("a", "😀", " ", "\n", "word "), fc.nat(9000));
   fc.assert(

@@ -4,6 +4,7 @@ import remarkGfm from "remark-gfm";
 import remarkParse from "remark-parse";
 import remarkRehype, { defaultHandlers } from "remark-rehype";
 import { unified } from "unified";
+import { withoutFencedCode } from "../../../common/text.ts";
 import { findLineMentions, type LineMention, wholeLineMention } from "../../dock/terminal/file-mentions.ts";
 import { tokensOf } from "./colours.ts";
 import { canHighlight, highlight } from "./highlight.ts";
@@ -28,7 +29,6 @@ const MAX_TABLE_CELLS = 200_000;
 const MAX_DEPTH = 100;
 /** Quotes and lists nested this deep hold the parser for seconds, and then overflow its stack. */
 const TOO_DEEP = /^ *(?:> *|(?:[-+*]|\d{1,9}[.)]) +){100}/m;
-const FENCED = /^ {0,3}(```|~~~)[\s\S]*?(?:^ {0,3}\1|$(?![\s\S]))/gm;
 /** Some grammars take quadratic time over one line, and the rest of the text would wait for its colours. */
 const TOO_LONG_TO_COLOUR = /^.{10000}/m;
 /** YAML or TOML. With a blank line after the first dashes, they are a rule. */
@@ -125,7 +125,7 @@ class Finisher {
 }
 
 function isTooMuch(text: string): boolean {
-  const prose = text.replace(FENCED, "");
+  const prose = withoutFencedCode(text);
   return prose.length > MAX_PROSE_CHARS || text.split("\n", MAX_LINES).length === MAX_LINES || TOO_DEEP.test(prose);
 }
 
