@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
-import { Problem } from "../common/problem.ts";
+import { attempt, Problem } from "../common/problem.ts";
 import type {
   Choice,
   Conversation,
@@ -84,7 +84,8 @@ export class Conversations extends EventEmitter<ConversationEvents> {
     const conversation = this.byId.get(id);
     if (conversation?.titledBy !== "message" && conversation?.titledBy !== "agent") return;
     const title = titleFrom(offered);
-    if (title && title !== conversation.title) this.update(id, { title, titledBy: "agent" });
+    // On a full disk the old title stays, and the turn goes on.
+    if (title && title !== conversation.title) attempt(() => this.update(id, { title, titledBy: "agent" }));
   }
 
   /** Gives this choice to each conversation that has begun and has none. */

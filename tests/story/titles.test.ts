@@ -1,7 +1,11 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { INSTRUCTIONS } from "../../src/agent/acp/unheard.ts";
+import { Conversations } from "../../src/chat/conversations.ts";
 import { titleFrom } from "../../src/chat/turn/title.ts";
 import { connectTo, startPlain } from "../support/agents/plain.ts";
+import { makeHome } from "../support/home.ts";
+import { openStore } from "../support/stored.ts";
 
 test.each([
   ["Fix the failing test", "Fix the failing test"],
@@ -35,4 +39,13 @@ test("an agent's title is taken, and the person's name wins for good", async () 
   const [reply] = (await again.play(reports("Another"), { say: "Done." })).slice(-1);
   expect(again.state.conversations[0].title).toBe("New conversation");
   expect(reply.at).toBeGreaterThan(Date.now() - 60_000);
+});
+
+test("an agent's title that cannot be stored is passed over", () => {
+  const { store, database } = openStore(join(makeHome().path, "tandem.db"));
+  store.save({ id: "c", title: "Mine", titledBy: "message", folder: null, updatedAt: 1 });
+  const conversations = new Conversations(store);
+  database.exec("PRAGMA query_only = ON");
+  conversations.offerTitle("c", "The agent's");
+  expect(conversations.get("c").title).toBe("Mine");
 });
