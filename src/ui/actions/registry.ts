@@ -1,7 +1,7 @@
 import { useEffect, useRef } from "react";
 import type { ShortcutAction } from "../../protocol/shortcuts.ts";
 
-/** What each action does. One that is absent or false cannot be done now: the palette leaves it out, and its keys pass. */
+/** What each action does. One that is absent or false cannot be done now, and the palette leaves it out. */
 export type Handlers = Partial<Record<ShortcutAction, (() => unknown) | false>>;
 
 /** Of two offers of one action, the earlier in this list is taken. */

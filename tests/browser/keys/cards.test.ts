@@ -71,6 +71,21 @@ test("no stray, typed-ahead or held key answers a card", async () => {
   expect(await focus()).toBe("Message");
 });
 
+test("one press too many is no Enter to the command that was approved", async () => {
+  const { page, model, card, screen, focus, ask, enter, goToCard } = await openWithCards();
+  model.play(run(`read -rp 'Go on? ' word; echo "got <$word>"`), say("Done."));
+  await ask("go");
+  await goToCard();
+  await page.keyboard.press(APPROVE);
+  await expect.poll(screen).toMatch(/^Go on\?$/m);
+  await card.waitFor({ state: "detached" });
+  await expect.poll(focus).toBe("Terminal input");
+  await page.keyboard.press(APPROVE);
+  await enter("no");
+  await expect.poll(screen).toMatch(/^got <\w*>$/m);
+  expect(await screen()).toContain("got <no>");
+});
+
 test("a held card cannot be approved by key", async () => {
   const { page, model, tabs, card, button, screen, focus, ask, newTab, goToCard, answers } = await openWithCards({
     terminal: { whenSharing: "read-run" },

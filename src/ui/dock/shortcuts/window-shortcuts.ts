@@ -32,13 +32,13 @@ function dockActions(): Handlers {
 function onKeyDown(event: KeyboardEvent): void {
   const action = actionFor(event, isHoldingKeys() || isInTerminal(event.target));
   // The terminal that has the keyboard acts on its own.
-  const handler = action && ACTIONS[action].scope !== "terminal" && handlerOf(action);
-  if (!handler) return;
+  if (!action || ACTIONS[action].scope === "terminal") return;
+  // Also with nothing to do: once a card has gone, its Ctrl+Shift+Enter would be an Enter to the program.
   event.preventDefault();
   // A dialog may be recording a new shortcut, and the palette acts on its own.
   if (document.querySelector(".modal")) return;
   event.stopPropagation();
-  if (!event.repeat || ACTIONS[action].repeats) handler();
+  if (!event.repeat || ACTIONS[action].repeats) handlerOf(action)?.();
 }
 
 export function listenForShortcuts(): void {
