@@ -1,6 +1,6 @@
 import { stat } from "node:fs/promises";
 import { homedir } from "node:os";
-import { dirname, isAbsolute } from "node:path";
+import { basename, dirname, isAbsolute } from "node:path";
 import spawn from "cross-spawn";
 import which from "which";
 import { Problem } from "../common/problem.ts";
@@ -9,7 +9,7 @@ import type { TerminalSize } from "../protocol/terminals.ts";
 import { realPath } from "../sandbox/sandbox.ts";
 import type { Workplace } from "./agent-shells/agent-shells.ts";
 import type { Dock } from "./dock.ts";
-import { absoluteFolder, folderName } from "./folders.ts";
+import { absoluteFolder } from "./folders.ts";
 import { type EditorKind, GRAPHICAL_EDITORS, kindOf, runsFiles, UNKNOWN_EDITOR } from "./known-editors.ts";
 
 type Environment = Record<string, string>;
@@ -113,7 +113,9 @@ export async function openInEditor(
   if (kind.isGraphical) return startGraphical(program, args, env);
 
   // Not in the project, from which some editors load a start-up file.
-  const opened = tabs.openProgram(folderName(path), { program, args, cwd: homedir(), env }, size);
+  const launch = { program, args, cwd: homedir(), env };
+  // Not named after the file: agents see an unshared tab's name.
+  const opened = tabs.openProgram(basename(program), launch, size);
   const terminal = tabs.find(opened.terminalId);
   terminal?.once("exit", () => {
     const { activity } = terminal;

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
 import { makeHome } from "../support/home.ts";
+import { connectMcp } from "../support/mcp.ts";
 import { connectWindow } from "../support/window-client.ts";
 
 const RECORD = `#!/bin/sh\nprintf '%s\\n' "$(basename "$0")" "$PWD" "$@" > ~/draft; mv ~/draft ~/opened`;
@@ -62,4 +63,14 @@ test("what could run the file, or lies in the project, is refused with the reaso
   home.write("bin/zed", "#!/bin/sh\nexit 3");
   expect(await open("zed")).toContain("ended with status 3");
   expect(existsSync(join(home.path, "ran"))).toBe(false);
+});
+
+test("an agent's list of terminals does not say which file is being edited", async () => {
+  const { home, open } = await start([], {}, { "salaries.csv": "" });
+  home.write("bin/nano", `${RECORD}\nread line`);
+  chmodSync(join(home.path, "bin/nano"), 0o755);
+  await open("~/bin/nano", join(home.path, "salaries.csv"));
+  const listed = await (await connectMcp(home, [])).call("terminal_list", {});
+  expect(listed.terminals.at(-1)).toMatchObject({ name: "nano — ~", access: "none" });
+  expect(JSON.stringify(listed)).not.toContain("salaries");
 });
