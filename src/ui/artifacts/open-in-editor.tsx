@@ -1,7 +1,7 @@
 import { SquareArrowOutUpRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { useActions } from "../actions/registry.ts";
-import { showTerminal } from "../dock/dock-actions.ts";
+import { visitTerminal } from "../dock/dock-actions.ts";
 import { useKeys } from "../dock/shortcuts/chords.ts";
 import { lastFittedSize } from "../dock/terminal/terminal-view.ts";
 import { act } from "../host/connection.ts";
@@ -17,7 +17,7 @@ export async function openInEditor(path: string, line?: number): Promise<void> {
     { conversationId, path, line: line || undefined, size: lastFittedSize() },
     "Editor",
   );
-  if (reply.ok && reply.value) showTerminal(reply.value.terminalId);
+  if (reply.ok && reply.value) visitTerminal(reply.value.terminalId);
 }
 
 export function OpenInEditor({ path, line }: { path: string; line: number | undefined }): ReactNode {

@@ -1,7 +1,7 @@
 import { flushSync } from "react-dom";
 import type { TerminalInfo } from "../../protocol/terminals.ts";
 import { act } from "../host/connection.ts";
-import { requestFocus } from "../keyboard.ts";
+import { isKeyboardInDock, requestFocus } from "../keyboard.ts";
 import { conversationInView, tell, useHost, usePersisted } from "../store.ts";
 import { currentLayout, selectTab } from "./layout.ts";
 import { claimSizes, lastFittedSize } from "./terminal/terminal-view.ts";
@@ -27,6 +27,19 @@ export function toggleDock(): void {
 export function showTerminal(terminalId?: string | null): void {
   selectTab(terminalId);
   openDock();
+}
+
+/** Shows a tab that will close by itself. The dock then goes back to how it was, and not to the Agent tab. */
+export function visitTerminal(terminalId: string): void {
+  const earlier = usePersisted.getState();
+  showTerminal(terminalId);
+  const stop = useHost.subscribe(({ app }) => {
+    if (app?.dock.tabs.some(({ id }) => id === terminalId)) return;
+    stop();
+    if (usePersisted.getState().tabId !== terminalId) return;
+    selectTab(earlier.tabId);
+    if (isKeyboardInDock()) (earlier.dockOpen ? openDock : hideDock)();
+  });
 }
 
 /** The terminal that the dock shows, or would show. Of a split, the one that last had the keyboard. */

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { openTandem, textOf } from "../../support/browser.ts";
+import { runAction } from "../../support/palette.ts";
 
 const files = { "api/src/a.ts": "one\ntwo\nthree", "api/b.txt": "" };
 
@@ -33,13 +34,30 @@ test("a file goes to the editor from the palette, the panel and the explorer", a
 });
 
 test("a terminal editor gets a tab of its own, at the line, which goes when it quits", async () => {
-  const { page, home, tabs, screen, enter } = await openTandem({ files, env: { VISUAL: "vi" } });
+  const { page, home, dock, screen, focus, enter } = await openTandem({ files, env: { VISUAL: "vi" } });
   await page.keyboard.press("Control+Alt+o");
   await enter("a.ts:2");
   await expect.poll(screen).toMatch(/^one\ntwo\nthree/);
   await enter("dd:wq");
-  await expect.poll(() => tabs.count()).toBe(1);
+  await dock.waitFor({ state: "hidden" });
+  expect(await page.locator("[role=tab].tab").count()).toBe(1);
   expect(home.read("api/src/a.ts")).toBe("one\nthree\n");
+  await expect.poll(focus).toBe("Message");
+});
+
+test("when a terminal editor quits, the keyboard is back in the tab that had it", async () => {
+  const { page, tabs, screen, focus, enter, newTab } = await openTandem({ files, env: { VISUAL: "vi" } });
+  await newTab();
+  await enter("echo mine");
+  await runAction(page, "Open in editor");
+  await enter("a.ts");
+  await expect.poll(screen).toMatch(/^one\ntwo\nthree/);
+  await enter(":q");
+  await expect.poll(() => tabs.count()).toBe(2);
+  expect(await tabs.last().getAttribute("aria-selected")).toBe("true");
+  await expect.poll(focus).toBe("Terminal input");
+  await enter("echo again");
+  await expect.poll(screen).toMatch(/^mine\n.*\nagain$/m);
 });
 
 test("with no editor, a message says what to set and leads there", async () => {
