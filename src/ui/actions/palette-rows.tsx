@@ -5,6 +5,7 @@ import { ACTION_GROUPS, ACTIONS, type ShortcutAction } from "../../protocol/shor
 import { openFile } from "../artifacts/open-artifact.ts";
 import { openInEditor } from "../artifacts/open-in-editor.tsx";
 import { PathRow, useListing } from "../chat/attachments/mention-picker.tsx";
+import { currentLayout } from "../dock/layout.ts";
 import { chordsFor, isKeptByBrowser } from "../dock/shortcuts/chords.ts";
 import { joinPath, lastSegment, tildePath } from "../paths.ts";
 import { showConversation, tell, useApp, useFolderInView } from "../store.ts";
@@ -34,7 +35,10 @@ function marked(text: string, match: Result | undefined): ReactNode {
 /** The latest first. */
 let recent: ShortcutAction[] = [];
 
-function runAction(action: ShortcutAction): unknown {
+/** The tab in view can change behind the palette: a shell ends, or a password prompt comes up. */
+function runAction({ action, group, tabId }: ListedAction): unknown {
+  if (group === "Terminal" && currentLayout().inView.id !== tabId)
+    return tell("Another tab has come into view meanwhile, so nothing was done.");
   recent = [action, ...recent.filter((other) => other !== action)];
   const handler = handlerOf(action);
   return handler ? handler() : tell(`“${ACTIONS[action].label}” can no longer be done.`);
@@ -46,9 +50,12 @@ interface ListedAction {
   label: string;
   /** All that it can be found by. */
   words: string;
+  /** The tab that was in view when it was listed. */
+  tabId: string | null;
 }
 
 function possibleActions(): ListedAction[] {
+  const tabId = currentLayout().inView.id;
   const age = ({ action }: ListedAction): number => (recent.includes(action) ? recent.indexOf(action) : recent.length);
   return Object.entries(ACTION_GROUPS)
     .flatMap(([group, actions]) =>
@@ -56,13 +63,14 @@ function possibleActions(): ListedAction[] {
         .filter((action) => action !== "palette" && handlerOf(action))
         .map((action) => {
           const { label, aliases = "" } = ACTIONS[action];
-          return { action, group, label, words: `${group} ${aliases}` };
+          return { action, group, label, words: `${group} ${aliases}`, tabId };
         }),
     )
     .sort((a, b) => age(a) - age(b));
 }
 
-function actionRow({ action, group, label }: ListedAction, match?: Result): PaletteRow {
+function actionRow(listed: ListedAction, match?: Result): PaletteRow {
+  const { action, group, label } = listed;
   const keys = [ACTIONS[action].fixedKey ?? [], chordsFor(action).filter((chord) => !isKeptByBrowser(chord))].flat();
   const content = (
     <>
@@ -74,7 +82,7 @@ function actionRow({ action, group, label }: ListedAction, match?: Result): Pale
       </span>
     </>
   );
-  return { key: action, content, run: () => runAction(action) };
+  return { key: action, content, run: () => runAction(listed) };
 }
 
 export function useActionRows(query: string): Found {

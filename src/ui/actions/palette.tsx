@@ -38,7 +38,8 @@ export function openPalette(mode: Mode): void {
 function closePalette(): void {
   const { opener } = usePalette.getState();
   flushSync(() => usePalette.setState({ mode: undefined, opener: undefined }));
-  if (opener instanceof HTMLElement) opener.focus({ preventScroll: true });
+  // That may select a pane, whose actions have to be on offer by then.
+  if (opener instanceof HTMLElement) flushSync(() => opener.focus({ preventScroll: true }));
   if (document.activeElement === document.body) flushSync(() => requestFocus("message"));
 }
 

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import { ACTIONS, SHORTCUT_ACTIONS } from "../../../src/protocol/shortcuts.ts";
 import { openTandem, textOf } from "../../support/browser.ts";
-import { latch, say } from "../../support/models/server.ts";
+import { latch, run, say } from "../../support/models/server.ts";
 import { runAction, shoot } from "../../support/palette.ts";
+import { openForSplits } from "../../support/splits.ts";
 import { seriousViolations } from "../../support/terminal-page.ts";
 
 test.each(["Ctrl", "Cmd"])("no two actions have one default key or one name, where Mod is %s", (mod) => {
@@ -174,4 +175,34 @@ test("a new default leaves a key to the action that the person gave it, and thei
   await page.keyboard.press("Escape");
   await runAction(page, "Keyboard shortcuts");
   await textOf(page.getByRole("group", { name: "Command palette" })).toContain("F1 is taken by “Find”");
+});
+
+test("an action that was meant for a pane which has ended does not share its neighbour", async () => {
+  const window = await openForSplits({ settings: { terminal: { whenSharing: "read-run" } } });
+  const { page, home, tabs, panes, split, enter } = window;
+  await split("right");
+  await enter("until [ -e go ]; do sleep 0.1; done; exit");
+  await page.keyboard.press("Control+Shift+p");
+  await page.keyboard.type("Share or unshare");
+  home.write("api/go", "");
+  await page.locator(".dock-pane[role=group]").first().waitFor({ state: "detached" });
+  await page.keyboard.press("Enter");
+  await textOf(page.locator(".toast")).toContain("Another tab has come into view");
+  expect([await panes.count(), await tabs.nth(1).getAttribute("data-shared")]).toEqual([0, "none"]);
+});
+
+test("an action goes to the pane that had the keyboard, though a password prompt has come up beside it", async () => {
+  const { page, home, model, panes, focused, screenOf, goTo, ask } = await openForSplits();
+  await page.keyboard.press("Control+Shift+Digit7");
+  model.play(run("until [ -e go ]; do sleep 0.1; done; read -rsp Password: word"), say("Done."));
+  await ask("go");
+  await expect.poll(() => screenOf(1)).toContain("until");
+  await goTo(0);
+  await page.keyboard.press("Control+Shift+p");
+  await page.keyboard.type("Find");
+  home.write("api/go", "");
+  await page.locator('.dock-pane[aria-label="Agent"][aria-current=true]').waitFor();
+  await page.keyboard.press("Enter");
+  await page.getByRole("search").waitFor();
+  expect([await panes.first().getByRole("search").count(), await focused()]).toEqual([1, 0]);
 });
