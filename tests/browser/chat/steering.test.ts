@@ -88,7 +88,10 @@ test("a conversation five times the context carries its first instruction, by wa
   expect(last).not.toContain("Begin.");
   const sizes = [...model.summaries.requests, ...model.requests.map(({ body }) => JSON.stringify(body))];
   expect(Math.max(...sizes.map(({ length }) => length)) / 3).toBeLessThan(CONTEXT);
-  await textOf(transcript).toMatch(/^Always indent with 3 tabs\. Begin\. word/);
+  // A long reply that is far from the view is in the page, but is not laid out.
+  const firstRows = transcript.locator(".transcript-row");
+  await textOf(firstRows.first()).toBe("Always indent with 3 tabs. Begin.");
+  expect(await firstRows.nth(1).textContent()).toMatch(/^(word\s+){6400}End 0\./);
 
   const asked = model.requests.length;
   model.play({ ...say("Counted."), tokens: [4000, 25] });
