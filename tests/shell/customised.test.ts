@@ -210,3 +210,17 @@ test.each(SHELLS)("the person's own %s tab keeps their prompt, key bindings and 
   const history = home.read({ bash: ".bash_history", zsh: ".history", fish: ".local/share/fish/fish_history" }[shell]);
   expect(history).toMatch(/^(- cmd: )?echo bound\n( +when: \d+\n)?$/);
 });
+
+test("with echo left off, the line editor's coming up is never taken for a password prompt", async () => {
+  const tab = await openDock("bash").agentTab();
+  await tab.run("stty -echo");
+  let mistakes = 0;
+  for (let prompt = 0; prompt < 60; prompt++) {
+    tab.type("\r");
+    // Without a pause, so that some look begins just before the editor changes the terminal's mode.
+    for (const until = performance.now() + 20; performance.now() < until; )
+      mistakes += Number(tab.terminal.lookForHiddenInput());
+    await tab.free();
+  }
+  expect(mistakes).toBe(0);
+});

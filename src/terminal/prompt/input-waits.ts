@@ -77,7 +77,11 @@ export class InputWaits {
     // Another machine's marks do not vouch for this one's terminal, and its hooks cannot be seen.
     const isAtPrompt = AT_PROMPT.has(phase) && (host === null || (!mode.canonical && phase !== "drawing"));
     // A prompt hook or a key binding may ask for a password. The shell's own line editor never does.
-    if (isAtPrompt && mode.canonical) return this.awaitsInput || !showsWaits();
+    if (isAtPrompt && mode.canonical) {
+      if (showsWaits() && !this.awaitsInput) return false;
+      // The editor may have come up since the mode was read, and be the one that waits.
+      if (pty.lineMode()?.canonical !== false) return true;
+    }
     if (isAtPrompt) return foreground.members.length > 1 && hasPinentry(pty.tty);
     if (mode.canonical && this.isMerelyMuted) return false;
     if (host !== null && phase === "running" && this.opensWithSilentRead) return true;
