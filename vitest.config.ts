@@ -19,24 +19,22 @@ const LONG = [
   // Real installs, and the checks that start many sandboxes.
   "release/{doctor,self-test,install,walkthrough}",
   "sandbox/reach/{everyday-tools,layer,requests}",
-  "sandbox/{background,git,macos-work,missing-guards,probe,work}",
+  "sandbox/{background,git,hidden-installs,limits,macos-work,missing-guards,probe,work}",
   // Every provider's failures, each with a start of the app.
-  "providers/{details,images,network,providers,quirks,summaries}",
+  "providers/{binding,details,images,network,providers,quirks,summaries}",
   // Each test starts a PowerShell, which takes a second.
   "powershell/{hidden-input,profiles,results,turns,windows}",
   // The window beyond its main paths.
   "browser/{accessibility,files,following-the-disk,keyboard,layout,quitting,settings,steady-controls}",
-  "browser/chat/{agents,attachments,conversations,paging,provider-notices,steering}",
+  "browser/chat/{agents,attachments,conversations,open-search,paging,password-prompts,provider-notices,steering}",
+  "browser/dock/{ask-the-agent,clipboard,drawing,file-choice,find-and-links,full-screen}",
+  "browser/dock/{splits,strip,tabs,true-words,unsent-line}",
+  "browser/keys/{cards,editor,palette,small-window}",
   "browser/text/*",
-  "browser/dock/{clipboard,drawing,file-choice,find-and-links,full-screen,tabs}",
-  "browser/dock/{splits,strip}",
-  "sharing/{inner-shells-window,long-running-window,rows}",
+  "host/editor",
+  "sharing/{inner-shells,inner-shells-window,long-running-window,rows}",
   "story/window",
   "waking/window",
-  "browser/chat/open-search",
-  "browser/dock/{ask-the-agent,true-words,unsent-line}",
-  "browser/keys/{cards,editor,palette,small-window}",
-  "host/editor",
   // Other platforms' ways with the window and with processes.
   "lifetimes/macos-processes",
   "window/{desktops,other-launchers}",
