@@ -86,6 +86,12 @@ export function useDockLayout(): DockLayout {
   return layoutOf(dock, conversationId, tabId);
 }
 
+/** The label, with the number that the person's tab has in the strip while another has the same label. */
+export function useNumbered(label: string, terminalId: string | undefined): string {
+  const number = useApp(({ dock }) => (terminalId ? layoutOf(dock, undefined, terminalId).inView.number : undefined));
+  return numbered(label, number);
+}
+
 /** Puts the tab with this id in view, or else the Agent tab. */
 export function selectTab(tabId: string | null | undefined): void {
   usePersisted.setState({ tabId: currentLayout().tabs.find(({ id }) => id === tabId)?.id ?? null });

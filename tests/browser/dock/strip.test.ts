@@ -1,6 +1,8 @@
 import type { Locator } from "playwright-core";
 import { expect, test } from "vitest";
 import { openTandem, textOf } from "../../support/browser.ts";
+import { say, use } from "../../support/models/server.ts";
+import { inTab, openSharedTab } from "../../support/shared-tab.ts";
 
 /** Whether a click in the middle of it would reach it. */
 const isInSight = (locator: Locator) =>
@@ -41,6 +43,18 @@ test("tabs with one label have numbers, which stay as others come, go and move",
   await newTab();
   await enter("cd /usr");
   await expect.poll(names).toEqual(["bash — api (3)", "bash — api (1)", "bash — usr"]);
+});
+
+test("a card and the snapshot's chip give the number of a tab that has one", async () => {
+  const { page, model, card, button, newTab, ask, tabs } = await openSharedTab();
+  await newTab();
+  await tabs.nth(1).click();
+  await button(/^Terminal: bash — api \(1\) · /).waitFor();
+  model.play(use("terminal_list"), inTab("terminal_run", { command: "true" }), say("Over."));
+  await ask("go");
+  await textOf(card).toContain("bash — api (1) · ~/api");
+  await button("Deny").click();
+  await page.getByText("Over.").waitFor();
 });
 
 test("a name keeps its joined emoji, loses what cannot be seen, and is cut between characters", async () => {

@@ -6,6 +6,7 @@ import { ALWAYS_ALLOW, type Approval } from "../../../protocol/conversations.ts"
 import type { FileChange } from "../../../protocol/files.ts";
 import { DiffCount } from "../../artifacts/diff-count.tsx";
 import { conversationOf, goToTerminal, showTerminal, terminalInView } from "../../dock/dock-actions.ts";
+import { useNumbered } from "../../dock/layout.ts";
 import { call } from "../../host/connection.ts";
 import { isKeyboardInDock, requestFocus } from "../../keyboard.ts";
 import { Button } from "../../kit/buttons.tsx";
@@ -165,6 +166,7 @@ export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedB
   const choices = approval.choices?.filter((choice) => edited === undefined || choice.id !== ALWAYS_ALLOW);
   const card = useRef<HTMLElement>(null);
   const home = useApp((app) => app.home);
+  const tabName = useNumbered(terminalName, approval.terminalId);
   const head = useRef<HTMLDivElement>(null);
   // The transcript follows its end, where a long command could pass for its harmless last lines.
   const startsOutOfView = useIsOutOfView(head);
@@ -200,7 +202,7 @@ export function ApprovalCard({ approval, askedBy }: { approval: Approval; askedB
         <ShieldQuestion />
         <strong>{question}</strong>
         <span className="approval-where hint">
-          {terminalName} · {host ? cwd : tildePath(cwd, home)}
+          {tabName} · {host ? cwd : tildePath(cwd, home)}
         </span>
       </div>
       {askedBy && <p className="approval-asker hint">Asked by “{askedBy}”</p>}
