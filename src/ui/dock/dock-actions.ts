@@ -13,9 +13,14 @@ export function hideDock(): void {
   requestFocus("message");
 }
 
-function openDock(): void {
+export function openDock(): void {
   usePersisted.setState({ dockOpen: true });
   requestFocus("terminal");
+}
+
+export function toggleMaximised(): void {
+  usePersisted.setState(({ dockOpen, dockMaximised }) => ({ dockMaximised: !(dockOpen && dockMaximised) }));
+  openDock();
 }
 
 export function toggleDock(): void {

@@ -2,11 +2,10 @@ import { ChevronDown, Columns2, Copy, PanelBottom, Plus, Rows2, Square } from "l
 import { type MouseEvent, type ReactNode, useState } from "react";
 import { MIN_DOCK_HEIGHT_PX } from "../../protocol/limits.ts";
 import { act } from "../host/connection.ts";
-import { requestFocus } from "../keyboard.ts";
 import { IconButton } from "../kit/buttons.tsx";
 import { Edge } from "../kit/edge.tsx";
 import { usePersisted, useSetting } from "../store.ts";
-import { hideDock, openTab, toggleDock } from "./dock-actions.ts";
+import { hideDock, openTab, toggleDock, toggleMaximised } from "./dock-actions.ts";
 import { useDockLayout } from "./layout.ts";
 import { useKeys } from "./shortcuts/chords.ts";
 import { DockPanel } from "./splits/dock-panel.tsx";
@@ -41,11 +40,6 @@ function ResizeHandle({ height, onDrag }: ResizeHandleProps): ReactNode {
       onResize={resize}
     />
   );
-}
-
-function toggleMaximised(): void {
-  usePersisted.setState(({ dockMaximised }) => ({ dockMaximised: !dockMaximised }));
-  requestFocus("terminal");
 }
 
 /** The keyboard stays where it was, usually in the terminal. The bar's popovers lie elsewhere, but bubble here. */

@@ -77,7 +77,8 @@ test("Escape closes a list first and then stops the turn, and Up recalls without
     await expect.poll(() => message.inputValue()).toBe(text);
   };
   const never = latch();
-  model.play(say("One."), say("Two", never.opened));
+  const later = latch();
+  model.play(say("One."), say("Two", later.opened, " goes on", never.opened));
   await ask("first\nof two lines");
   await textOf(transcript).toContain("One.");
   await ask("second @a.txt ");
@@ -86,7 +87,8 @@ test("Escape closes a list first and then stops the turn, and Up recalls without
   await page.getByRole("listbox").waitFor();
   await page.keyboard.press("Escape");
   await page.getByRole("listbox").waitFor({ state: "hidden" });
-  expect(await button("Stop").count()).toBe(1);
+  later.open();
+  await textOf(transcript).toContain("Two goes on");
   await press("Escape", "@a");
   await button("Stop").waitFor({ state: "hidden" });
   never.open();

@@ -1,8 +1,6 @@
 import { ACTIONS } from "../../../protocol/shortcuts.ts";
 import { type Handlers, handlerOf, offerActions } from "../../actions/registry.ts";
-import { requestFocus } from "../../keyboard.ts";
-import { usePersisted } from "../../store.ts";
-import { focusTabs, openTab, showTerminal, stepTab, toggleDock } from "../dock-actions.ts";
+import { focusTabs, openDock, openTab, showTerminal, stepTab, toggleDock, toggleMaximised } from "../dock-actions.ts";
 import { splitActions } from "../splits/split-actions.ts";
 import { isHoldingKeys } from "../type-ahead.ts";
 import { actionFor, isInTerminal } from "./chords.ts";
@@ -14,17 +12,8 @@ function dockActions(): Handlers {
     nextTab: () => stepTab(1),
     previousTab: () => stepTab(-1),
     focusTabs,
-    focusTerminal: () => {
-      usePersisted.setState({ dockOpen: true });
-      requestFocus("terminal");
-    },
-    maximiseDock: () => {
-      usePersisted.setState(({ dockOpen, dockMaximised }) => ({
-        dockOpen: true,
-        dockMaximised: !(dockOpen && dockMaximised),
-      }));
-      requestFocus("terminal");
-    },
+    focusTerminal: openDock,
+    maximiseDock: toggleMaximised,
     agentTab: () => showTerminal(),
   };
 }
