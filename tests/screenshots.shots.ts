@@ -119,6 +119,21 @@ test("find, and a failed command", async () => {
   await shoot("dock", dock);
 });
 
+test("a split", async () => {
+  const { page, dock, button, newTab, enter, shoot } = await open();
+  const panes = page.locator(".pane:visible");
+  await newTab();
+  await enter("npm test --silent");
+  await textOf(panes).toMatch(/expected.*\$ ?$/);
+  await button("Share with agent").click();
+  await button("Read only").click();
+  await button("Split right").click();
+  await textOf(panes.nth(1)).toContain("api $");
+  await enter("ls");
+  await textOf(panes.nth(1)).toMatch(/src.*\$ ?$/);
+  await shoot("split", dock);
+});
+
 test.each([
   ["settings", "Code Execution"],
   ["models", "Models"],

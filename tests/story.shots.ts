@@ -86,5 +86,9 @@ test("a turn of 30 steps", { timeout: 300_000 }, async () => {
   await page.mouse.move(0, 0);
   await scrollTo(0);
   await shoot("open");
-  await page.locator(".transcript").screenshot({ path: `${folder ?? "docs/images"}/steps.png` });
+  // As far as the failure: the stack below it names the temporary home.
+  const { x, width } = await transcript.boundingBox();
+  const { y } = await page.locator(".tool-output").first().boundingBox();
+  const clip = { x, y: 44, width, height: y + 160 - 44 };
+  await page.screenshot({ path: `${folder ?? "docs/images"}/steps.png`, clip });
 });

@@ -1,5 +1,6 @@
 import { useSyncExternalStore } from "react";
 import { artifactsInView, closePanel, isPanelOpen, usePanel } from "./artifacts/open-artifact.ts";
+import { currentLayout } from "./dock/layout.ts";
 import { usePersisted } from "./store.ts";
 
 /** Too narrow for the sidebar, the chat and the panel side by side. */
@@ -27,7 +28,9 @@ export function showSidebar(): void {
 
 /** A panel that an agent's edit has opened takes only room that the chat can spare. */
 function closeUnaskedPanel(): void {
-  const isCramped = NARROW.matches || (SHORT.matches && usePersisted.getState().dockOpen);
+  // It would also narrow the person's own terminal, and wrap its lines anew while they work there.
+  const dockNeedsRoom = usePersisted.getState().dockOpen && (SHORT.matches || currentLayout().inView.kind === "person");
+  const isCramped = NARROW.matches || dockNeedsRoom;
   if (!isCramped || document.querySelector(".artifacts:is(:hover, :focus-within)")) return;
   if (artifactsInView().isUnasked) closePanel();
 }

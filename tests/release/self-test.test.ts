@@ -98,7 +98,7 @@ test.each([
   [
     "the gate",
     "integration.bash",
-    "[[ $answer == go ]]",
+    "[[ $1 == go ]]",
     ":",
     "The gate stops a command that is withdrawn at the last moment",
   ],

@@ -44,6 +44,8 @@ export async function walkThrough(env = {}, pageOptions = {}, shoot = async (_na
   expect(JSON.stringify(model.requests[0].body)).toContain("Build failed in prices.json");
   await button("Approve").click();
   await textOf(card).toMatch(/^(?!.*Ctrl\+C).*node dev\.mjs/);
+  // The edit has not opened the panel, which would have narrowed the person's terminal.
+  expect(await page.getByRole("region", { name: "Artifact panel" }).count()).toBe(0);
   await shoot("approve", page);
   await button("Approve").click();
   await expect.poll(window.barredRows).toEqual([`$ ${serve}`, "Build passed", expect.stringMatching(/^Listening/)]);
