@@ -30,9 +30,7 @@ test("the agent starts a slow build and ends its turn, and the build's failure w
   await shot(page, "watching-build");
 
   home.write("api/go", "");
-  await textOf(transcript).toMatch(
-    /ended since.*Command ended sh build woke the agent exit 2 error TS2304.*missing\.$/,
-  );
+  await textOf(transcript).toMatch(/has ended.*Command ended sh build woke the agent exit 2 error TS2304.*missing\.$/);
   expect(lastSent(model)).toMatch(
     /^\[From Tandem, not the person\].*"sh build".*exit code 2.*\n<untrusted-terminal-text>\nerror TS2304: no Foo\n<\/untrusted/,
   );
@@ -141,7 +139,7 @@ test("after a restart a dead command's row says so, and the model is told once t
   await app.stop();
 
   const again = drive(await openPage((await startApp(home, ["--no-open"])).link));
-  await textOf(again.transcript).toMatch(/sleep 600 .*ended since Started\.$/);
+  await textOf(again.transcript).toMatch(/sleep 600 .*has ended Started\.$/);
   await again.ask("is it up?");
   await textOf(again.transcript).toMatch(/Gone\.$/);
   expect(lastSent(model)).toMatch(/Tandem has been restarted\. Every terminal from before that is gone/);

@@ -39,7 +39,7 @@ const GROUPS = [
   },
   {
     title: "To restore",
-    hint: "A change of yours made during a command looks like the command's. Untick a file to leave it as it is.",
+    hint: "Untick a file to leave it as it is, such as one that you saved while the agent's command ran.",
     has: (step: UndoStep) => isSafe(step) && !step.isUnreported,
   },
 ];

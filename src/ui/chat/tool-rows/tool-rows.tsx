@@ -113,7 +113,7 @@ function useIsClipped(element: RefObject<HTMLElement | null>, text: string): boo
 /** The head always has room for a command of this length. */
 const SHORT_COMMAND_CHARS = 6;
 
-const ENDED_SINCE = { text: "ended since", tone: "plain" } as const;
+const ENDED_SINCE = { text: "has ended", tone: "plain" } as const;
 
 /** The call left its command running, and that has ended or has gone with its terminal. */
 function useHasEndedSince({ outcome, progress }: ToolItem): boolean {
