@@ -415,3 +415,8 @@ export interface NewsItem extends CommandNews {
   /** Exactly what the model gets. */
   text: string;
 }
+
+/** The row of a command that is running and has output. It changes at the first output, then ten times a second at most. */
+export function isPrinting(item: Item): boolean {
+  return item.kind === "tool" && !item.outcome && Boolean(item.progress?.tail);
+}

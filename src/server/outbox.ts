@@ -51,19 +51,21 @@ export class Outbox {
     this.sources.delete(source);
   }
 
+  /** Sends all that waits, now. */
+  flush(): void {
+    for (const source of this.sources) source();
+    this.sources.clear();
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.sendWaiting();
+  }
+
   private get isHurried(): boolean {
     return performance.now() < this.hurriesUntil;
   }
 
   private planFlush(): void {
     this.timer ??= setTimeout(() => this.flush(), GATHER_MS).unref();
-  }
-
-  private flush(): void {
-    for (const source of this.sources) source();
-    this.sources.clear();
-    this.timer = undefined;
-    this.sendWaiting();
   }
 
   private sendWaiting(): void {

@@ -1,6 +1,6 @@
 import type { Conversations } from "../chat/conversations.ts";
 import type { CallHandlers, WindowEvents } from "../protocol/calls.ts";
-import type { TranscriptChange } from "../protocol/conversations.ts";
+import { isPrinting, type TranscriptChange } from "../protocol/conversations.ts";
 import { MAX_PAGE_ROWS, PAGE_ROWS } from "../protocol/limits.ts";
 import { splitOutput } from "../store/rows/outputs.ts";
 import type { Outbox } from "./outbox.ts";
@@ -49,6 +49,7 @@ export class TranscriptStream {
       this.gathered.push({ type: "put", item, isUpdate: isPaged ? (overtaken ?? change).isUpdate : undefined });
     } else this.gathered.push(change);
     this.outbox.collect(this.flush);
+    if (change.type === "put" && isPrinting(change.item)) this.outbox.flush();
   };
 
   /** Call before any other event or reply, so that none overtakes a change. */

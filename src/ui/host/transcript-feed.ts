@@ -1,5 +1,5 @@
 import { hasFiles } from "../../protocol/changes.ts";
-import type { Item, TranscriptChange, TranscriptPage } from "../../protocol/conversations.ts";
+import { type Item, isPrinting, type TranscriptChange, type TranscriptPage } from "../../protocol/conversations.ts";
 import type { FileChange } from "../../protocol/files.ts";
 import { offerDiff } from "../artifacts/open-artifact.ts";
 import { conversationInView, type LoadedTranscript, useHost } from "../store.ts";
@@ -31,10 +31,6 @@ function editIn(item: Item): FileChange | undefined {
   if (item.kind === "action") return item.status === "done" ? item.changes[0] : undefined;
   const result = item.kind === "tool" ? item.outcome?.result : undefined;
   return result && "change" in result ? result.change : undefined;
-}
-
-function isPrinting(item: Item): boolean {
-  return item.kind === "tool" && !item.outcome && Boolean(item.progress?.tail);
 }
 
 function flush(): void {
