@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { openTandem, textOf } from "../support/browser.ts";
+import { freeze } from "../support/home.ts";
 import { latch, run, say } from "../support/models/server.ts";
 import { followLink } from "../support/terminal-page.ts";
 
@@ -84,7 +85,7 @@ test("Enter in Search opens the first match for what is typed, and neither chang
   expect(await message.inputValue()).toBe("more apples");
 
   // With the host stopped, the list still shows the last search at Enter.
-  process.kill(app.pid, "SIGSTOP");
+  await freeze(app.pid);
   await search.fill("pears");
   await search.press("Enter");
   process.kill(app.pid, "SIGCONT");

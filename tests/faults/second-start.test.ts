@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { spawnApp, startApp, tandem } from "../support/app.ts";
 import { matching } from "../support/dock.ts";
-import { makeHome } from "../support/home.ts";
+import { freeze, makeHome } from "../support/home.ts";
 import { connectWindow } from "../support/window-client.ts";
 
 test("of several starts at once one becomes the app, and the others say so and link to it", async () => {
@@ -21,7 +21,7 @@ test("a start beside an app that hangs says so and overwrites nothing; once that
   const first = await startApp(home);
   const stored = () =>
     ["run/app.json", "tandem.db", "tandem.db-wal"].map((name) => readFileSync(join(home.data, name), "base64"));
-  process.kill(first.pid, "SIGSTOP");
+  await freeze(first.pid);
   try {
     const before = stored();
     expect(await tandem(home, "--no-open")).toEqual({

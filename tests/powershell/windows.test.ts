@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import which from "which";
 import { terminalPlatform } from "../../src/terminal/platform.ts";
 import { finished, matching, openDock } from "../support/dock.ts";
-import { makeHome } from "../support/home.ts";
+import { freeze, makeHome } from "../support/home.ts";
 import { openPowerShell, powerShellHome } from "../support/powershell.ts";
 import { asOnWindows } from "../support/windows.ts";
 
@@ -45,7 +45,7 @@ test("a command that is withdrawn at the gate does not run, and a gate that goes
   expect(await terminal.run("touch ran", { signal, stillWanted: () => false })).toEqual({ kind: "withdrawn" });
   await tab.run("6 * 7");
   await tab.sees(/\n42\n\$$/);
-  process.kill(terminal.pid, "SIGSTOP");
+  await freeze(terminal.pid);
   const outcome = terminal.run("touch ran", { signal });
   await expect.poll(() => terminal.shell.prompt.state.phase, { interval: 5 }).toBe("asking");
   rmSync(join(terminal.mailboxPath, "gate"));

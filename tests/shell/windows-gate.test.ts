@@ -6,7 +6,7 @@ import { type TerminalPlatform, terminalPlatform } from "../../src/terminal/plat
 import { LOAD_KEY } from "../../src/terminal/prompt/keys.ts";
 import { Terminal } from "../../src/terminal/terminal.ts";
 import { finished, matching, openDock, person } from "../support/dock.ts";
-import { makeHome, SHELLS, type Shell } from "../support/home.ts";
+import { freeze, makeHome, SHELLS, type Shell } from "../support/home.ts";
 import { asOnWindows } from "../support/windows.ts";
 
 async function open(shell: Shell, platform: TerminalPlatform) {
@@ -76,7 +76,7 @@ describe.each(SHELLS)("%s", (shell) => {
 
   test("a gate that goes while the load key is on its way says so", async () => {
     const { home, tab, gate, start } = await open(shell, asOnWindows());
-    process.kill(tab.terminal.pid, "SIGSTOP");
+    await freeze(tab.terminal.pid);
     const outcome = start("touch ran");
     await expect.poll(() => tab.terminal.shell.prompt.state.phase, { interval: 5 }).toBe("asking");
     rmSync(gate);

@@ -48,6 +48,16 @@ export function processesWith(entry: string) {
   });
 }
 
+/** Stops a process. Its threads run on until each has taken the signal, which on a busy machine is not at once. */
+export async function freeze(pid: number) {
+  process.kill(pid, "SIGSTOP");
+  const states = () =>
+    readdirSync(`/proc/${pid}/task`).map(
+      (thread) => /^State:\t(.)/m.exec(readFileSync(`/proc/${pid}/task/${thread}/status`, "utf8"))?.[1],
+    );
+  await expect.poll(() => states().join(""), { interval: 5 }).toMatch(/^T+$/);
+}
+
 /** A temporary home with a project folder. The test fails if it leaves a process behind. */
 export function makeHome({ files = {}, programs, settings, env = {} }: HomeOptions = {}) {
   const path = realpathSync(mkdtempSync(join(tmpdir(), "tandem-test-")));

@@ -2,6 +2,7 @@ import { chmodSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openTandem, textOf } from "../../support/browser.ts";
+import { freeze } from "../../support/home.ts";
 
 test("the label follows the program and the folder, and the hover gives the program's title", async () => {
   const { page, tabs, newTab, enter } = await openTandem();
@@ -123,7 +124,7 @@ test("what is typed while a new terminal opens goes there, and none of it to the
   const { page, screen, app, newTab, enter } = await openTandem();
   await newTab();
   // With the host stopped, the new terminal cannot open before the last key.
-  process.kill(app.pid, "SIGSTOP");
+  await freeze(app.pid);
   await page.keyboard.press("Control+Shift+Backquote");
   await page.keyboard.type("wrong");
   await page.keyboard.press("Control+u");

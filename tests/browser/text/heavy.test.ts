@@ -81,10 +81,12 @@ test("a 2 MB line is all there, in a reply and in a code block, and copies as it
   await page.getByRole("navigation").getByText("Reply r0").click();
   await isSame(() => transcript.locator(".markdown").textContent(), text);
   await page.getByRole("navigation").getByText("Reply r1").click();
-  await transcript.locator("strong").waitFor();
   await transcript.locator("pre", { hasText: LAST_WORD }).hover();
   await button("Copy code").last().click();
   await isSame(clipboard, `${text}\n`);
+  // The reply opens at its end, and its start is drawn only near the view.
+  await transcript.getByText("Here:").evaluate((start) => start.scrollIntoView());
+  await transcript.locator("strong").waitFor();
 });
 
 test("a long pasted message is selected as it was typed", async () => {
