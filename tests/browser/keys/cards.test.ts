@@ -40,9 +40,12 @@ test("no stray, typed-ahead or held key answers a card", async () => {
   // In one go, as keys come that were typed while the page was busy.
   await page.evaluate(async () => {
     const keys = { key: "Enter", code: "Enter", ctrlKey: true, shiftKey: true, bubbles: true };
+    const start = performance.now();
     for (let count = 0; count < 30; count++) {
-      document.activeElement.dispatchEvent(new KeyboardEvent("keydown", keys));
-      await new Promise((done) => setTimeout(done, 25));
+      const key = Object.defineProperty(new KeyboardEvent("keydown", keys), "timeStamp", { value: start + 25 * count });
+      document.activeElement.dispatchEvent(key);
+      // Once the page is held up for longer than a card has to be seen.
+      await new Promise((done) => setTimeout(done, count === 5 ? 600 : 25));
     }
   });
   expect(await focus()).toBe("Approval needed");

@@ -90,7 +90,9 @@ export function useCardKeys(
   useEffect(() => {
     const press = (approved: boolean): void => {
       const button = card.current?.querySelector(".approval-foot > :last-child");
-      const isSteady = performance.now() - steadySince.current >= QUICK_MS;
+      // A page that was busy handles a key long after it was pressed.
+      const pressedAt = window.event?.timeStamp ?? performance.now();
+      const isSteady = pressedAt - steadySince.current >= QUICK_MS;
       steadySince.current = performance.now();
       if (!button || !isSteady) return;
       if (canBeClicked(button)) latestAnswer.current(approved);
