@@ -1,8 +1,8 @@
 import type { TerminalSize } from "../../protocol/terminals.ts";
 import type { Screen } from "../screen/screen.ts";
 
-/** A shell that has drawn nothing by then is not going to. */
-const REDRAW_TIMEOUT_MS = 400;
+/** A shell that has drawn nothing by then is not going to, even on a busy machine. */
+const REDRAW_TIMEOUT_MS = 2000;
 /** A redrawing is over after this much silence. */
 const QUIET_MS = 30;
 /** What a line editor sends on its way to the prompt's top: returns, moves up, styles, modes and a title. */
