@@ -117,7 +117,7 @@ test("calls run side by side, so that one can answer the other's question", asyn
 test("Stop interrupts the command of an agent that neither cancels its call nor ends its turn, and ends that agent", async () => {
   const { begin, calls, conversationId, lastRow, home, transcript, play } = await startPlain(["stubborn"]);
   await play(shell("export KEPT=yes"));
-  await begin(shell("echo started; sleep 600"), { hang: true });
+  await begin(shell("sh -c 'echo started; exec sleep 600'"), { hang: true });
   await expect.poll(lastRow).toMatchObject({ progress: { tail: expect.stringContaining("started") } });
   const stopped = calls.stopTurn({ conversationId });
   await expect.poll(lastRow).toMatchObject({ outcome: { result: { exit_code: 130 } } });

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, watch, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { connectTo, homeWithPlainAgent, plainAgent } from "../support/agents/plain.ts";
@@ -154,16 +154,21 @@ test("a commit that ends after its call has returned is still named in the turn'
 
 test("after a kill in mid-restore the undo can be finished, and taken back", async () => {
   const home = homeWithPlainAgent();
-  const before = await start(home);
+  const killer = `import files from "node:fs";
+    import { syncBuiltinESMExports } from "node:module";
+    const { renameSync } = files;
+    files.renameSync = (from, to) => (String(to).endsWith("/1010") ? process.kill(process.pid, "SIGKILL") : renameSync(from, to));
+    syncBuiltinESMExports();`;
+  const before = await start({
+    ...home,
+    command: [process.execPath, "--import", `data:text/javascript,${encodeURIComponent(killer)}`, CLI],
+  });
   for (let index = 1000; index < 2500; index++) home.write(`api/${index}`, `old ${index}\n`);
   const first = before.picture();
   const rows = await before.play(command("sed -i s/old/new/ *"));
   const changed = before.picture();
-  const watcher = watch(home.project, (_event, name) => name === "1010" && before.app.stop("SIGKILL"));
-  onTestFinished(() => watcher.close());
   void before.undo({ kind: "turn", id: rows.at(-1).id }).catch(() => {});
   await before.app.exited;
-  watcher.close();
   expect([home.read("api/1000"), home.read("api/2499")]).toEqual(["old 1000\n", "new 2499\n"]);
 
   const { lastRow, undo, picture } = await start(home, ["--no-open"]);

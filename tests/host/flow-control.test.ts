@@ -74,10 +74,13 @@ test("a view that is behind gets a key's answer out of turn, but two at most unt
   const bytes = output.reduce((sum, { payload }) => sum + payload.length, 0);
   socket.send(encodeFrame(FRAME.acknowledge, 1, String(bytes)));
   await expect.poll(pictures).toBeGreaterThan(0);
-  type(1, "\x15for n in $(seq 20); do echo $n; sleep 0.02; done; echo over >ticks\r");
-  await expect.poll(() => home.read("api/ticks")).toBe("over\n");
+  const tick = "echo tick; sleep 0.02";
+  type(1, `\x15until [ -e go ]; do ${tick}; done; for n in $(seq 20); do ${tick}; done; echo over >ticks\r`);
   // One in its turn, and two answers.
-  await expect.poll(pictures).toBe(3);
+  await expect.poll(pictures).toBeGreaterThanOrEqual(3);
+  home.write("api/go", "");
+  await expect.poll(() => home.read("api/ticks")).toBe("over\n");
+  expect(await pictures()).toBe(3);
 });
 
 test("a window that leaves too much unread is dropped, and the next is served", async () => {

@@ -24,6 +24,7 @@ test("from an unshared, busy tab, “fix it and push” takes one card to share 
   await newTab();
   await enter("echo error: unknown word $(cat app.txt); sleep 600");
   await expect.poll(screen).toContain("unknown word prot");
+  await textOf(tabs.last()).toContain("sleep — api");
   const terminal = await tabs.last().getAttribute("data-id");
   model.play(
     use("terminal_request", { terminal, access: "read", reason: "To see the error that your server printed." }),

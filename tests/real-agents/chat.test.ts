@@ -42,7 +42,7 @@ describe.each(AGENTS)("%s", (name) => {
     expect(JSON.stringify(model.requests[0].body)).toContain("The terminal that the person has in view");
     expect(await window.barredRows()).toEqual(["$ echo $STAGE", "canary-42"]);
     await textOf(transcript).toMatch(
-      /Which stage\? Reasoning Looking\. echo \$STAGE \d+ ms exit 0 canary-42 The stage is known\.$/,
+      /Which stage\? Reasoning Looking\. echo \$STAGE [\d.]+ m?s exit 0 canary-42 The stage is known\.$/,
     );
     expect(await transcript.locator(".tool").count()).toBe(1);
 
@@ -72,7 +72,7 @@ describe.each(AGENTS)("%s", (name) => {
       name === "codex" ? /^Edit greet\.js \+1 .1 outside Tandem 1 file, \+1 .1$/ : /^Edit greet\.js \+1 .1$/,
     );
 
-    model.play(run("echo started; sleep 600"));
+    model.play(run("sh -c 'echo started; exec sleep 600'"));
     await ask("Wait");
     await expect.poll(screen, SLOW).toMatch(/^started$/m);
     await button("Stop").click();

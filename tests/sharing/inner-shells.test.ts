@@ -103,6 +103,10 @@ describe.each(["bash", "zsh"] as const)("%s over ssh", (shell) => {
 
   test("over a slow connection the person's line is never joined, and frees the prompt when rubbed out", async () => {
     const { tab, request, approved } = await followed({ shell, delayMs: 80 });
+    const { channel } = tab.terminal.shell.prompt;
+    expect(channel.lagMs).toBeGreaterThan(150);
+    // On a busy machine, one round trip can take far longer than the one that was measured.
+    channel.lagMs = 1000;
     tab.type("ab");
     expect(await request("echo one")).toMatchObject({ status: "busy", message: matching(/typing/) });
     tab.type("\x7f\x7f");

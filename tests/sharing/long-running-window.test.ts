@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { AUTO_APPROVE, openTandem, textOf } from "../support/browser.ts";
-import { run, say, use } from "../support/models/server.ts";
+import { latch, run, say, use } from "../support/models/server.ts";
 import { addressIn, pageAt, SERVER_FILES, START_SERVER } from "../support/servers.ts";
 import { inTab, openSharedTab } from "../support/shared-tab.ts";
 
@@ -117,25 +117,28 @@ test("no key is sent if another program has the terminal by the time of Approve"
 });
 
 test("each send to a command that the agent started in the person's tab has its own card", async () => {
-  const { model, ask, transcript, card, button, screen, home } = await openSharedTab({ settings: AUTO_APPROVE });
+  const { model, ask, transcript, card, button, screen, home, tabs } = await openSharedTab({ settings: AUTO_APPROVE });
+  const started = latch();
   const send = (input: object) => inTab("terminal_send", { wait_seconds: 0, ...input });
   model.play(
     use("terminal_list"),
     inTab("terminal_run", { command: "cat > got", wait_seconds: 0 }),
-    send({ text: "first", keys: ["Enter"] }),
+    (results) => ({ ...send({ text: "first", keys: ["Enter"] })(results), after: started.opened }),
     send({ text: "second\n" }),
     send({ keys: ["Ctrl+D"], wait_seconds: 30 }),
     say("Over."),
   );
   await ask("write it");
   await button("Approve").click();
+  await textOf(tabs.last()).toContain("cat — api");
+  started.open();
   for (const [shown, answer] of [
     ["first ?Enter", "Approve"],
     ["second⏎", "Deny"],
     ["Ctrl\\+D", "Approve"],
   ]) {
     await textOf(card).toMatch(new RegExp(`To cat > got ${shown}`));
-    if (shown.startsWith("first")) expect(await screen()).toBe("$ cat > got");
+    if (shown.startsWith("first")) await expect.poll(screen).toBe("$ cat > got");
     await button(answer).click();
   }
   await textOf(transcript).toMatch(/exit 0.*Over\.$/);

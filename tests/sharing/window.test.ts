@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
-import { drive, openPage, openTandem, textOf, textWithSumsOf } from "../support/browser.ts";
+import { drive, openPage, openTandem, textOf, textWithSumsOf, watchForFlash } from "../support/browser.ts";
 import { say, use } from "../support/models/server.ts";
 
 const CHIP = /^Terminal: /;
@@ -24,13 +24,13 @@ test("a failed build stays private until it is shared, and the fix is typed only
   await button("Share with agent").click();
   await button("Read only").click();
   await textOf(button(CHIP)).toBe("Terminal: bash — api · 1 line");
-  const lit = page.waitForSelector(".tab-read", { state: "attached" });
+  const lit = await watchForFlash(tab, ".tab-read");
   model.play(readTab, say("config.h is missing."));
   await ask("and now?");
-  await lit;
+  await lit();
   await textOf(transcript).toMatch(/Read terminal · bash — api · 3 lines config\.h is missing\.$/);
   await button("Copy what the agent got").last().click();
-  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(model.lastResult());
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(model.lastResult());
   expect(model.lastResult()).toContain("error: no such file: config.h");
 
   await button("Stop sharing").click();

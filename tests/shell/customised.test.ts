@@ -162,7 +162,9 @@ describe.each(["bash", "zsh"] as const)("%s", (shell) => {
   test("output still arrives when the shell's own goes through tee", async () => {
     const { run } = openDock(shell);
     await run("exec > >(tee -a ../log) 2>&1");
-    expect(await run("echo $((6 * 7)); sleep 0.5")).toMatchObject(finished(matching(/42/)));
+    // tee writes to the terminal before it writes to the file.
+    const command = "echo x$((6 * 7))x; until grep -q 'x4[2]x' ../log; do sleep 0.05; done";
+    expect(await run(command)).toMatchObject(finished(matching(/x42x/)));
   });
 
   test("a virtualenv that the person activates is the agent's too", async () => {

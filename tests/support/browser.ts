@@ -48,6 +48,18 @@ export const textOf = (locator: Locator) =>
   expect.poll(async () => (await readText(locator)).replace(/ This turn changed \d+ files?, \S+ \S+ Undo turn/g, ""));
 
 /** The window, by the names that a person sees. */
+/** For what shows only for a moment, which a look from outside the page can miss. Gives a function that waits for it. */
+export async function watchForFlash(area: Locator, selector: string) {
+  const flash = await area.evaluateHandle((element, wanted) => {
+    const state = { wasSeen: false };
+    new MutationObserver(() => {
+      state.wasSeen ||= element.querySelector(wanted) !== null;
+    }).observe(element, { subtree: true, childList: true, attributes: true });
+    return state;
+  }, selector);
+  return () => expect.poll(() => flash.evaluate(({ wasSeen }) => wasSeen)).toBe(true);
+}
+
 export function drive(page: Page) {
   const button = (name: string | RegExp, within: Page | Locator = page) =>
     within.getByRole("button", { name, exact: true });

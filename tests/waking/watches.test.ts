@@ -62,7 +62,9 @@ test("a shell without marks, a job behind the prompt, and output since the last 
   home.write("api/go", "");
   expect(await next()).toMatchObject({ tail: matching(/crashed/) });
 
-  await call("shell_execute", { command: "sleep 0.2; echo ready; sleep 600", wait_seconds: 0 });
+  const command = "until [ -e on ]; do sleep 0.05; done; echo ready; sleep 600";
+  await call("shell_execute", { command, wait_seconds: 0 });
+  home.write("api/on", "");
   await (await agentTab()).sees(/^ready$/m);
   await watch("agent", "^ready");
   expect(await next()).toMatchObject({ tail: "ready" });
@@ -71,11 +73,12 @@ test("a shell without marks, a job behind the prompt, and output since the last 
 test("a pattern printed a million times wakes once, and one line in a flood is not missed", async () => {
   const { personTab, watch, next, news, take } = openWatched();
   const tab = personTab("read");
-  await tab.free();
+  // From one program, so that no pause comes after the line.
+  await tab.run("{ yes Error | head -500000; echo needle; yes Error | head -500000; echo over; } >flood");
   await watch(tab.id, "Error");
   await watch(tab.id, "Error");
   await watch(tab.id, "needle");
-  tab.type("yes Error | head -500000; echo needle; yes Error | head -500000; echo over\r");
+  tab.type("cat flood\r");
   const first = await next();
   expect(first?.tail.split("\n")).toEqual(Array(40).fill("Error"));
   expect(await next()).toMatchObject({ until: "needle", tail: matching(/^(Error\n){5}needle\nError/) });

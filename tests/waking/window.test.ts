@@ -34,7 +34,7 @@ test("the agent starts a slow build and ends its turn, and the build's failure w
   expect(lastSent(model)).toMatch(
     /^\[From Tandem, not the person\].*"sh build".*exit code 2.*\n<untrusted-terminal-text>\nerror TS2304: no Foo\n<\/untrusted/,
   );
-  expect(await watches.count()).toBe(0);
+  await expect.poll(() => watches.count()).toBe(0);
 });
 
 const DEV_SERVER = {

@@ -141,6 +141,7 @@ test("the chip outlasts its terminal: in the draft, in the queue and in an edit"
   await message.press("Enter");
   await chipsOf(page).toBe("");
   await button("Close terminal").last().click();
+  await drive(page).dock.waitFor({ state: "hidden" });
   await button("Edit queued message").click();
   await chipsOf(page).toBe(CHIP);
   await message.press("Enter");

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { tandem } from "../../support/app.ts";
-import { drive, openPage, textOf } from "../../support/browser.ts";
+import { drive, openPage, textOf, watchForFlash } from "../../support/browser.ts";
 import { connectMcp } from "../../support/mcp.ts";
 import { say, use } from "../../support/models/server.ts";
 import { driveSplits, openForSplits } from "../../support/splits.ts";
@@ -158,9 +158,10 @@ test("the Agent tab stands beside a tab, follows the conversation, and takes a p
   await ask("go");
   await expect.poll(() => screenOf(1)).toContain("\nfirst-chat");
   await textOf(transcript).toContain("Over.");
+  const revealed = await watchForFlash(panes.nth(1), ".agent-bar.revealed");
   await button("Show in terminal").click();
   await expect.poll(focused).toBe(1);
-  await panes.nth(1).locator(".agent-bar.revealed").waitFor();
+  await revealed();
   await window.ptySize();
 
   await button("New conversation").click();

@@ -196,6 +196,7 @@ test("an action that was meant for a pane which has ended does not share its nei
 test("an action goes to the pane that had the keyboard, though a password prompt has come up beside it", async () => {
   const { page, home, model, panes, focused, screenOf, goTo, ask } = await openForSplits();
   await page.keyboard.press("Control+Shift+Digit7");
+  await expect.poll(() => panes.count()).toBe(2);
   model.play(run("until [ -e go ]; do sleep 0.1; done; read -rsp Password: word"), say("Done."));
   await ask("go");
   await expect.poll(() => screenOf(1)).toContain("until");

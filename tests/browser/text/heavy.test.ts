@@ -27,6 +27,12 @@ function selectionOf(locator: Locator) {
   });
 }
 
+/** A transcript that is still growing goes back to its end after a scroll that no person made. */
+async function scrollUntilDrawn(slice: Locator, drawn: Locator) {
+  const scroll = () => slice.evaluateAll(([first]) => first?.scrollIntoView());
+  await expect.poll(() => scroll().then(() => drawn.count())).toBe(1);
+}
+
 test("a huge table is drawn near the view, in the same columns, and every row can be reached", async () => {
   const { page, model, transcript, ask } = await openTandem();
   const text = table(100_000);
@@ -40,8 +46,8 @@ test("a huge table is drawn near the view, in the same columns, and every row ca
   await isSame(async () => namesIn(await selectionOf(transcript)), namesIn(text));
   await page.evaluate(() => getSelection()?.empty());
 
-  await transcript.getByText(/pkg-1000\s/).evaluate((slice) => slice.scrollIntoView());
   const row = transcript.locator("tr", { has: page.getByText("pkg-1000", { exact: true }) });
+  await scrollUntilDrawn(transcript.getByText(/pkg-1000\s/), row);
   await textOf(row).toBe("1000 pkg-1000 1.10.0 ok MIT");
   expect(await secondColumn(row)).toBe(atEnd);
   await transcript.locator("td", { hasText: LAST_WORD }).waitFor({ state: "detached" });
@@ -85,8 +91,7 @@ test("a 2 MB line is all there, in a reply and in a code block, and copies as it
   await button("Copy code").last().click();
   await isSame(clipboard, `${text}\n`);
   // The reply opens at its end, and its start is drawn only near the view.
-  await transcript.getByText("Here:").evaluate((start) => start.scrollIntoView());
-  await transcript.locator("strong").waitFor();
+  await scrollUntilDrawn(transcript.getByText("Here:"), transcript.locator("strong"));
 });
 
 test("a long pasted message is selected as it was typed", async () => {
