@@ -1,5 +1,6 @@
 import { lstatSync, mkdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { isAlive } from "../common/is-alive.ts";
 import { attempt } from "../common/problem.ts";
 import { poll } from "../common/waiting.ts";
 
@@ -30,12 +31,18 @@ function isLocked(profile: Profile): boolean {
   return attempt(() => lstatSync(lockOf(profile))) !== undefined;
 }
 
-/** A lock can be stale, so the arguments of the process that it names have to agree. */
+/** The process that the lock names, if there is still one of that number. A browser that is ended leaves its lock. */
+function namedProcess(profile: Profile): number | undefined {
+  const pid = Number(attempt(() => readlinkSync(lockOf(profile)).split("-").at(-1)));
+  return pid > 0 && isAlive(pid) ? pid : undefined;
+}
+
+/** The number may have gone to another program, so the arguments have to agree. */
 async function holderFinder(profile: Profile, load: LoadArgumentsOf): Promise<() => number | undefined> {
   const argumentsOf = await load();
   return () => {
-    const pid = Number(attempt(() => readlinkSync(lockOf(profile)).split("-").at(-1)));
-    const words = pid > 0 ? `${argumentsOf(pid)?.join(" ")} ` : "";
+    const pid = namedProcess(profile);
+    const words = pid ? `${argumentsOf(pid)?.join(" ")} ` : "";
     return words.includes(`--user-data-dir=${profile.folder} `) ? pid : undefined;
   };
 }
@@ -46,7 +53,7 @@ export async function isInUse(profile: Profile, load: LoadArgumentsOf): Promise<
 
 /** Ends the browser that has the profile, where the lock names it. */
 export async function endHolder(profile: Profile, load: LoadArgumentsOf): Promise<void> {
-  if (profile.lock !== "process" || !isLocked(profile)) return;
+  if (profile.lock !== "process" || !namedProcess(profile)) return;
   const holder = await holderFinder(profile, load);
   for (const signal of ["SIGTERM", "SIGKILL"]) {
     const pid = holder();
