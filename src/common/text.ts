@@ -8,6 +8,12 @@ export function cut(text: string, maxLength: number): string {
   return text.slice(0, splitsCharacter(text, maxLength) ? maxLength - 1 : maxLength);
 }
 
+export function countNewlines(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}
+
 /** The first characters as a reader counts them, so that no joined emoji or accented letter is taken apart. */
 export function cutAtGraphemes(text: string, maxCount: number): string {
   let count = 0;

@@ -1,3 +1,5 @@
+import { countNewlines } from "../common/text.ts";
+
 /** Terminal output that may be on its way to one view before the host stops streaming to it. */
 export const MAX_UNACKNOWLEDGED_BYTES = 256 * 1024;
 /** Scrolling costs a view more than printing: that many bytes of very short lines would take it seconds. */
@@ -6,10 +8,12 @@ export const MAX_UNACKNOWLEDGED_LINES = 10_000;
 const MAX_HIDDEN_CHARS = 64 * 1024;
 
 const PICTURE_INTERVAL_MS = 33;
-/** Less output than this between two pictures is not a flood. */
+/** Less output than this between two turns is not a flood. */
 const CALM_CHARS = 8 * 1024;
 /** The scrollback takes the window a moment to read, so it waits for a real lull. */
-const CALM_PICTURES = 4;
+const CALM_TURNS = 4;
+/** A prompt is a better sign of one than silence. The first of these turns still has the last screen drawn at once. */
+const CALM_TURNS_AFTER_PROMPT = 2;
 /**
  * A key, such as Ctrl+C, is answered with pictures out of turn. It gets two, since the first pause in the output
  * can come between a program's end and the prompt. More keys bring no more until the view has drawn those.
@@ -18,9 +22,11 @@ const ANSWER_PICTURES = 2;
 
 /** A view that has fallen behind gets no output, only pictures. */
 interface Lag {
-  /** Since the last picture that came in its turn. */
+  /** Since the view's last turn. */
   skippedChars: number;
-  calmPictures: number;
+  calmTurnsLeft: number;
+  /** Nothing has been printed since the last picture. */
+  isPictured: boolean;
   isPicturePlanned: boolean;
   answersLeft: number;
 }
@@ -50,6 +56,8 @@ export type FlowEvent =
   | { type: "sent"; bytes: number }
   | { type: "acknowledged"; bytes: number }
   | { type: "typed" | "shown" | "hidden" }
+  /** The shell has drawn its prompt. */
+  | { type: "prompted" }
   /** Each of these follows the action that asks for it. */
   | { type: "picture-due" | "paused" | "picture-sent" };
 
@@ -83,12 +91,6 @@ function isOverwhelmed(flow: Flow): boolean {
   );
 }
 
-function countLines(text: string): number {
-  let count = 0;
-  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
-  return count;
-}
-
 /** A view that is behind has its turn once it shows and has drawn all that it was sent. */
 function planPicture(flow: Flow, delayMs = PICTURE_INTERVAL_MS): Step {
   const { lag } = flow;
@@ -103,15 +105,21 @@ function afterOutput(before: Flow, text: string): Step {
   const { lag, hiddenChars } = before;
   const flow = hiddenChars === undefined ? before : { ...before, hiddenChars: hiddenChars + text.length };
   if (lag) {
-    const next = { ...flow, lag: { ...lag, skippedChars: lag.skippedChars + text.length } };
+    const next = { ...flow, lag: { ...lag, skippedChars: lag.skippedChars + text.length, isPictured: false } };
     return lag.answersLeft > 0 ? [next, { type: "await-pause" }] : [next];
   }
   if (isOverwhelmed(flow)) {
-    const newLag = { skippedChars: text.length, calmPictures: 0, isPicturePlanned: false, answersLeft: 0 };
+    const newLag = {
+      skippedChars: text.length,
+      calmTurnsLeft: CALM_TURNS,
+      isPictured: false,
+      isPicturePlanned: false,
+      answersLeft: 0,
+    };
     return planPicture({ ...flow, lag: newLag });
   }
   const gatheredChars = flow.gatheredChars + text.length;
-  const pendingLines = flow.pendingLines + countLines(text);
+  const pendingLines = flow.pendingLines + countNewlines(text);
   return [
     { ...flow, gatheredChars, pendingLines },
     { type: "forward", text },
@@ -131,19 +139,28 @@ function afterAcknowledgement(flow: Flow, bytes: number): Flow {
 
 function pictureInTurn(flow: Flow, lag: Lag): Step {
   if (isHidden(flow)) return [{ ...flow, lag: { ...lag, isPicturePlanned: false } }];
-  const calmPictures = lag.skippedChars < CALM_CHARS ? lag.calmPictures + 1 : 0;
-  const isCalm = calmPictures >= CALM_PICTURES;
-  const next = isCalm ? undefined : { ...lag, skippedChars: 0, calmPictures, isPicturePlanned: false };
-  return [
-    { ...flow, lag: next },
-    { type: "picture", withScrollback: isCalm },
-  ];
+  const calmTurnsLeft = lag.skippedChars < CALM_CHARS ? lag.calmTurnsLeft - 1 : CALM_TURNS;
+  if (calmTurnsLeft === 0)
+    return [
+      { ...flow, lag: undefined },
+      { type: "picture", withScrollback: true },
+    ];
+  const next = { ...flow, lag: { ...lag, skippedChars: 0, calmTurnsLeft, isPictured: true, isPicturePlanned: false } };
+  return lag.isPictured ? planPicture(next) : [next, { type: "picture", withScrollback: false }];
 }
 
 function pictureAsAnswer(flow: Flow, lag: Lag): Step {
-  if (lag.skippedChars === 0 || isHidden(flow) || flow.undrawnAnswers >= ANSWER_PICTURES) return [flow];
-  const next = { ...flow, undrawnAnswers: flow.undrawnAnswers + 1, lag: { ...lag, answersLeft: lag.answersLeft - 1 } };
-  return [next, { type: "picture", withScrollback: false }];
+  if (lag.isPictured || isHidden(flow) || flow.undrawnAnswers >= ANSWER_PICTURES) return [flow];
+  const answered = { ...lag, answersLeft: lag.answersLeft - 1, isPictured: true };
+  return [
+    { ...flow, undrawnAnswers: flow.undrawnAnswers + 1, lag: answered },
+    { type: "picture", withScrollback: false },
+  ];
+}
+
+function afterPrompt(flow: Flow, before: Lag): Step {
+  const lag = { ...before, skippedChars: 0, calmTurnsLeft: Math.min(before.calmTurnsLeft, CALM_TURNS_AFTER_PROMPT) };
+  return lag.answersLeft > 0 ? pictureAsAnswer({ ...flow, lag }, lag) : [{ ...flow, lag }];
 }
 
 export function nextFlow(flow: Flow, event: FlowEvent): Step {
@@ -157,6 +174,8 @@ export function nextFlow(flow: Flow, event: FlowEvent): Step {
       return planPicture(afterAcknowledgement(flow, event.bytes));
     case "typed":
       return [lag ? { ...flow, lag: { ...lag, answersLeft: ANSWER_PICTURES } } : flow];
+    case "prompted":
+      return lag ? afterPrompt(flow, lag) : [flow];
     case "shown":
       return planPicture({ ...flow, hiddenChars: undefined }, 0);
     case "hidden":

@@ -23,6 +23,7 @@ class TerminalStream {
     this.stopMirroring = terminal.addMirror({
       onOutput: (text) => this.report({ type: "output", text }),
       onResize: () => this.onResize(),
+      onPrompt: () => this.report({ type: "prompted" }),
       onBars: (latestOwner) => this.onBars(latestOwner),
     });
     this.sendPicture(true);

@@ -93,11 +93,13 @@ export interface ShellState {
 export interface Mirror {
   onOutput(text: string): void;
   onResize(): void;
+  /** The shell has drawn its prompt. */
+  onPrompt?(): void;
   onBars(latestOwner: Owner | undefined): void;
 }
 
 /** A shell on a pty, and its screen. "change" follows every piece of output and every change of state. */
-export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
+export class Terminal extends EventEmitter<{ change: []; prompt: []; exit: [] }> {
   readonly id = `t-${randomUUID().slice(0, 8)}`;
   readonly spec: ShellSpec;
   readonly scrollback: number;
@@ -480,9 +482,12 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
     const onOutput = (text: string): void => mirror.onOutput(text);
     const onResize = (): void => mirror.onResize();
     const onBars = (): void => mirror.onBars(this.ranges.latestOwner);
+    const onPrompt = (): void => mirror.onPrompt?.();
+    this.on("prompt", onPrompt);
     this.screen.on("output", onOutput).on("resize", onResize);
     this.ranges.on("change", onBars);
     return () => {
+      this.off("prompt", onPrompt);
       this.screen.off("output", onOutput).off("resize", onResize);
       this.ranges.off("change", onBars);
     };
@@ -615,6 +620,7 @@ export class Terminal extends EventEmitter<{ change: []; exit: [] }> {
       own.prompt.releaseEarlyKeys();
     }
     own.onMark("cwd" in mark && mark.cwd ? { ...mark, cwd: this.paths.fromShell(mark.cwd) } : mark);
+    if (mark.kind === "ready") this.emit("prompt");
   }
 
   private onExit(code: number): void {

@@ -100,6 +100,7 @@ const MOVES = fc.array(
     move("draw all", (link) => link.draw()),
     move("take turn", (link) => link.takeTurn()),
     move("key", (link) => link.report({ type: "typed" })),
+    move("prompt", (link) => link.report({ type: "prompted" })),
     move("hide", (link) => link.show(false)),
     move("show", (link) => link.show(true)),
     move("picture due", (link) => link.fire("picture-due")),
@@ -183,13 +184,36 @@ test("a long scrollback on its way does not put a view behind", () => {
   expect(link.gathered).toBe(1);
 });
 
-test("the scrollback comes with the fourth calm picture in a row", () => {
-  const link = flooded();
-  for (let turn = 0; turn < 10; turn++) {
-    if (turn === 3) link.print(LONG_LINES);
+/** What the view gets in each of its next turns. */
+function turnsOf(link: Link, ...outputs: string[]): string[] {
+  return outputs.map((text) => {
+    if (text) link.print(text);
+    link.pictures.length = 0;
     link.takeTurn();
-  }
-  expect(link.pictures.map(({ withScrollback }) => withScrollback)).toEqual([...Array(7).fill(false), true]);
+    return link.pictures.map(({ withScrollback }) => (withScrollback ? "all" : "screen")).join();
+  });
+}
+
+test("the scrollback comes in the fourth calm turn in a row, and an unchanged screen is not sent again", () => {
+  const turns = turnsOf(flooded(), "", "a", "", LONG_LINES, "", "a", "", "", "");
+  expect(turns).toEqual(["screen", "screen", "", "screen", "", "screen", "", "all", ""]);
+});
+
+test("after a prompt the scrollback comes in the second turn, unless another flood has begun", () => {
+  const [calm, busy] = [flooded(), flooded()];
+  for (const link of [calm, busy]) link.report({ type: "prompted" });
+  expect(turnsOf(calm, "", "")).toEqual(["screen", "all"]);
+  expect(turnsOf(busy, LONG_LINES, "", "", "", "")).toEqual(["screen", "", "", "", "all"]);
+});
+
+test("a prompt answers a key in a flood without a pause, and once", () => {
+  const link = flooded();
+  link.report({ type: "typed" });
+  link.print("$ ");
+  link.report({ type: "prompted" });
+  expect(link.pictures).toHaveLength(1);
+  link.fire("paused");
+  expect(link.pictures).toHaveLength(1);
 });
 
 test("a key in a flood is answered at the next two pauses, and further keys only once those are drawn", () => {

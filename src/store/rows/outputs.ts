@@ -1,6 +1,6 @@
 // A call's large output is kept once, apart from its row, as the text that the model got. What the row draws is a part of that.
 
-import { numberLines } from "../../common/text.ts";
+import { countNewlines, numberLines } from "../../common/text.ts";
 import type { Item, ToolItem } from "../../protocol/conversations.ts";
 import type { ToolOutcome } from "../../protocol/results.ts";
 
@@ -41,9 +41,7 @@ function drawnText({ text, drawn }: Output): string {
 }
 
 function countLines(text: string): number {
-  let lines = text === "" || text.endsWith("\n") ? 0 : 1;
-  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) lines++;
-  return lines;
+  return countNewlines(text) + (text === "" || text.endsWith("\n") ? 0 : 1);
 }
 
 /** The row as it is stored and as a window gets it, and the output that this lacks. */
