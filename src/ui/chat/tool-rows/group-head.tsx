@@ -1,5 +1,6 @@
 import { ChevronRight } from "lucide-react";
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
+import { shallow } from "zustand/shallow";
 import { cut, spellOut } from "../../../common/text.ts";
 import { DiffCount } from "../../artifacts/diff-count.tsx";
 import { type StepGroup, setGroupOpen } from "./folds.ts";
@@ -9,7 +10,7 @@ import { describeGroup } from "./steps.ts";
 const PREVIEW_CHARS = 150;
 
 /** One line for a run of finished steps: what was done, the commands as far as there is room, and every sign. */
-export function GroupHead({ group: { members, isOpen } }: { group: StepGroup }): ReactNode {
+function Head({ members, isOpen }: StepGroup): ReactNode {
   const { words, commands, signs, lines } = describeGroup(members);
   const preview = cut(commands.map((command) => command.slice(0, PREVIEW_CHARS)).join(" · "), PREVIEW_CHARS);
   return (
@@ -32,3 +33,6 @@ export function GroupHead({ group: { members, isOpen } }: { group: StepGroup }):
     </button>
   );
 }
+
+/** The groups are made afresh whenever any row changes. */
+export const GroupHead = memo(Head, (old, next) => old.isOpen === next.isOpen && shallow(old.members, next.members));

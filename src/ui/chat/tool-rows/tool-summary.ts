@@ -35,8 +35,10 @@ const CUT_OFF: Record<string, string> = { terminal_run: "ran, sharing ended", te
 
 const ACCESS = { own: "the agent's own", none: "not shared", read: "Read only", "read-run": "Read + run" };
 
+const NUMBERS = new Intl.NumberFormat("en");
+
 export function countOf(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${NUMBERS.format(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function maskNote(count: number): string {

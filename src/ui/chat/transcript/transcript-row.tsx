@@ -150,7 +150,7 @@ export function TranscriptRow({ group, ...row }: RowProps & { group: StepGroup |
   const { item } = row;
   return (
     <InGroup value={group !== undefined}>
-      {group?.members[0] === item && <GroupHead group={group} />}
+      {group?.members[0] === item && <GroupHead {...group} />}
       {group?.isOpen !== false && (
         <div className={group && "group-member"}>
           <Row {...row} />
