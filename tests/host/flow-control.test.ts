@@ -68,14 +68,18 @@ test("a view that is behind gets a key's answer out of turn, but two at most unt
     type(1, `\x15sleep 0.02; echo ${line} >ticks\r`);
     await expect.poll(() => home.read("api/ticks")).toBe(`${line}\n`);
   }
+  // It prints nothing more until the next key.
+  const tick = "echo tick; sleep 0.02";
+  const ticking = `until [ -e go ]; do ${tick}; done; for n in $(seq 20); do ${tick}; done`;
+  type(1, `echo held >ticks; read -s; ${ticking}; echo over >ticks\r`);
+  await expect.poll(() => home.read("api/ticks")).toBe("held\n");
   expect(await pictures()).toBe(before + 2);
 
   const output = frames.splice(0).filter((frame) => frame.type === FRAME.output);
   const bytes = output.reduce((sum, { payload }) => sum + payload.length, 0);
   socket.send(encodeFrame(FRAME.acknowledge, 1, String(bytes)));
   await expect.poll(pictures).toBeGreaterThan(0);
-  const tick = "echo tick; sleep 0.02";
-  type(1, `\x15until [ -e go ]; do ${tick}; done; for n in $(seq 20); do ${tick}; done; echo over >ticks\r`);
+  type(1, "\r");
   // One in its turn, and two answers.
   await expect.poll(pictures).toBeGreaterThanOrEqual(3);
   home.write("api/go", "");
