@@ -1,5 +1,6 @@
 import { ChevronDown, Columns2, Copy, PanelBottom, Plus, Rows2, Square } from "lucide-react";
 import { type MouseEvent, type ReactNode, useState } from "react";
+import { isSplit } from "../../common/pane-layout.ts";
 import { MIN_DOCK_HEIGHT_PX } from "../../protocol/limits.ts";
 import { act } from "../host/connection.ts";
 import { IconButton } from "../kit/buttons.tsx";
@@ -67,7 +68,7 @@ export function Dock({ conversationId }: { conversationId: string }): ReactNode 
     >
       {!maximised && <ResizeHandle height={height} onDrag={setDraggedHeight} />}
       {/* biome-ignore lint/a11y/noStaticElementInteractions: it only keeps a press from moving the keyboard */}
-      <div className="dock-bar" ref={keepTabsSteady} onMouseDown={leaveKeyboard}>
+      <div className="dock-bar" data-split={isSplit(dock.layout)} ref={keepTabsSteady} onMouseDown={leaveKeyboard}>
         <TabStrip tabs={dock.tabs} inView={dock.inView} shown={dock.shown} />
         <IconButton
           className="new-tab"

@@ -88,3 +88,22 @@ test("each quick click on + opens a terminal, also once a new tab has taken its 
   await expect.poll(() => tabs.count()).toBe(7);
   expect(await page.getByRole("dialog").count()).toBe(0);
 });
+
+test("a change in a terminal's rows has no tab styled again", async () => {
+  const { page, newTab } = await openTandem();
+  for (let count = 0; count < 3; count++) await newTab();
+  const browser = page.context().browser();
+  await browser.startTracing(page, { categories: ["devtools.timeline"] });
+  await page
+    .locator(".xterm-rows > div")
+    .last()
+    .evaluate((row) => {
+      for (let count = 0; count < 50; count++) {
+        row.replaceChildren(document.createElement("span"));
+        row.getBoundingClientRect();
+      }
+    });
+  const { traceEvents } = JSON.parse(String(await browser.stopTracing()));
+  const styled = traceEvents.filter(({ name }) => name === "UpdateLayoutTree").map(({ args }) => args.elementCount);
+  expect(styled.filter((count) => count === 1).length).toBeGreaterThan(45);
+});
