@@ -8,7 +8,7 @@ const REAL_AGENTS = "tests/real-agents/**";
 const LONG = [
   // Load, kills and random input.
   "faults/*",
-  "agents/{deadlines,faults,own-actions,steering}",
+  "agents/{deadlines,faults,own-actions,steering,turns}",
   "changes/{app,random,window}",
   "host/{flow-control,left-shells,mcp-clients,mcp-folders,storage-faults}",
   "masking/{canary,rates}",
@@ -19,7 +19,7 @@ const LONG = [
   // Real installs, and the checks that start many sandboxes.
   "release/{doctor,self-test,install,walkthrough}",
   "sandbox/reach/{everyday-tools,layer,requests}",
-  "sandbox/{background,git,hidden-installs,limits,macos-work,missing-guards,probe,work}",
+  "sandbox/{app,background,git,hidden-installs,limits,macos-work,missing-guards,probe,work}",
   // Every provider's failures, each with a start of the app.
   "providers/{binding,details,images,network,providers,quirks,summaries}",
   // Each test starts a PowerShell, which takes a second.
