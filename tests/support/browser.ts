@@ -47,7 +47,6 @@ export const textWithSumsOf = (locator: Locator) => expect.poll(() => readText(l
 export const textOf = (locator: Locator) =>
   expect.poll(async () => (await readText(locator)).replace(/ This turn changed \d+ files?, \S+ \S+ Undo turn/g, ""));
 
-/** The window, by the names that a person sees. */
 /** For what shows only for a moment, which a look from outside the page can miss. Gives a function that waits for it. */
 export async function watchForFlash(area: Locator, selector: string) {
   const flash = await area.evaluateHandle((element, wanted) => {
@@ -60,6 +59,7 @@ export async function watchForFlash(area: Locator, selector: string) {
   return () => expect.poll(() => flash.evaluate(({ wasSeen }) => wasSeen)).toBe(true);
 }
 
+/** The window, by the names that a person sees. */
 export function drive(page: Page) {
   const button = (name: string | RegExp, within: Page | Locator = page) =>
     within.getByRole("button", { name, exact: true });
