@@ -23,7 +23,12 @@ export const FRAME = {
   input: 3,
   /** Window to host: how many more output bytes it has drawn, in decimal. */
   acknowledge: 4,
+  /** Window to host, for no view: how many of this socket's messages it has dealt with, in decimal. Optional. */
+  progress: 5,
 } as const;
+
+/** A window reports its progress after every so many messages. */
+export const PROGRESS_MESSAGES = 8;
 
 export type ViewControl =
   /** Start afresh: the output that follows is a whole picture. */

@@ -1,10 +1,15 @@
 import type { WebSocket } from "ws";
+import { PROGRESS_MESSAGES } from "../protocol/frames.ts";
 import { MAX_BACKLOG_BYTES } from "../protocol/limits.ts";
 
 /** Under a frame. Waking the browser for each piece would take the processor from the command that makes them. */
 const GATHER_MS = 12;
 /** For this long after the person has done something, a message may be its answer and does not wait. */
 const ANSWER_MS = 50;
+/** A window with this many messages still to deal with is behind. More would only queue up in its page. */
+const BEHIND_MESSAGES = 2 * PROGRESS_MESSAGES;
+/** Messages wait this long at most for such a window, so that the limit on a backlog still finds a frozen one. */
+const BEHIND_GATHER_MS = 5000;
 
 /** Sends what it has gathered, when it is called. */
 type Source = () => void;
@@ -18,6 +23,9 @@ export class Outbox {
   private isEchoDue = false;
   /** One long transcript can exceed the backlog by itself, and is no sign of falling behind. */
   private largestMessage = 0;
+  private sentCount = 0;
+  /** Absent for a window that does not report it, which is never waited for. */
+  private progress: number | undefined;
 
   constructor(private readonly socket: WebSocket) {}
 
@@ -25,6 +33,13 @@ export class Outbox {
   hurry(): void {
     this.hurriesUntil = performance.now() + ANSWER_MS;
     this.isEchoDue = true;
+  }
+
+  /** The window has dealt with this many messages in all. */
+  noteProgress(count: number): void {
+    const wasBehind = this.isBehind;
+    this.progress = count;
+    if (wasBehind) this.flushIfKeepingUp();
   }
 
   send(message: string | Uint8Array): void {
@@ -51,8 +66,12 @@ export class Outbox {
     this.sources.delete(source);
   }
 
-  /** Sends all that waits, now. */
-  flush(): void {
+  /** Sends all that waits now, unless the window is behind. */
+  flushIfKeepingUp(): void {
+    if (!this.isBehind) this.flush();
+  }
+
+  private flush(): void {
     for (const source of this.sources) source();
     this.sources.clear();
     clearTimeout(this.timer);
@@ -64,13 +83,18 @@ export class Outbox {
     return performance.now() < this.hurriesUntil;
   }
 
+  private get isBehind(): boolean {
+    return this.progress !== undefined && this.sentCount - this.progress >= BEHIND_MESSAGES;
+  }
+
   private planFlush(): void {
-    this.timer ??= setTimeout(() => this.flush(), GATHER_MS).unref();
+    this.timer ??= setTimeout(() => this.flush(), this.isBehind ? BEHIND_GATHER_MS : GATHER_MS).unref();
   }
 
   private sendWaiting(): void {
     const { socket } = this;
     for (const message of this.waiting.splice(0)) {
+      this.sentCount++;
       this.largestMessage = Math.max(this.largestMessage, Buffer.byteLength(message));
       if (socket.bufferedAmount > MAX_BACKLOG_BYTES + this.largestMessage) socket.terminate();
       else if (socket.readyState === socket.OPEN) socket.send(message);

@@ -1,4 +1,4 @@
-import { decodeFrame, encodeFrame, FRAME, type ViewControl } from "../protocol/frames.ts";
+import { encodeFrame, FRAME, type Frame, type ViewControl } from "../protocol/frames.ts";
 import type { Owner, TerminalSize } from "../protocol/terminals.ts";
 import type { Terminal } from "../terminal/terminal.ts";
 import { type FlowEvent, NEW_FLOW, nextFlow } from "./flow-control.ts";
@@ -134,10 +134,9 @@ export class Views {
     for (const viewId of [...this.streams.keys()]) this.detach(viewId);
   }
 
-  receive(bytes: Buffer): void {
-    const frame = decodeFrame(bytes);
-    const stream = frame && this.streams.get(frame.viewId);
-    if (!frame || !stream) return;
+  receive(frame: Frame): void {
+    const stream = this.streams.get(frame.viewId);
+    if (!stream) return;
     const payload = Buffer.from(frame.payload);
     if (frame.type === FRAME.input) {
       stream.terminal.type(payload);

@@ -49,7 +49,7 @@ export class TranscriptStream {
       this.gathered.push({ type: "put", item, isUpdate: isPaged ? (overtaken ?? change).isUpdate : undefined });
     } else this.gathered.push(change);
     this.outbox.collect(this.flush);
-    if (change.type === "put" && isPrinting(change.item)) this.outbox.flush();
+    if (change.type === "put" && isPrinting(change.item)) this.outbox.flushIfKeepingUp();
   };
 
   /** Call before any other event or reply, so that none overtakes a change. */

@@ -10,7 +10,7 @@ import {
   type StateUpdate,
   type WindowEvents,
 } from "../protocol/calls.ts";
-import { POLICY_VIOLATION } from "../protocol/frames.ts";
+import { decodeFrame, FRAME, POLICY_VIOLATION } from "../protocol/frames.ts";
 import type { Deps } from "./deps.ts";
 import { createHandlers } from "./handlers.ts";
 import { Outbox } from "./outbox.ts";
@@ -64,7 +64,7 @@ export class WindowConnection {
       },
       on: (receive) =>
         socket.on("message", (data: Buffer, isBinary) =>
-          isBinary ? views.receive(data) : this.receiveText(data, receive),
+          isBinary ? this.receiveFrame(data, views) : this.receiveText(data, receive),
         ),
     });
 
@@ -86,6 +86,12 @@ export class WindowConnection {
   showConversation(conversationId: string): void {
     this.feed.flush();
     void this.window.showConversation(conversationId);
+  }
+
+  private receiveFrame(data: Buffer, views: Views): void {
+    const frame = decodeFrame(data);
+    if (frame?.type === FRAME.progress) this.outbox.noteProgress(Number(Buffer.from(frame.payload).toString()) || 0);
+    else if (frame) views.receive(frame);
   }
 
   private receiveText(data: Buffer, receive: (request: unknown) => void): void {

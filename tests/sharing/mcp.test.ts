@@ -8,6 +8,8 @@ import { makeHome } from "../support/home.ts";
 import { connectMcp } from "../support/mcp.ts";
 import { connectWindow } from "../support/window-client.ts";
 
+const BINARY_OPCODE = 2;
+
 test("the official client lists, is refused a read, reads a shared tab and runs an approved command", async () => {
   const { page, home, button, screen, transcript, newTab, enter, barredRows } = await openTandem();
   await newTab();
@@ -111,7 +113,8 @@ test("what tandem mcp connects with has the agent's powers only", async () => {
   expect(() => home.read("app/settings.json")).toThrow(/ENOENT/);
 });
 
-test("the window follows a burst of calls while it lasts, and ends with every one", async () => {
+/** A window that shows the conversation and the shell of a client, whose calls print n1, n2 and so on. */
+async function watchCalls() {
   const { page, home, screen, transcript, barredRows } = await openTandem();
   const { call } = await connectMcp(home, []);
   let count = 0;
@@ -120,7 +123,16 @@ test("the window follows a burst of calls while it lasts, and ends with every on
   await page.getByRole("button", { name: /test-client/ }).click();
   await page.keyboard.press("Control+j");
   await expect.poll(screen).toBe("$ echo n1\nn1\n$");
+  const expectLastCall = async () => {
+    await expect.poll(screen).toMatch(new RegExp(`\\nn${count}\\n\\$$`));
+    await expect.poll(async () => (await barredRows()).slice(-2)).toEqual([`$ echo n${count}`, `n${count}`]);
+    await textOf(transcript).toMatch(new RegExp(`exit 0 n${count}$`));
+  };
+  return { page, screen, next, expectLastCall };
+}
 
+test("the window follows a burst of calls while it lasts, and ends with every one", async () => {
+  const { screen, next, expectLastCall } = await watchCalls();
   let isSeen = false;
   const seen = expect
     .poll(screen)
@@ -130,7 +142,25 @@ test("the window follows a burst of calls while it lasts, and ends with every on
     });
   while (!isSeen) await next();
   await seen;
-  await expect.poll(screen).toMatch(new RegExp(`\\nn${count}\\n\\$$`));
-  await expect.poll(async () => (await barredRows()).slice(-2)).toEqual([`$ echo n${count}`, `n${count}`]);
-  await textOf(transcript).toMatch(new RegExp(`exit 0 n${count}$`));
+  await expectLastCall();
+});
+
+test("a window that was busy through a burst of calls gets them together, not one by one", async () => {
+  const { page, next, expectLastCall } = await watchCalls();
+  const tools = await page.context().newCDPSession(page);
+  let terminalFrames = 0;
+  tools.on("Network.webSocketFrameReceived", ({ response }) => {
+    if (response.opcode === BINARY_OPCODE) terminalFrames++;
+  });
+  await tools.send("Network.enable");
+  await tools.send("Debugger.enable");
+  const paused = once(tools, "Debugger.paused");
+  const resumed = page.evaluate("debugger");
+  await paused;
+  for (let count = 0; count < 150; count++) await next();
+  await tools.send("Debugger.resume");
+  await resumed;
+  await expectLastCall();
+  expect(terminalFrames).toBeGreaterThan(0);
+  expect(terminalFrames).toBeLessThan(50);
 });

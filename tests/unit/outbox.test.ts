@@ -32,3 +32,39 @@ test("a key's echo goes at once, behind what was waiting, and the output after i
   vi.advanceTimersByTime(FRAME_MS);
   expect(sent).toEqual(["earlier", "echo", "more"]);
 });
+
+/** The window has reported once, and has then been sent far more than it has dealt with. */
+function openOutboxOfBusyWindow() {
+  const opened = openOutbox();
+  opened.outbox.noteProgress(0);
+  for (let count = 0; count < 100; count++) opened.outbox.send("earlier");
+  vi.advanceTimersByTime(FRAME_MS);
+  expect(opened.sent.splice(0)).toHaveLength(100);
+  return opened;
+}
+
+test("what comes for a window that is behind waits, and goes as soon as it has caught up", () => {
+  const { outbox, sent, print } = openOutboxOfBusyWindow();
+  outbox.send("state");
+  print("output");
+  outbox.flushIfKeepingUp();
+  vi.advanceTimersByTime(1000);
+  outbox.noteProgress(48);
+  expect(sent).toEqual([]);
+  // Its last report: the four messages after it do not make another.
+  outbox.noteProgress(96);
+  expect(sent).toEqual(["state", "output"]);
+  print("more");
+  vi.advanceTimersByTime(FRAME_MS);
+  expect(sent).toEqual(["state", "output", "more"]);
+});
+
+test("a key's echo does not wait for a window that is behind, and nothing waits for ever", () => {
+  const { outbox, sent, print } = openOutboxOfBusyWindow();
+  outbox.hurry();
+  print("echo");
+  print("more");
+  expect(sent).toEqual(["echo"]);
+  vi.advanceTimersByTime(5000);
+  expect(sent).toEqual(["echo", "more"]);
+});

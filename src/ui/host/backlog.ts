@@ -10,6 +10,11 @@ export const backlog = {
   add(work: () => void): void {
     if (waiting.push(work) === 1) port2.postMessage(null);
   },
+  /** Does it now, unless that would overtake something. */
+  doInOrder(work: () => void): void {
+    if (waiting.length > 0) waiting.push(work);
+    else work();
+  },
   /** Does all that waits, in order. */
   workOff(): void {
     for (const work of waiting.splice(0)) work();

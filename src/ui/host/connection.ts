@@ -4,10 +4,12 @@ import {
   APP_WINDOW_QUERY,
   decodeFrame,
   encodeFrame,
+  FRAME,
   type Frame,
   HOST_QUITS,
   LOAD_NUMBER,
   PAGE_LEAVES,
+  PROGRESS_MESSAGES,
   SOCKET_PROTOCOL,
 } from "../../protocol/frames.ts";
 import { applyStateUpdate } from "../../protocol/state-update.ts";
@@ -85,16 +87,18 @@ function open(token: string, retryMs: number): void {
     proxify: false,
     post: (message) => socket.send(JSON.stringify(message)),
     on: (receive) => {
+      let count = 0;
       socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => {
         if (typeof data === "string") {
           const message: { m?: string } = JSON.parse(data);
           backlog.add(() => receive(message));
           if (message.m !== "state" && message.m !== "transcriptChanges") backlog.workOff();
-          return;
+        } else {
+          const frame = decodeFrame(new Uint8Array(data));
+          if (frame) backlog.doInOrder(() => frameListeners.get(frame.viewId)?.(frame));
         }
-        backlog.workOff();
-        const frame = decodeFrame(new Uint8Array(data));
-        if (frame) frameListeners.get(frame.viewId)?.(frame);
+        const number = ++count;
+        if (number % PROGRESS_MESSAGES === 0) backlog.doInOrder(() => sendFrame(FRAME.progress, 0, String(number)));
       };
     },
   });
