@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
-import { sustained, waitFor } from "../common/waiting.ts";
 import type { Activity, Bar, CommandLocation, CommandOutput, Owner, TerminalSize } from "../protocol/terminals.ts";
 import { CapturedCommands, type Command } from "./command/command.ts";
 import { CommandRanges } from "./command/command-ranges.ts";
@@ -11,6 +10,7 @@ import { Mailbox } from "./integration/mailbox.ts";
 import type { Mark } from "./integration/marks.ts";
 import type { ShellPaths } from "./integration/shell-paths.ts";
 import { ShellStack } from "./nested/shell-stack.ts";
+import { type Attempt, BUSY_WAIT_MS, type Obstacle, Offering } from "./offering.ts";
 import { type TerminalPlatform, terminalPlatform } from "./platform.ts";
 import { endSession } from "./process/end-session.ts";
 import { Foreground } from "./process/foreground.ts";
@@ -18,7 +18,6 @@ import { pathOf } from "./process/processes.ts";
 import { type Program, Programs, type Receiver } from "./process/programs.ts";
 import { InputWaits } from "./prompt/input-waits.ts";
 import { keyBytes } from "./prompt/keys.ts";
-import type { Offer, Redefined } from "./prompt/prompt.ts";
 import { Resizing } from "./prompt/resizing.ts";
 import type { PersonsLine } from "./prompt/typing.ts";
 import type { Pty } from "./pty/pty.ts";
@@ -34,7 +33,10 @@ export { describeProcess } from "./process/processes.ts";
 export { Watchdog } from "./process/watchdog.ts";
 export { isHiddenInputOn } from "./prompt/hidden-input.ts";
 export {
+  type Attempt,
+  BUSY_WAIT_MS,
   dialectOf,
+  type Obstacle,
   type Program,
   type Receiver,
   type ShellSpec,
@@ -43,12 +45,6 @@ export {
   type TerminalPlatform,
   terminalPlatform,
 };
-
-const START_UP_TIMEOUT_MS = 25_000;
-/** How long a start-up file must sit waiting for a key to count as in the way. */
-const START_UP_QUESTION_MS = 1500;
-/** How long an agent's command waits for the person's line or program. */
-export const BUSY_WAIT_MS = 2000;
 
 export interface TerminalOptions {
   shell: ShellSpec;
@@ -60,24 +56,6 @@ export interface TerminalOptions {
   /** This machine's, unless given. */
   platform?: TerminalPlatform;
 }
-
-export interface Attempt {
-  signal: AbortSignal;
-  /** Asked when the shell has found its line empty, before anything is typed. */
-  stillWanted?: (redefined: Redefined) => boolean;
-  /** The words of which the shell is to say whether it has an alias or a function for one that is newer than its start. */
-  names?: string[];
-  /** Called if the command has to wait for the person. */
-  onWaiting?: () => void;
-}
-
-/** Why nothing was typed. `text` is the command that is in the way. */
-export type Obstacle =
-  | { kind: "typing" | "no-integration" | "no-editor" | "stuck-gate" | "exited" | "withdrawn" | "hidden-input" }
-  | { kind: "agent-command"; text: string }
-  | { kind: "person-program"; text: string; program: string | undefined }
-  | { kind: "replaced"; program: string }
-  | { kind: "starting"; program: string | undefined; asking: boolean };
 
 /** What a new shell can go on from. */
 export interface ShellState {
@@ -117,6 +95,7 @@ export class Terminal extends EventEmitter<{ change: []; prompt: []; exit: [] }>
   private readonly foreground: Foreground;
   private readonly waits: InputWaits;
   private readonly programs: Programs;
+  private readonly offering: Offering;
   private readonly resizing: Resizing;
   /** Set once the mailbox can no longer be trusted to hold them. */
   private finalExports: string | undefined;
@@ -143,6 +122,7 @@ export class Terminal extends EventEmitter<{ change: []; prompt: []; exit: [] }>
     this.waits = new InputWaits(this.pty, this.screen, this.foreground, () => this.shell);
     this.shells = new ShellStack(deps, own, this.foreground, this.waits).on("change", () => this.emit("change"));
     this.programs = new Programs(this.shells, this.foreground, this.waits, spec.program);
+    this.offering = new Offering(this, this.shells, this.foreground, this.waits, this.programs);
     this.resizing = new Resizing({
       screen,
       resizePty: (size) => pty.resize(size),
@@ -160,22 +140,12 @@ export class Terminal extends EventEmitter<{ change: []; prompt: []; exit: [] }>
 
   /** Has the shell's line editor run `text`, once the prompt is free. */
   run(text: string, attempt: Attempt): Promise<Command | Obstacle> {
-    return this.whenFree(attempt, async () => {
-      const outcome = await this.offer(text, attempt);
-      // Until the command has started, keys meant for it would reach the line editor.
-      const hasLeftEditor = (): true | undefined => this.shell.prompt.state.phase !== "loading" || undefined;
-      await waitFor(this, hasLeftEditor, { timeoutMs: START_UP_TIMEOUT_MS, signal: attempt.signal });
-      return outcome;
-    });
+    return this.offering.run(text, attempt);
   }
 
   /** Waits as `run` would, and types nothing. */
   awaitFreePrompt(attempt: Attempt): Promise<Obstacle | undefined> {
-    return this.whenFree(attempt, async () => {
-      if (this.shell.channel.canAnswer) return undefined;
-      this.shell.prompt.noteStuckGate();
-      return { kind: "stuck-gate" } as const;
-    });
+    return this.offering.awaitFreePrompt(attempt);
   }
 
   /** The last command could not be handed to the shell. */
@@ -184,12 +154,8 @@ export class Terminal extends EventEmitter<{ change: []; prompt: []; exit: [] }>
   }
 
   /** Resolves to whether the shell got past its start-up files and prompt hooks. These may be slow, through nobody's fault. */
-  async awaitStartUp(signal: AbortSignal): Promise<boolean> {
-    const isStarting = (): boolean => ["starting", "drawing"].includes(this.shell.prompt.state.phase);
-    const isAsking = sustained(START_UP_QUESTION_MS, () => this.awaitsInput);
-    // Decided inside the wait: by the time it resumes, a typed-ahead line may have ended and the next prompt be on its way.
-    const check = (polled: boolean): boolean | undefined => !isStarting() || (polled && isAsking() ? false : undefined);
-    return (await waitFor(this, check, { timeoutMs: START_UP_TIMEOUT_MS, signal, pollMs: 100 })) ?? false;
+  awaitStartUp(signal: AbortSignal): Promise<boolean> {
+    return this.offering.awaitStartUp(signal);
   }
 
   /** The running command, captured from now on if it is the person's. */
@@ -263,18 +229,8 @@ export class Terminal extends EventEmitter<{ change: []; prompt: []; exit: [] }>
    * Has the line editor take `text` as the person's own unsent line. Typed as keys, it could set off a binding or be
    * read as vi's commands. Only the person's click may lead here.
    */
-  async putAtPrompt(text: string): Promise<Obstacle | undefined> {
-    // An idle prompt may not be known to be empty yet. Nothing else is waited for.
-    const isDecided = (): true | undefined =>
-      this.shell.prompt.acceptsOffer || this.activity.kind !== "idle" || undefined;
-    await waitFor(this, isDecided, { timeoutMs: BUSY_WAIT_MS, signal: new AbortController().signal, pollMs: 10 });
-    const { prompt } = this.shell;
-    if (!prompt.acceptsOffer) return this.findObstacle();
-    const outcome = await new Promise<Parameters<Offer["onOutcome"]>[0]>((onOutcome) =>
-      prompt.offer({ command: text, isDraft: true, stillWanted: () => true, onOutcome }),
-    );
-    if (outcome === "granted") return undefined;
-    return { kind: outcome === "stuck" ? "stuck-gate" : outcome === "unanswered" ? "no-editor" : "typing" };
+  putAtPrompt(text: string): Promise<Obstacle | undefined> {
+    return this.offering.putAtPrompt(text);
   }
 
   get personsLine(): PersonsLine {
@@ -518,63 +474,6 @@ export class Terminal extends EventEmitter<{ change: []; prompt: []; exit: [] }>
 
   private get shell(): Shell {
     return this.shells.innermost;
-  }
-
-  private async whenFree<T>(attempt: Attempt, use: () => Promise<T | "declined">): Promise<T | Obstacle> {
-    const { signal } = attempt;
-    const giveUpAt = (await this.awaitStartUp(signal)) ? performance.now() + BUSY_WAIT_MS : 0;
-    const isFree = (): boolean => this.shell.prompt.acceptsOffer;
-    const isDecided = (): true | undefined => {
-      const { kind } = this.activity;
-      if (kind === "typing" || (kind === "running" && !this.agentCommand)) attempt.onWaiting?.();
-      return isFree() || kind === "exited" || kind === "unknown" || undefined;
-    };
-    for (;;) {
-      await waitFor(this, isDecided, { timeoutMs: Math.max(0, giveUpAt - performance.now()), signal, pollMs: 10 });
-      if (signal.aborted) return { kind: "withdrawn" };
-      const outcome = isFree() ? await use() : "declined";
-      if (outcome !== "declined") return outcome;
-      if (!isFree() && (isDecided() || performance.now() >= giveUpAt)) return this.findObstacle();
-    }
-  }
-
-  private offer(text: string, { signal, stillWanted, names }: Attempt): Promise<Command | Obstacle | "declined"> {
-    const { shell } = this;
-    return new Promise((resolve) => {
-      shell.prompt.offer({
-        command: shell.dialect?.asOneCommand(text) ?? text,
-        names,
-        stillWanted: (redefined) => !signal.aborted && (stillWanted?.(redefined) ?? true),
-        onOutcome: (outcome) => {
-          if (outcome === "granted") resolve(shell.begin("agent", text));
-          else if (outcome === "declined") resolve(outcome);
-          else if (outcome === "stuck") resolve({ kind: "stuck-gate" });
-          else resolve({ kind: outcome === "withdrawn" ? "withdrawn" : "no-editor" });
-        },
-      });
-    });
-  }
-
-  private findObstacle(): Obstacle {
-    const { activity, foreground } = this;
-    if (this.lookForHiddenInput() && !this.agentCommand) return { kind: "hidden-input" };
-    switch (activity.kind) {
-      case "exited":
-      case "typing":
-        return { kind: activity.kind };
-      case "unknown":
-        return { kind: "no-integration" };
-      case "starting":
-        return { kind: "starting", program: foreground.process?.name, asking: this.awaitsInput };
-      case "idle":
-        return { kind: "no-editor" };
-      case "running": {
-        const { usurper } = this;
-        if (usurper) return { kind: "replaced", program: usurper };
-        if (activity.owner === "agent") return { kind: "agent-command", text: activity.command };
-        return { kind: "person-program", text: activity.command, program: foreground.process?.name };
-      }
-    }
   }
 
   private spawn(platform: TerminalPlatform): Pty {
