@@ -63,12 +63,13 @@ const SEND_WAIT_SECONDS = 2;
 const KEYS =
   "Enter, Tab, Shift+Tab, Escape, Space, Backspace, Delete, Up, Down, Left, Right, Home, End, PageUp, PageDown";
 const KEY_NAMES = KEYS.toLowerCase().split(", ");
+const ALL_KEYS = `${KEYS}, Ctrl+A to Ctrl+Z, Ctrl+\\ or Ctrl+]`;
 
 const key = z
   .string()
   .refine(
     (name) => KEY_NAMES.includes(name.toLowerCase()) || /^ctrl\+[a-z\\\]]$/i.test(name),
-    `must be one of ${KEYS}, or Ctrl+A to Ctrl+Z`,
+    `must be one of ${ALL_KEYS}`,
   );
 
 export const terminalSend = defineTool({
@@ -80,7 +81,7 @@ program runs there, and the person approves each send. Refused at a shell prompt
     .strictObject({
       terminal: terminalId,
       text: typedText.default(""),
-      keys: z.array(key).max(100).default([]).describe(`${KEYS}, or Ctrl+A to Ctrl+Z.`),
+      keys: z.array(key).max(100).default([]).describe(`${ALL_KEYS}.`),
       wait_seconds: waitSeconds(SEND_WAIT_SECONDS),
     })
     .refine(({ text, keys }) => text !== "" || keys.length > 0, "give text, keys or both"),
