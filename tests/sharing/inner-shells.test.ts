@@ -169,6 +169,13 @@ test("before the click, keys go to a program behind ssh with a card that names t
   expect(await approved("echo followed")).toMatchObject(finished("followed"));
 });
 
+test("keys sent over a slow connection get their answer, not the prompt that stood there before", async () => {
+  const { tab, call, card } = await connected({ delayMs: 450 });
+  const result = call("terminal_send", { terminal: tab.id, text: "echo $((6 * 7))\n", wait_seconds: 600 });
+  (await card()).answer(true);
+  expect(await result).toMatchObject({ status: "running", output: matching(/\n42\n/) });
+});
+
 test.each([
   ["with", followed],
   ["without", connected],

@@ -13,6 +13,8 @@ import { explainBlock } from "./sandbox-hints.ts";
 const POLL_MS = 100;
 /** How long a password prompt or a foreign shell must stand before the agent hears of it. */
 const BLOCKED_MS = 500;
+/** How long the answer to input may take to come back from another machine. */
+const ANSWER_MS = 3000;
 /** A message that is already waiting still lets a quick command finish. */
 const STEERED_GRACE_MS = 300;
 const INTERRUPT_GRACE_MS = 2000;
@@ -92,8 +94,11 @@ function makeCheck(
   const { terminal } = target;
   const told = call.told.of(command, call.conversation.id);
   let hidden = terminal.lookForHiddenInput();
-  const isInInnerShell = (): boolean =>
-    terminal.running !== command || ("grant" in target && terminal.showsQuestion && terminal.innerShell !== undefined);
+  const sent = { at: performance.now(), printed: command.output.length };
+  const isAnswerDue = (): boolean =>
+    awaitsNextPrompt === true && command.output.length === sent.printed && performance.now() < sent.at + ANSWER_MS;
+  const showsInnerPrompt = (): boolean => terminal.showsQuestion && terminal.innerShell !== undefined && !isAnswerDue();
+  const isInInnerShell = (): boolean => terminal.running !== command || ("grant" in target && showsInnerPrompt());
   const isBlocked = (): boolean =>
     hidden ? terminal.awaitsInput || terminal.showsQuestion : terminal.usurper !== undefined || isInInnerShell();
   // An agent that knows of the obstacle and waits anyway is waiting for it to clear.
