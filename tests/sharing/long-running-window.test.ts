@@ -31,6 +31,7 @@ test.each([false, true])("the agent starts a server, fetches a page and stops it
   model.play(inBackground("terminal_send", CANCEL), say("Stopped."));
   await ask("stop it");
   await textOf(transcript).toMatch(/exit 130.*Stopped\.$/);
+  expect(await transcript.locator(".pill", { hasText: "exit 130" }).getAttribute("data-tone")).toBe("plain");
   await textOf(tabs.nth(1)).toContain("exited 130");
   await button("New conversation").click();
   await expect.poll(() => tabs.count()).toBe(1);

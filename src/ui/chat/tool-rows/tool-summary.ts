@@ -49,6 +49,13 @@ export function exitStatus(exitCode: number | null): ToolSummary["status"] {
   return exitCode === null ? undefined : { text: `exit ${exitCode}`, tone: exitCode === 0 ? "good" : "bad" };
 }
 
+/** A program that ends at the Ctrl+C which this row sent has done as it was told, whatever its exit code. */
+function endOf(item: ToolItem, exitCode: number | null): ToolSummary["status"] {
+  const status = exitStatus(exitCode);
+  const wasToldToStop = item.name === "terminal_send" && /ctrl\+c$/i.test(argument(item, "keys"));
+  return wasToldToStop && status?.tone === "bad" ? { ...status, tone: "plain" } : status;
+}
+
 /** A model's arguments can be anything. */
 export function argument({ input }: ToolItem, name: string): string {
   const value: unknown = typeof input === "object" && input !== null ? Reflect.get(input, name) : undefined;
@@ -162,7 +169,7 @@ export function summarise(item: ToolItem): ToolSummary {
   const tail = item.progress?.tail.trimEnd() ?? "";
   if (!result) return { ...heading(item), status: undefined, output: tail, message: undefined };
   const { status = "ok" } = result;
-  const ended = exitStatus("exit_code" in result ? result.exit_code : null);
+  const ended = endOf(item, "exit_code" in result ? result.exit_code : null);
   const miss = "reason" in result ? MISSES.get(result.reason) : undefined;
   const cutOff: ToolSummary["status"] =
     status === "refused" && item.progress ? { text: CUT_OFF[item.name] ?? "sharing ended", tone: "plain" } : undefined;
