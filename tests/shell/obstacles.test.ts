@@ -164,6 +164,23 @@ describe.each(SHELLS)("%s", (shell) => {
     expect(await run("echo agent")).toMatchObject(finished("agent"));
   });
 
+  test("Escape on an empty line is not typing when it changes the prompt's sign for vi's mode", async () => {
+    const rc = {
+      bash: `PS1='$ '; set -o vi; bind 'set show-mode-in-prompt on'; bind 'set vi-cmd-mode-string [N] '`,
+      zsh: "PS1='$ '; bindkey -v; KEYTIMEOUT=1; zle-keymap-select() { PS1='[N] $ '; zle reset-prompt }; zle -N zle-keymap-select",
+      fish: "function fish_prompt; echo '$ '; end; fish_vi_key_bindings",
+    }[shell];
+    const { run, agentTab } = openDock(shell, { rc });
+    const tab = await agentTab();
+    await tab.free();
+    await tab.sees(/\$$/);
+    tab.type("\x1b");
+    await tab.sees(/\[N\]/);
+    // Whether Tandem's own look came before the new sign or after it is chance.
+    expect(tab.terminal.shell.prompt.typing.seesDraft()).toBe(false);
+    expect(await run("echo agent")).toMatchObject(finished("agent"));
+  });
+
   test("focus reports are not typing", async () => {
     const tab = await openDock(shell).agentTab();
     await tab.free();

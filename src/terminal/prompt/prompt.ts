@@ -90,8 +90,9 @@ export class Prompt extends EventEmitter<{ change: [] }> {
     }
     const text = keys.toString();
     const effect = keyEffect(text, this.escapeStandsAlone);
-    if (effect !== "report" && isFree(this.current) && this.isSettled()) this.typing.noteInputStart(0);
-    this.typing.noteKeys(text, effect, this.current.phase === "prompt" || this.current.phase === "drawing");
+    const wasEmpty = isFree(this.current);
+    if (effect !== "report" && wasEmpty && this.isSettled()) this.typing.noteInputStart(0);
+    this.typing.noteKeys(text, effect, this.current.phase === "prompt" || this.current.phase === "drawing", wasEmpty);
     this.input.write(effect === "report" ? "emulator" : "person", keys);
     this.apply({ type: "keys", effect });
   }

@@ -26,6 +26,8 @@ export class Typing {
   /** The prompt's last row, up to where input starts. */
   private prompt: { text: string; anchor: LineAnchor; rowsIntoLine: number } | undefined;
   private lastEffect: KeyEffect = "edit";
+  /** The keys alone show that the line is empty. */
+  private isEmptied = false;
   /** The printable keys since the person's last control key. */
   private trailing = "";
   /** The last key came after the command's end, so it is the line editor that got it. */
@@ -48,10 +50,11 @@ export class Typing {
     return state.phase === "continuing" || this.hasLineInProgram ? "half-typed" : "none";
   }
 
-  noteKeys(keys: string, effect: KeyEffect, toEditor: boolean): void {
+  noteKeys(keys: string, effect: KeyEffect, toEditor: boolean, wasEmpty = false): void {
     if (effect === "report") return;
     this.noteKeysInProgram(keys);
     this.lastEffect = effect;
+    this.isEmptied = effect === "kill" || (keys === "\x1b" && (wasEmpty || this.isEmptied));
     // On the screen too, since the line may have come from the history.
     this.hadEmoji ||=
       EMOJI_PART.test(keys) || (effect !== "text" && EMOJI_PART.test(this.screen.aroundCursor().before));
@@ -104,8 +107,8 @@ export class Typing {
     if (before === "") return false;
     // The line editor counts a joined emoji by its parts, and so rubs out too much or too little.
     if (this.hadEmoji && this.prompt.text.startsWith(before.trimEnd())) return false;
-    // A theme may have changed the prompt's text since it was noted.
-    return before !== this.prompt.text && !(this.lastEffect === "kill" && this.inputRow === this.screen.cursorLine);
+    // A theme, or the sign for vi's mode, may have changed the prompt's text since it was noted.
+    return before !== this.prompt.text && !(this.isEmptied && this.inputRow === this.screen.cursorLine);
   }
 
   /** What the person just submitted. Call with the cursor below it. */
