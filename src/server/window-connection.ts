@@ -90,8 +90,10 @@ export class WindowConnection {
 
   private receiveFrame(data: Buffer, views: Views): void {
     const frame = decodeFrame(data);
-    if (frame?.type === FRAME.progress) this.outbox.noteProgress(Number(Buffer.from(frame.payload).toString()) || 0);
-    else if (frame) views.receive(frame);
+    if (frame?.type === FRAME.progress) {
+      const count = Buffer.from(frame.payload).toString();
+      if (/^\d+$/.test(count)) this.outbox.noteProgress(Number(count));
+    } else if (frame) views.receive(frame);
   }
 
   private receiveText(data: Buffer, receive: (request: unknown) => void): void {
@@ -103,16 +105,17 @@ export class WindowConnection {
   }
 
   private async dispatch(handlers: CallHandlers, name: CallName, input: unknown): Promise<Reply<unknown>> {
-    const parsed = CALL_INPUTS[name].safeParse(input);
-    if (!parsed.success) return { ok: false, message: z.prettifyError(parsed.error) };
     try {
+      const parsed = CALL_INPUTS[name].safeParse(input);
+      if (!parsed.success) return { ok: false, message: z.prettifyError(parsed.error) };
       const value: unknown = await handlers[name](parsed.data as never);
-      this.outbox.hurry();
       this.feed.flush();
       return { ok: true, value };
     } catch (error) {
       if (!(error instanceof Problem)) console.error(error);
       return { ok: false, message: messageOf(error) };
+    } finally {
+      this.outbox.hurry();
     }
   }
 }

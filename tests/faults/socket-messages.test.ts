@@ -66,7 +66,7 @@ test("every call answers arguments of any shape, and stray frames are passed ove
   await calls.attachView({ viewId: 1, terminalId, size: { cols: 80, rows: 24 } });
   for (const bytes of fc.sample(fc.uint8Array(), { seed: SEED, numRuns: 200 })) {
     socket.send(bytes);
-    for (const type of [0, FRAME.output, FRAME.control, FRAME.acknowledge, 255])
+    for (const type of [0, FRAME.output, FRAME.control, FRAME.acknowledge, FRAME.progress, 255])
       socket.send(encodeFrame(type, 1, bytes));
   }
   for (const [name, schema] of Object.entries(CALL_INPUTS)) {
@@ -79,6 +79,19 @@ test("every call answers arguments of any shape, and stray frames are passed ove
   expect(await calls.resizeView({ viewId: 1, size: { cols: 1e6, rows: 0 } })).toMatchObject({ ok: false });
   await expect.poll(() => state.dock.tabs).toMatchObject([{ activity: { kind: "idle" } }]);
   await stillWorks();
+});
+
+test("a window that is behind waits for no reply, whether it is a result, a refusal or a failure", async () => {
+  const { calls, socket, conversationId } = await start();
+  socket.send(encodeFrame(FRAME.progress, 0, "0"));
+  // Were they held for five seconds each, the test's time would run out.
+  for (const [id, ok] of [
+    [conversationId, true],
+    [7, false],
+    ["gone", false],
+  ])
+    for (let count = 0; count < 500; count++)
+      expect(await calls.watchTranscript({ conversationId: id })).toMatchObject({ ok });
 });
 
 test("a wrong value under a right name is refused by that name", async () => {
