@@ -1,7 +1,7 @@
-import { poll } from "../../common/waiting.ts";
+import { poll, sustained } from "../../common/waiting.ts";
 import type { Owner } from "../../protocol/terminals.ts";
 import type { Pty } from "../pty/pty.ts";
-import { describeProcess, sessionMembers, signal } from "./processes.ts";
+import { describeProcess, isSurelyNotReading, mayAwaitInput, sessionMembers, signal } from "./processes.ts";
 
 const GRACE_MS = 1000;
 const LOOK_MS = 10;
@@ -54,11 +54,27 @@ export async function finishSession(toEnd: SessionToEnd, isShellLeft = (): boole
   await awaitEnd();
 }
 
+/**
+ * Whether the shell waits for a key or for its foreground job. At other moments, as in a prompt's hook, bash and zsh
+ * may leave without passing a hang-up on.
+ */
+function isAtRest(shell: number): boolean {
+  if (mayAwaitInput(shell)) return true;
+  return describeProcess(shell)?.foregroundGroup !== shell && isSurelyNotReading(shell);
+}
+
 /** Ends a shell and its jobs. */
-export function endSession(pty: Pty, shell: { readonly hasExited: boolean }, role: Owner): Promise<void> {
+export async function endSession(pty: Pty, shell: { readonly hasExited: boolean }, role: Owner): Promise<void> {
+  if (!shell.hasExited && describeSession(pty.pid, role).leftToShell) {
+    // Lines that were typed ahead are not to run in the meantime.
+    pty.takeUnreadInput();
+    // One look could fall just before a key arrives, or a quick command ends.
+    const hasSettled = sustained(LOOK_MS, () => isAtRest(pty.pid));
+    await poll(() => shell.hasExited || hasSettled(), { timeoutMs: GRACE_MS, intervalMs: LOOK_MS });
+  }
   // An id is given out again only once its session is empty, so that process is a stranger.
-  if (shell.hasExited && describeProcess(pty.pid)) return Promise.resolve();
+  if (shell.hasExited && describeProcess(pty.pid)) return;
   const toEnd = describeSession(pty.pid, role);
   pty.hangUp();
-  return finishSession(toEnd, () => !shell.hasExited);
+  await finishSession(toEnd, () => !shell.hasExited);
 }
