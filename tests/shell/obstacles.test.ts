@@ -112,6 +112,7 @@ describe.each(SHELLS)("%s", (shell) => {
     tab.type(draft);
     await tab.sees(draft.endsWith("\r") ? /'a(\n.*>)?$/ : new RegExp(draft));
     await tab.status().toEqual({ kind: "typing" });
+    await tab.rests();
     tab.type(keys);
     expect(await run("echo agent")).toMatchObject(finished("agent"));
   });

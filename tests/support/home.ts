@@ -58,6 +58,21 @@ export async function freeze(pid: number) {
   await expect.poll(() => states().join(""), { interval: 5 }).toMatch(/^T+$/);
 }
 
+/** Waits until every thread of a process sleeps, and none has run since the look before. */
+export async function untilStill(pid: number) {
+  let before = "";
+  const isStill = () => {
+    const threads = readdirSync(`/proc/${pid}/task`).map((id) =>
+      readFileSync(`/proc/${pid}/task/${id}/status`, "utf8"),
+    );
+    const switches = threads.map((status) => status.match(/ctxt_switches:.*/g)).join();
+    const hasRun = switches !== before;
+    before = switches;
+    return !hasRun && threads.every((status) => /^State:\tS/m.test(status));
+  };
+  await expect.poll(isStill).toBe(true);
+}
+
 /** A temporary home with a project folder. The test fails if it leaves a process behind. */
 export function makeHome({ files = {}, programs, settings, env = {} }: HomeOptions = {}) {
   const path = realpathSync(mkdtempSync(join(tmpdir(), "tandem-test-")));
