@@ -107,7 +107,7 @@ test("a mode that the agent has left is not forced on it again after a restart",
 test("calls run side by side, so that one can answer the other's question", async () => {
   const { begin, heard, home, idle, lastRow } = await startPlain();
   const answer = { unawaited: [{ file: "go" }, { tool: "terminal_send", input: { keys: ["Ctrl+C"] } }] };
-  await begin(answer, shell("echo started; sleep 600"), { say: "Over." });
+  await begin(answer, shell("sh -c 'echo started; exec sleep 600'"), { say: "Over." });
   await expect.poll(lastRow).toMatchObject({ progress: { tail: expect.stringContaining("started") } });
   home.write("go", "");
   await idle();

@@ -98,12 +98,12 @@ test("what the person runs in the Agent tab is the person's", async () => {
 });
 
 test("a change made while the agent's server runs is the person's", async () => {
-  const { write, read, call, run, personSaves } = await afterRead();
+  const { write, read, call, begin, personSaves } = await afterRead();
   await call("shell_execute", { command: "sleep 600", background: true, wait_seconds: 0 });
   personSaves();
   expect(await write()).toMatchObject(NEWER);
   await read();
-  await run("sleep 600", 0);
+  await begin("sh -c 'echo up; exec sleep 600'", "up");
   personSaves();
   await call("terminal_send", { keys: ["Ctrl+C"], wait_seconds: 15 });
   expect(await write()).toMatchObject(NEWER);

@@ -134,7 +134,7 @@ test("what npm start adds to the environment stays out of the shells", async () 
 
 test("a new folder gets a new shell, but never at the cost of a running program", async () => {
   const { run, begin, call, home, conversation } = openDock("bash");
-  await begin("export KEPT=1; echo serving; sleep 600", "serving");
+  await begin("export KEPT=1; sh -c 'echo serving; exec sleep 600'", "serving");
   conversation.folder = home.path;
   expect(await run("pwd")).toMatchObject({ status: "busy" });
   expect(await call("terminal_send", { keys: ["Ctrl+C"], wait_seconds: 20 })).toMatchObject({ exit_code: 130 });

@@ -68,7 +68,7 @@ test.each([false, true])("a start-up file's daemon keeps no shell (sandboxed: %s
 
 test("a program in the Agent tab takes only Ctrl+C once the rules have changed", async () => {
   const { begin, call, settings } = open(true);
-  await begin("echo up; cat", "up");
+  await begin("sh -c 'echo up; exec cat'", "up");
   settings.set("codeExecution.networkIsolation", true);
   const send = (input: object) => call("terminal_send", { terminal: "agent", wait_seconds: 30, ...input });
   expect(await send({ text: "x\n" })).toMatchObject({ status: "refused", message: matching(/only Ctrl\+C/) });
@@ -130,7 +130,7 @@ test("with no room for another tab, the old shell stays and runs nothing", async
   const { run, start, call, web, conversation } = open(false);
   await run("sleep 601 &");
   for (let index = 1; index < MAX_BACKGROUND_TABS; index++) await start(`sleep 10${index}`);
-  const { terminal } = await start("echo up; sleep 100");
+  const { terminal } = await start("sh -c 'echo up; exec sleep 100'");
   await call("terminal_wait", { terminal, until: "up" });
   conversation.folder = web;
   expect(await run("pwd")).toMatchObject({ status: "busy", message: matching(/background tabs/) });

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { finished, openDock } from "../support/dock.ts";
-import { SHELLS } from "../support/home.ts";
+import { SHELLS, untilStill } from "../support/home.ts";
 
 const ASK = { settings: { codeExecution: { approvalMode: "ask" } } };
 
@@ -51,12 +51,13 @@ describe.each([...SHELLS.map((shell) => [shell, "a shared tab"] as const), ["bas
     });
 
     test("a line that goes on after its Enter holds the card too", async () => {
-      const { call, card, tab, held } = await open(shell, where);
+      const { call, card, tab, held, home } = await open(shell, where);
       const result = call("terminal_run", { terminal: tab.id, command: "echo agents" });
       const asked = await card();
       tab.type("echo 'open\r");
       asked.answer(true);
       await held().toEqual([true]);
+      await untilStill(home);
       tab.type("\x03");
       await held().toEqual([false]);
       (await card()).answer(true);

@@ -1,6 +1,7 @@
 import { hostname } from "node:os";
 import { describe, expect, test } from "vitest";
 import { finished, matching, openDock } from "../support/dock.ts";
+import { untilStill } from "../support/home.ts";
 import { startSshd } from "../support/sshd.ts";
 
 type SshOptions = Parameters<typeof startSshd>[1];
@@ -217,18 +218,19 @@ test("an agent that runs ssh itself hears at once that it needs the click", asyn
 });
 
 test("the click types nothing into a half-typed line, an open quote, a password prompt or a program", async () => {
-  const { tab, click } = await connected();
+  const { tab, click, ssh } = await connected();
   const refuses = async (keys: string, shown: RegExp, reason: RegExp) => {
     tab.type(keys);
     await tab.sees(shown);
     await expect(click()).rejects.toThrow(reason);
+    await untilStill(ssh.remote);
     tab.type("\x03");
     await tab.sees(/remote\$$/);
   };
   await refuses("rm -r ", /rm -r$/, /clear your line/);
   await refuses("echo 'a\r", /\n>$/, /clear your line/);
   await refuses("read -s -p 'Password: '\r", /\nPassword:$/, /password prompt/);
-  await refuses("echo reading; cat\r", /\nreading$/, /Wait for that shell's prompt/);
+  await refuses("sh -c 'echo reading; exec cat'\r", /\nreading$/, /Wait for that shell's prompt/);
   expect(tab.screen()).not.toContain("stty");
 });
 

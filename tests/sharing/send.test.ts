@@ -70,7 +70,7 @@ test("a password prompt takes no key, before the card or after it", async () => 
 });
 
 test("a send is refused without a card where it could not be shown or placed", async () => {
-  const { send, tab, dock, approved } = await running("bash", "echo up; cat");
+  const { send, tab, dock, approved } = await running("bash", "echo up; exec cat");
   expect(await send({ text: "a\x03" })).toMatchObject(refused(/U\+0003/));
   tab.type("half");
   expect(await send({ text: "x\n" })).toMatchObject({ status: "busy", message: matching(/typing/) });
@@ -87,12 +87,12 @@ test("a send is refused without a card where it could not be shown or placed", a
 });
 
 test("a shell without integration takes no sends", async () => {
-  const { send } = await running("dash", "echo up; cat");
+  const { send } = await running("dash", "echo up; exec cat");
   expect(await send(CANCEL)).toMatchObject(refused(/no integration/));
 });
 
 test("one card at a time, and ending the share takes it away", async () => {
-  const { send, card, tab, dock, access } = await running("bash", "echo up; cat");
+  const { send, card, tab, dock, access } = await running("bash", "echo up; exec cat");
   const first = send(CANCEL);
   await card();
   expect(await send(CANCEL)).toMatchObject(refused(/pending/));

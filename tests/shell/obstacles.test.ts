@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { finished, matching, openDock } from "../support/dock.ts";
-import { SHELLS } from "../support/home.ts";
+import { SHELLS, untilStill } from "../support/home.ts";
 
 const PROMPTLY_MS = 15_000;
 
@@ -106,13 +106,13 @@ describe.each(SHELLS)("%s", (shell) => {
     ["Ctrl+A, Ctrl+K", "ab", "\x01\x0b"],
     ["Ctrl+C at a continuation prompt", "echo 'a\r", "\x03"],
   ])("emptying the line with %s frees the prompt", async (_name, draft, keys) => {
-    const { run, agentTab } = openDock(shell);
+    const { run, agentTab, home } = openDock(shell);
     const tab = await agentTab();
     await tab.free();
     tab.type(draft);
     await tab.sees(draft.endsWith("\r") ? /'a(\n.*>)?$/ : new RegExp(draft));
     await tab.status().toEqual({ kind: "typing" });
-    await tab.rests();
+    await untilStill(home);
     tab.type(keys);
     expect(await run("echo agent")).toMatchObject(finished("agent"));
   });

@@ -8,7 +8,7 @@ import type { ShareLevel } from "../../src/protocol/terminals.ts";
 import { SettingsFile } from "../../src/store/settings-file.ts";
 import type { Terminal } from "../../src/terminal/terminal.ts";
 import { callTool } from "../../src/tools/toolbox.ts";
-import { type HomeOptions, makeHome, RC_FILES, type Shell, untilStill } from "./home.ts";
+import { type HomeOptions, makeHome, RC_FILES, type Shell } from "./home.ts";
 
 export const finished = (output: unknown, exit_code = 0) => ({ status: "finished", exit_code, output });
 export const matching = (pattern: RegExp) => expect.stringMatching(pattern);
@@ -28,8 +28,6 @@ export function person(terminal: Terminal) {
     screen,
     type,
     free,
-    /** Until the shell has done all that its keys set off. fish by itself loses a Ctrl+C that comes while it draws. */
-    rests: () => untilStill(terminal.pid),
     sees: (pattern: RegExp) => expect.poll(screen).toMatch(pattern),
     status: () => expect.poll(() => terminal.activity, { interval: 5 }),
     /** Runs a line at the prompt, to its end. */

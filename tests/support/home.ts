@@ -58,13 +58,16 @@ export async function freeze(pid: number) {
   await expect.poll(() => states().join(""), { interval: 5 }).toMatch(/^T+$/);
 }
 
-/** Waits until every thread of a process sleeps, and none has run since the look before. */
-export async function untilStill(pid: number) {
+/**
+ * Waits until all of a home's processes sleep, and none has run since the look before. Every shell can lose a Ctrl+C
+ * that comes sooner, while it draws its line or starts a program.
+ */
+export async function untilStill({ processes }: Pick<Home, "processes">) {
   let before = "";
   const isStill = () => {
-    const threads = readdirSync(`/proc/${pid}/task`).map((id) =>
-      readFileSync(`/proc/${pid}/task/${id}/status`, "utf8"),
-    );
+    const threads = processes()
+      .map((line) => `/proc/${Number.parseInt(line, 10)}/task`)
+      .flatMap((tasks) => readdirSync(tasks).map((id) => readFileSync(`${tasks}/${id}/status`, "utf8")));
     const switches = threads.map((status) => status.match(/ctxt_switches:.*/g)).join();
     const hasRun = switches !== before;
     before = switches;

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import type { CommandNews } from "../../src/protocol/conversations.ts";
 import { callTool } from "../../src/tools/toolbox.ts";
 import { matching, openDock } from "../support/dock.ts";
+import { untilStill } from "../support/home.ts";
 
 /** The door, with an agent that can be woken and a chat that takes its news. */
 function openWatched(shell: Parameters<typeof openDock>[0] = "bash") {
@@ -143,10 +144,11 @@ test("a watch on the person's command outlasts a change of level, and ends with 
 });
 
 test("the agent's own command wakes it, unless the person ended the command or the watch", async () => {
-  const { call, agentTab, next, access, dock } = openWatched();
+  const { call, agentTab, next, access, dock, home } = openWatched();
   const tab = await agentTab();
   const endWith = async (command: string, keys: string) => {
     await call("shell_execute", { command: `echo up; ${command}`, until: "up" });
+    await untilStill(home);
     tab.type(keys);
     return (await next())?.wakes;
   };
