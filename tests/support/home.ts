@@ -48,13 +48,14 @@ export function processesWith(entry: string) {
   });
 }
 
+function threadStatuses(pid: number) {
+  return readdirSync(`/proc/${pid}/task`).map((thread) => readFileSync(`/proc/${pid}/task/${thread}/status`, "utf8"));
+}
+
 /** Stops a process. Its threads run on until each has taken the signal, which on a busy machine is not at once. */
 export async function freeze(pid: number) {
   process.kill(pid, "SIGSTOP");
-  const states = () =>
-    readdirSync(`/proc/${pid}/task`).map(
-      (thread) => /^State:\t(.)/m.exec(readFileSync(`/proc/${pid}/task/${thread}/status`, "utf8"))?.[1],
-    );
+  const states = () => threadStatuses(pid).map((status) => /^State:\t(.)/m.exec(status)?.[1]);
   await expect.poll(() => states().join(""), { interval: 5 }).toMatch(/^T+$/);
 }
 
@@ -65,9 +66,7 @@ export async function freeze(pid: number) {
 export async function untilStill({ processes }: Pick<Home, "processes">) {
   let before = "";
   const isStill = () => {
-    const threads = processes()
-      .map((line) => `/proc/${Number.parseInt(line, 10)}/task`)
-      .flatMap((tasks) => readdirSync(tasks).map((id) => readFileSync(`${tasks}/${id}/status`, "utf8")));
+    const threads = processes().flatMap((line) => threadStatuses(Number.parseInt(line, 10)));
     const switches = threads.map((status) => status.match(/ctxt_switches:.*/g)).join();
     const hasRun = switches !== before;
     before = switches;
